@@ -1,0 +1,9 @@
+//! The kernels of the alpha workload.
+
+mod points;
+mod survey;
+
+pub use points::{AlphaOfPairs, AlphaOfPositions, Describe, Event, Sighting, View};
+pub use survey::{
+    ALPHA_BINS, AlphaSurvey, AlphaSurveyParams, SKY_CELLS, SkySurvey, Window, sky_point,
+};

@@ -1,0 +1,82 @@
+//! The GPU's intrinsics. A change of compiler back end touches only this module of the crate.
+
+use core::arch::{asm, nvptx};
+use core::sync::atomic::{AtomicU32, Ordering};
+
+/// Threads in a warp.
+pub const WARP: u32 = 32;
+
+// Through LLVM, which knows that these are convergent; it would split an `asm!` across branches.
+unsafe extern "C" {
+    #[link_name = "llvm.nvvm.shfl.sync.idx.i32"]
+    fn shfl_sync_idx(mask: u32, value: u32, lane: u32, clamp: u32) -> u32;
+    #[link_name = "llvm.nvvm.vote.ballot.sync"]
+    fn vote_ballot_sync(mask: u32, vote: bool) -> u32;
+    #[link_name = "llvm.nvvm.isspacep.global"]
+    fn isspacep_global(pointer: *const u8) -> bool;
+}
+
+/// This thread's place in its warp.
+#[inline(always)]
+pub fn lane() -> u32 {
+    // SAFETY: reads a special register.
+    unsafe { nvptx::_thread_idx_x() % WARP }
+}
+
+/// This warp's index in the grid, and the number of warps. Blocks are whole warps.
+#[inline(always)]
+pub fn warp() -> (u32, u32) {
+    // SAFETY: reads special registers.
+    unsafe {
+        let per_block = nvptx::_block_dim_x() / WARP;
+        let index = nvptx::_block_idx_x() * per_block + nvptx::_thread_idx_x() / WARP;
+        (index, nvptx::_grid_dim_x() * per_block)
+    }
+}
+
+/// The `value` of another lane.
+///
+/// # Safety
+///
+/// Every lane of the warp must make this call together.
+#[inline(always)]
+pub unsafe fn shuffle(value: u32, from_lane: u32) -> u32 {
+    // SAFETY: the caller's promise.
+    unsafe { shfl_sync_idx(u32::MAX, value, from_lane, WARP - 1) }
+}
+
+/// A bit for each lane that votes true.
+///
+/// # Safety
+///
+/// Every lane of the warp must make this call together.
+#[inline(always)]
+pub unsafe fn ballot(vote: bool) -> u32 {
+    // SAFETY: the caller's promise.
+    unsafe { vote_ballot_sync(u32::MAX, vote) }
+}
+
+/// A pointer that the compiler knows to be global, which gives cheaper loads and atomics.
+///
+/// # Safety
+///
+/// The address must not be in shared or local memory.
+#[inline(always)]
+pub unsafe fn global_pointer<T>(address: u64) -> *mut T {
+    let pointer = address as *mut T;
+    // SAFETY: the caller's promise.
+    unsafe { core::hint::assert_unchecked(isspacep_global(pointer.cast())) };
+    pointer
+}
+
+/// Set by a panic; the host reads and clears it after each launch.
+#[unsafe(no_mangle)]
+static SAMEBITS_PANICKED: AtomicU32 = AtomicU32::new(0);
+
+/// Ends the thread. A trap would poison the context for every other user in the process.
+#[panic_handler]
+fn panic(_: &core::panic::PanicInfo) -> ! {
+    SAMEBITS_PANICKED.store(1, Ordering::Relaxed);
+    // SAFETY: `exit` ends this thread alone, and warp operations do not wait for ended threads.
+    unsafe { asm!("exit;", options(noreturn)) }
+}

@@ -1,0 +1,121 @@
+//! Directions as a station sees them.
+
+use super::length;
+use crate::math::{atan2, fma, sin_cos_degrees, sqrt};
+use crate::shared::shared_struct;
+use glam::DVec3;
+use nalgebra::{Matrix3, Vector3};
+
+shared_struct! {
+    /// A point and its vertical.
+    ///
+    /// Its *meridian axes* are the Earth's, turned about z to put the point at longitude 0.
+    pub struct Horizon [56 bytes] {
+        /// Earth-fixed, in metres.
+        pub position: DVec3,
+        /// The sine of the longitude.
+        pub sin_lon: f64,
+        /// The cosine of the longitude.
+        pub cos_lon: f64,
+        /// The sine of the geodetic latitude.
+        pub sin_lat: f64,
+        /// The cosine of the geodetic latitude.
+        pub cos_lat: f64,
+    }
+}
+
+shared_struct! {
+    /// Where something is in a station's sky.
+    pub struct Look [24 bytes] {
+        /// Above the geodetic horizon.
+        pub elevation_deg: f64,
+        /// From north through east, in 0..360.
+        pub azimuth_deg: f64,
+        /// The distance.
+        pub range_m: f64,
+    }
+}
+
+shared_struct! {
+    /// A least elevation.
+    pub struct ElevationMask [16 bytes] {
+        sin: f64,
+        cos: f64,
+    }
+}
+
+impl ElevationMask {
+    /// The mask at an elevation within ±90°.
+    pub fn new(degrees: f64) -> Self {
+        let (sin, cos) = sin_cos_degrees(degrees);
+        Self { sin, cos }
+    }
+}
+
+impl Horizon {
+    /// An Earth-fixed vector in meridian axes.
+    #[inline(always)]
+    pub fn turn(&self, v: DVec3) -> DVec3 {
+        let x = fma(self.cos_lon, v.x, self.sin_lon * v.y);
+        let y = fma(self.cos_lon, v.y, -(self.sin_lon * v.x));
+        DVec3::new(x, y, v.z)
+    }
+
+    /// A vector in meridian axes, Earth-fixed again.
+    #[inline(always)]
+    pub fn turn_back(&self, v: DVec3) -> DVec3 {
+        Self { sin_lon: -self.sin_lon, ..*self }.turn(v)
+    }
+
+    /// The line of sight to an Earth-fixed point, in meridian axes.
+    #[inline(always)]
+    pub fn sight(&self, target: DVec3) -> DVec3 {
+        self.turn(target - self.position)
+    }
+
+    /// The vertical part of a vector in meridian axes.
+    #[inline(always)]
+    pub fn up(&self, v: DVec3) -> f64 {
+        fma(self.cos_lat, v.x, self.sin_lat * v.z)
+    }
+
+    /// Whether any point within `reach` metres of `target` may be on or above the mask.
+    ///
+    /// Exact for a reach of 0. False for a target of NaN.
+    #[inline(always)]
+    pub fn sees(&self, target: DVec3, reach: f64, mask: ElevationMask) -> bool {
+        // cos·up − sin·level changes no faster than the target moves. Signed squares spare a root.
+        let sight = self.sight(target);
+        let north = fma(self.cos_lat, sight.z, -(self.sin_lat * sight.x));
+        let level_squared = fma(north, north, sight.y * sight.y);
+        let height = fma(mask.cos, self.up(sight), reach);
+        height * height.abs() >= mask.sin * mask.sin.abs() * level_squared
+    }
+
+    /// The line of sight to an Earth-fixed point, as east, north and up.
+    #[inline(always)]
+    pub fn east_north_up(&self, target: DVec3) -> DVec3 {
+        #[rustfmt::skip]
+        let tilt = Matrix3::new(
+            0.0,           1.0, 0.0,
+            -self.sin_lat, 0.0, self.cos_lat,
+            self.cos_lat,  0.0, self.sin_lat,
+        );
+        let local = tilt * Vector3::from(self.sight(target).to_array());
+        DVec3::new(local.x, local.y, local.z)
+    }
+
+    /// The look angles of an Earth-fixed point.
+    #[inline(always)]
+    pub fn look(&self, target: DVec3) -> Look {
+        let local = self.east_north_up(target);
+        let level = sqrt(fma(local.x, local.x, local.y * local.y));
+        let azimuth = atan2(local.x, local.y).to_degrees();
+        let azimuth = if azimuth < 0.0 { azimuth + 360.0 } else { azimuth + 0.0 };
+        Look {
+            elevation_deg: atan2(local.z, level).to_degrees() + 0.0,
+            azimuth_deg: if azimuth == 360.0 { 0.0 } else { azimuth },
+            range_m: length(local),
+        }
+    }
+}

@@ -1,0 +1,30 @@
+//! All of samebits' mathematics, and every type that crosses to a device.
+//!
+//! This crate is compiled twice: for the host, where the CPU runs it, and to the PTX in `ptx/`,
+//! which the GPU runs. A kernel is a pure function of one item, plugged into one of the
+//! [`shapes`]. Nothing here knows of files, threads or the CUDA driver.
+
+#![no_std]
+#![cfg_attr(
+    target_arch = "nvptx64",
+    feature(abi_ptx, asm_experimental_arch, core_float_math, link_llvm_intrinsics, stdarch_nvptx),
+    allow(internal_features)
+)]
+
+// For the hardware's `mul_add` and `sqrt` alone, which stable `core` lacks.
+#[cfg(not(target_arch = "nvptx64"))]
+extern crate std;
+
+pub mod alpha;
+pub mod arc;
+#[cfg(target_arch = "nvptx64")]
+mod device;
+pub mod geometry;
+pub mod kernel;
+pub mod math;
+pub mod orbit;
+pub mod probe;
+pub mod shapes;
+pub mod shared;
+
+pub use glam::DVec3;

@@ -1,0 +1,33 @@
+//! The cube root.
+
+use super::{SIGN, fma, negate_if};
+
+/// The cube root, within 1 ULP.
+#[inline(always)]
+pub fn cbrt(x: f64) -> f64 {
+    const fn power_of_two(exponent: i32) -> f64 {
+        f64::from_bits(((1023 + exponent) as u64) << 52)
+    }
+    let bits = x.to_bits() & !SIGN;
+    // Towards the middle of the range, where a cube neither overflows nor underflows.
+    let (inward, outward) = if bits < 1f64.to_bits() {
+        (power_of_two(300), power_of_two(-100))
+    } else {
+        (power_of_two(-300), power_of_two(100))
+    };
+    let m = f64::from_bits(bits) * inward;
+
+    // A third of the exponent is right to 6%, and each of Halley's steps triples the digits.
+    let high = (m.to_bits() >> 32) as u32;
+    let mut root = f64::from_bits(u64::from(high / 3 + (682 << 20)) << 32);
+    for _ in 0..2 {
+        let cube = root * root * root;
+        root *= fma(2.0, m, cube) / fma(2.0, cube, m);
+    }
+    let square = root * root;
+    let excess = fma(square, root, -m) + fma(root, root, -square) * root;
+    let root = (root - excess / (3.0 * square)) * outward;
+
+    let ordinary = (bits != 0) & (bits < f64::INFINITY.to_bits());
+    if ordinary { negate_if(x.is_sign_negative(), root) } else { x }
+}

@@ -1,0 +1,127 @@
+//! SGP4's terms for orbits of 225 minutes or more: the Sun, the Moon and the Earth's resonances.
+
+mod bodies;
+mod resonance;
+
+use super::Orbit;
+use super::motion::Mean;
+use crate::math::{atan2, fma, sin_cos, wrap_angle};
+use crate::shared::shared_struct;
+use bodies::Body;
+use core::f64::consts::{PI, TAU};
+use resonance::Resonance;
+
+shared_struct! {
+    /// The deep-space terms of one [`Orbit`].
+    pub struct DeepSpace [776 bytes] {
+        bodies: [Body; 2],
+        /// The two bodies' secular effect, per minute.
+        drift: Change,
+        resonance: Resonance,
+    }
+}
+
+shared_struct! {
+    /// A change in the elements.
+    pub(super) struct Change [40 bytes] {
+        pub eccentricity: f64,
+        pub inclination: f64,
+        pub anomaly: f64,
+        /// Of ω in a drift. Of ω + Ω cos i in a periodic term, where it stays finite at i = 0.
+        pub perigee: f64,
+        /// Of Ω in a drift. Of Ω sin i in a periodic term.
+        pub node: f64,
+    }
+}
+
+impl Change {
+    #[inline(always)]
+    fn plus(self, factor: f64, other: &Self) -> Self {
+        Self {
+            eccentricity: fma(factor, other.eccentricity, self.eccentricity),
+            inclination: fma(factor, other.inclination, self.inclination),
+            anomaly: fma(factor, other.anomaly, self.anomaly),
+            perigee: fma(factor, other.perigee, self.perigee),
+            node: fma(factor, other.node, self.node),
+        }
+    }
+}
+
+impl DeepSpace {
+    pub(super) fn new(orbit: &Orbit, motion: f64) -> Self {
+        let [(sun, by_sun), (moon, by_moon)] = bodies::sun_and_moon(orbit, motion);
+        let mut drift = by_sun.plus(1.0, &by_moon);
+        // Within 3° of the equator the node is ill defined, and its drift is dropped.
+        const LEVEL: f64 = 5.235_987_7e-2;
+        let tilt = orbit.tilt;
+        let inclined = (LEVEL..=PI - LEVEL).contains(&tilt.angle);
+        drift.node = if inclined { drift.node / tilt.sin } else { 0.0 };
+        drift.perigee -= tilt.cos * drift.node;
+        Self { bodies: [sun, moon], drift, resonance: Resonance::new(orbit, motion, &drift) }
+    }
+
+    /// Whether [`Orbit::prepare`] has anything to spare.
+    pub fn is_resonant(&self) -> bool {
+        self.resonance.is_active()
+    }
+
+    pub(super) fn prepare(&mut self, t: f64) {
+        self.resonance.prepare(t);
+    }
+
+    pub(super) fn drift(&self) -> &Change {
+        &self.drift
+    }
+
+    /// The greatest size of each periodic term.
+    pub(super) fn amplitude(&self) -> Change {
+        self.bodies[0].amplitude().plus(1.0, &self.bodies[1].amplitude())
+    }
+
+    #[inline(always)]
+    pub(super) fn add_secular(&self, t: f64, mean: &mut Mean, inclination: &mut f64) {
+        let drift = &self.drift;
+        *inclination = fma(drift.inclination, t, *inclination);
+        mean.eccentricity = fma(drift.eccentricity, t, mean.eccentricity);
+        mean.node = fma(drift.node, t, mean.node);
+        mean.perigee = fma(drift.perigee, t, mean.perigee);
+        mean.track = fma(drift.anomaly + drift.perigee, t, mean.track);
+        if self.resonance.is_active() {
+            self.resonance.apply(t, mean);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn add_periodic(&self, t: f64, mean: &mut Mean, inclination: &mut f64) {
+        let mut change = Change::default();
+        for body in &self.bodies {
+            change = body.add_to(change, t);
+        }
+        mean.eccentricity += change.eccentricity;
+        *inclination += change.inclination;
+        let (sin_i, cos_i) = sin_cos(*inclination);
+
+        let (node_change, perigee_change);
+        if *inclination >= 0.2 {
+            node_change = change.node / sin_i;
+            perigee_change = change.perigee - cos_i * node_change;
+        } else {
+            // Lyddane's form. It uses the node as a number: within a turn of 0, keeping its sign.
+            let node = wrap_angle(mean.node.abs());
+            let node = (if node < 0.0 { node + TAU } else { node }).copysign(mean.node);
+            node_change = atan2(change.node, fma(change.inclination, cos_i, sin_i));
+            perigee_change =
+                change.perigee - change.inclination * sin_i * node - cos_i * node_change;
+        }
+        mean.node += node_change;
+        mean.perigee += perigee_change;
+        mean.track += change.anomaly + perigee_change;
+
+        if *inclination < 0.0 {
+            *inclination = -*inclination;
+            mean.node += PI;
+            mean.perigee -= PI;
+            mean.track -= PI;
+        }
+    }
+}

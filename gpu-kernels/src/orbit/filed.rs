@@ -1,0 +1,57 @@
+//! From filed elements to an [`Orbit`]: the model of Recommendation ITU-R S.1503, part D6.3.
+
+use super::{ALWAYS, ANY_PACE, EARTH_RADIUS, Orbit, Tilt};
+use crate::geometry::Earth;
+use crate::math::{sin_cos_degrees, sqrt};
+
+/// The Recommendation's constants: m³/s², no unit, and degrees a second.
+const MU: f64 = 3.986_012e14;
+const J2: f64 = 0.001_082_636;
+const EARTH_RATE: f64 = 4.178_074_582_3e-3;
+
+/// Keplerian elements at time 0.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct FiledElements {
+    /// The semi-major axis.
+    pub axis_m: f64,
+    /// In 0..1.
+    pub eccentricity: f64,
+    /// In 0..=180.
+    pub inclination_deg: f64,
+    /// The longitude of the ascending node.
+    pub node_deg: f64,
+    /// The argument of perigee.
+    pub perigee_deg: f64,
+    /// The mean anomaly.
+    pub anomaly_deg: f64,
+}
+
+impl Orbit {
+    /// An orbit that follows Kepler's laws, with the secular drift of J2.
+    pub fn filed(elements: &FiledElements) -> Self {
+        let (a, e) = (elements.axis_m, elements.eccentricity);
+        let (sin, cos) = sin_cos_degrees(elements.inclination_deg);
+        let beta2 = 1.0 - e * e;
+        let ratio = Earth::S1503.radius / (a * beta2);
+        let k = 1.5 * J2 * ratio * ratio;
+        let motion =
+            60.0 * sqrt(MU / (a * a * a)) * (1.0 + k * (1.0 - 1.5 * sin * sin) * sqrt(beta2));
+        Self {
+            live: ALWAYS,
+            pace: ANY_PACE,
+            anomaly: [elements.anomaly_deg.to_radians(), motion],
+            perigee: [elements.perigee_deg.to_radians(), k * motion * (2.0 - 2.5 * sin * sin)],
+            node: [elements.node_deg.to_radians(), -k * motion * cos, 0.0],
+            earth_angle: [0.0, (60.0 * EARTH_RATE).to_radians(), 0.0],
+            eccentricity: [e, 0.0],
+            axis: a / EARTH_RADIUS,
+            tilt: Tilt {
+                angle: elements.inclination_deg.to_radians(),
+                sin,
+                cos,
+                ..Tilt::default()
+            },
+            ..Self::default()
+        }
+    }
+}

@@ -1,0 +1,294 @@
+//! From an [`Orbit`] and a time to a position and a velocity.
+
+use super::{DeepSpace, EARTH_RADIUS, Frame, KE, Orbit, Tilt};
+use crate::kernel::Attempt;
+use crate::math::{cos, fma, polynomial, sin, sin_cos, sqrt, wrap_angle};
+use crate::shared::{NAN, shared_struct};
+use glam::DVec3;
+
+shared_struct! {
+    /// Where a satellite is and how it moves. All NaN where it does not exist.
+    pub struct State [48 bytes] {
+        /// Metres.
+        pub position: DVec3,
+        /// Metres a second.
+        pub velocity: DVec3,
+    }
+}
+
+const ABSENT: State = State { position: DVec3::splat(NAN), velocity: DVec3::splat(NAN) };
+
+/// Why SGP4 has no answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fault {
+    /// The satellite is below the surface.
+    Decayed,
+    /// Drag, or the Sun and Moon, took the eccentricity out of 0..1.
+    Eccentricity,
+    /// The drag series turned the orbit inside out, or swelled it by half. SGP4 has no code for it.
+    Diverged,
+}
+
+/// SGP4 tolerates a mean eccentricity down to this.
+pub(super) const ECCENTRICITY_FLOOR: f64 = -0.001;
+/// The most that the root of the semi-major axis may grow: √1.5.
+pub(super) const MOST_SWELL: f64 = 1.224_744_871_391_589;
+
+/// The elements at one time, before the periodic terms of the Earth's field.
+#[derive(Clone, Copy)]
+pub(super) struct Mean {
+    pub axis: f64,
+    pub eccentricity: f64,
+    pub node: f64,
+    pub perigee: f64,
+    /// The anomaly plus the perigee.
+    pub track: f64,
+}
+
+/// A state, and how far it is from each [`Fault`].
+#[derive(Clone, Copy)]
+pub(super) struct Outcome {
+    pub state: State,
+    pub radius: f64,
+    /// The mean eccentricity above its floor; negative for any fault of the eccentricity.
+    pub spare_eccentricity: f64,
+    pub swell: f64,
+}
+
+impl Outcome {
+    #[inline(always)]
+    fn is_sound(&self) -> bool {
+        (self.radius >= 1.0) & (self.spare_eccentricity >= 0.0) & self.has_converged()
+    }
+
+    #[inline(always)]
+    fn has_converged(&self) -> bool {
+        (self.swell > 0.0) & (self.swell <= MOST_SWELL)
+    }
+
+    pub fn fault(&self) -> Option<Fault> {
+        if self.is_sound() {
+            None
+        } else if !self.has_converged() {
+            Some(Fault::Diverged)
+        } else if self.spare_eccentricity >= 0.0 {
+            Some(Fault::Decayed)
+        } else {
+            Some(Fault::Eccentricity)
+        }
+    }
+}
+
+impl Orbit {
+    /// The state at an instant; NaN if the satellite is not live or SGP4 fails at that instant.
+    ///
+    /// The quick form serves near-Earth orbits of eccentricity up to 1/32.
+    #[inline(always)]
+    pub fn state<const CAREFUL: bool>(
+        &self,
+        deep: &[DeepSpace],
+        frame: Frame,
+        instant: i64,
+    ) -> Attempt<State> {
+        let live = (self.live[0] <= instant) & (instant <= self.live[1]);
+        let t = self.minutes(instant);
+        if CAREFUL {
+            return Attempt::sure(if live { self.careful_state(deep, frame, t) } else { ABSENT });
+        }
+        let Attempt { value: outcome, sure } = self.outcome::<false>(None, frame, t);
+        let sure = sure & (self.deep == 0) & outcome.is_sound();
+        // The NaN of an absent satellite spreads from one factor, which is cheaper than six selects.
+        let unit = if live { 1.0 } else { NAN };
+        let State { position, velocity } = outcome.state;
+        Attempt {
+            value: State { position: position * unit, velocity: velocity * unit },
+            sure: sure | !live,
+        }
+    }
+
+    // One copy on the GPU. The CPU must inline it to get its caller's instruction set.
+    #[cfg_attr(target_arch = "nvptx64", inline(never))]
+    #[cfg_attr(not(target_arch = "nvptx64"), inline(always))]
+    fn careful_state(&self, deep: &[DeepSpace], frame: Frame, t: f64) -> State {
+        let outcome = self.outcome::<true>(self.deep_terms(deep), frame, t).value;
+        if outcome.is_sound() { outcome.state } else { ABSENT }
+    }
+
+    #[inline(always)]
+    pub(super) fn outcome<const CAREFUL: bool>(
+        &self,
+        deep: Option<&DeepSpace>,
+        frame: Frame,
+        t: f64,
+    ) -> Attempt<Outcome> {
+        let drag = &self.drag;
+        let anomaly = polynomial(t, self.anomaly);
+        let perigee = polynomial(t, self.perigee);
+        let side = fma(drag.eta, cos(anomaly), 1.0);
+        let shift = fma(drag.size, fma(side * side, side, -drag.cube), drag.rate * t);
+        let swing = drag.swing * (sin(anomaly + shift) - drag.sin_anomaly);
+        let mut mean = Mean {
+            axis: self.axis,
+            eccentricity: polynomial(t, self.eccentricity) - swing,
+            node: polynomial(t, self.node),
+            perigee: perigee - shift,
+            track: anomaly + perigee,
+        };
+        let mut inclination = self.tilt.angle;
+        if let Some(deep) = deep {
+            deep.add_secular(t, &mut mean, &mut inclination);
+        }
+
+        let swell = fma(t, polynomial(t, self.shrink), 1.0);
+        mean.axis *= swell * swell;
+        mean.track = fma(t * t, polynomial(t, self.advance), mean.track);
+        let mut spare_eccentricity = mean.eccentricity - ECCENTRICITY_FLOOR;
+        let mut closed = mean.eccentricity < 1.0;
+        let circular = mean.eccentricity < self.least_eccentricity;
+        mean.eccentricity = if circular { self.least_eccentricity } else { mean.eccentricity };
+
+        let mut tilt = self.tilt;
+        if let Some(deep) = deep {
+            deep.add_periodic(t, &mut mean, &mut inclination);
+            closed &= (0.0..=1.0).contains(&mean.eccentricity);
+            tilt = Tilt::new(inclination);
+        }
+
+        let turn = frame.rotation();
+        mean.node = fma(-turn, polynomial(t, self.earth_angle), mean.node);
+        let (state, radius, eccentricity2) = osculate::<CAREFUL>(&mean, &tilt, self.half_j2);
+        if CAREFUL && !(closed && eccentricity2 <= 1.0) {
+            spare_eccentricity = -1.0;
+        }
+
+        let spin = turn * self.earth_angle[1] / 60.0;
+        let ground = DVec3::new(-state.position.y, state.position.x, 0.0) * spin;
+        let state = State { position: state.position, velocity: state.velocity - ground };
+        let value = Outcome { state, radius, spare_eccentricity, swell };
+        Attempt { value, sure: eccentricity2 <= 1.0 / 1024.0 }
+    }
+}
+
+/// Adds the periodic terms of J3 and J2, and solves Kepler's equation.
+///
+/// Returns the state, its radius, and the square of the eccentricity that was solved for.
+#[inline(always)]
+fn osculate<const CAREFUL: bool>(mean: &Mean, tilt: &Tilt, half_j2: f64) -> (State, f64, f64) {
+    let (a, e) = (mean.axis, mean.eccentricity);
+    let beta2 = fma(-e, e, 1.0);
+    let inverse_p = 1.0 / (a * beta2);
+    let (sin_perigee, cos_perigee) = sin_cos(mean.perigee);
+    let ex = e * cos_perigee;
+    let ey = fma(e, sin_perigee, inverse_p * tilt.long_eccentricity);
+    let track = fma(inverse_p * tilt.long_longitude, ex, mean.track);
+    let e2 = fma(ex, ex, ey * ey);
+
+    let eccentric = if CAREFUL { kepler(track, ex, ey) } else { kepler_near_circle(track, ex, ey) };
+    let (e_sin, e_cos) = from_perigee(eccentric, ex, ey);
+    // β = √(1 − e²), 1 / (1 + β) and 1 / p, now with the eccentricity that J3 has changed.
+    let (beta, half, inverse_p) = if CAREFUL {
+        let beta = sqrt(1.0 - e2);
+        (beta, 1.0 / (1.0 + beta), 1.0 / (a * (1.0 - e2)))
+    } else {
+        let half = polynomial(e2, [0.5, 0.125, 0.0625, 0.0390625]);
+        (fma(-e2, half, 1.0), half, inverse_p * beta2 * polynomial(e2, [1.0; 4]))
+    };
+    let nearness = 1.0 / (1.0 - e_cos);
+    let sin_u = nearness * fma(-ex, e_sin * half, eccentric.0 - ey);
+    let cos_u = nearness * fma(ey, e_sin * half, eccentric.1 - ex);
+    let (sin_2u, cos_2u) = (2.0 * sin_u * cos_u, fma(-2.0 * sin_u, sin_u, 1.0));
+
+    let first = half_j2 * inverse_p;
+    let second = first * inverse_p;
+    let radius = fma(
+        a * (1.0 - e_cos),
+        fma(-second * beta, tilt.radius_mean, 1.0),
+        first * tilt.radius_wave * cos_2u,
+    );
+    let (sin_u, cos_u) = nudge::<CAREFUL>((sin_u, cos_u), second * sin_2u * tilt.track);
+    let (sin_i, cos_i) = nudge::<CAREFUL>((tilt.sin, tilt.cos), second * cos_2u * tilt.inclination);
+    let (sin_node, cos_node) = sin_cos(fma(second * sin_2u, tilt.node, mean.node));
+    let in_space = |x: f64, y: f64| {
+        let level = y * cos_i;
+        DVec3::new(
+            fma(cos_node, x, -(sin_node * level)),
+            fma(sin_node, x, cos_node * level),
+            y * sin_i,
+        )
+    };
+
+    let circular_speed = KE * EARTH_RADIUS / 60.0 / sqrt(a);
+    let wave = first / a;
+    let outward = circular_speed * fma(-wave * tilt.speed_wave, sin_2u, e_sin * nearness);
+    let onward =
+        circular_speed * fma(wave, fma(tilt.speed_wave, cos_2u, tilt.radius_mean), beta * nearness);
+    let metres = radius * EARTH_RADIUS;
+    let state = State {
+        position: in_space(metres * cos_u, metres * sin_u),
+        velocity: in_space(
+            fma(outward, cos_u, -(onward * sin_u)),
+            fma(outward, sin_u, onward * cos_u),
+        ),
+    };
+    (state, radius, e2)
+}
+
+/// An angle as its sine and cosine.
+type Turn = (f64, f64);
+
+#[inline(always)]
+fn add((sin_a, cos_a): Turn, (sin_b, cos_b): Turn) -> Turn {
+    (fma(sin_a, cos_b, cos_a * sin_b), fma(cos_a, cos_b, -(sin_a * sin_b)))
+}
+
+/// Adds an angle, which the quick form takes to be under 0.002.
+#[inline(always)]
+fn nudge<const CAREFUL: bool>(turn: Turn, by: f64) -> Turn {
+    let square = by * by;
+    let small = (fma(by * square, -1.0 / 6.0, by), polynomial(square, [1.0, -0.5, 1.0 / 24.0]));
+    add(turn, if CAREFUL { sin_cos(by) } else { small })
+}
+
+/// e sin and e cos of the angle from the perigee, whose direction and eccentricity are (ex, ey).
+#[inline(always)]
+fn from_perigee(turn: Turn, ex: f64, ey: f64) -> Turn {
+    add(turn, (-ey, ex))
+}
+
+/// The eccentric anomaly plus the perigee, by Newton's method with its steps limited.
+#[inline(always)]
+fn kepler(track: f64, ex: f64, ey: f64) -> Turn {
+    let track = wrap_angle(track);
+    let mut angle = track;
+    let mut turn = (0.0, 1.0);
+    for _ in 0..KEPLER_STEPS {
+        turn = sin_cos(angle);
+        let (e_sin, e_cos) = from_perigee(turn, ex, ey);
+        let step = (track - angle + e_sin) / (1.0 - e_cos);
+        if step.abs() < 1e-12 {
+            break;
+        }
+        angle += if step.abs() < 0.95 { step } else { 0.95f64.copysign(step) };
+    }
+    turn
+}
+
+/// SGP4's own limit, which is enough for eccentricities up to 0.98.
+const KEPLER_STEPS: u32 = 10;
+
+/// The same for e ≤ 1/32, to 1e-12: a series right to e³, then one of Newton's steps.
+#[inline(always)]
+fn kepler_near_circle(track: f64, ex: f64, ey: f64) -> Turn {
+    let mean = sin_cos(track);
+    let (e_sin, e_cos) = from_perigee(mean, ex, ey);
+    let lead = e_sin * fma(e_cos, e_cos, fma(-0.5 * e_sin, e_sin, 1.0 + e_cos));
+    let square = lead * lead;
+    let sin_lead =
+        fma(lead * square, polynomial(square, [-1.0 / 6.0, 1.0 / 120.0, -1.0 / 5040.0]), lead);
+    let cos_lead = polynomial(square, [1.0, -0.5, 1.0 / 24.0, -1.0 / 720.0]);
+    let (sin, cos) = add(mean, (sin_lead, cos_lead));
+    let (e_sin, e_cos) = from_perigee((sin, cos), ex, ey);
+    // The step is under 1e-6, so a few terms of 1 / (1 − e cos) are enough.
+    let step = (e_sin - lead) * polynomial(e_cos, [1.0; 5]);
+    (fma(step, cos, sin), fma(-step, sin, cos))
+}

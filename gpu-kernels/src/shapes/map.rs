@@ -1,0 +1,91 @@
+//! The map shape: one output for each row and input, `output[row][i] = apply(row, input[i])`.
+
+use crate::kernel::{Args, Attempt, Kernel, RawSlice};
+use crate::shared::{Shared, shared_struct};
+
+/// A kernel of the map shape.
+pub trait Map: Kernel {
+    /// What differs along a row.
+    type Input: Shared;
+    /// What is written for each item.
+    type Output: Shared;
+
+    /// One item. A kernel that maps a plain array has one row, and ignores `row`.
+    fn apply<const CAREFUL: bool>(
+        args: &Args<Self>,
+        row: usize,
+        input: Self::Input,
+    ) -> Attempt<Self::Output>;
+}
+
+/// Inputs of one row that a warp takes at a time.
+pub const SPAN: u64 = 256;
+
+shared_struct! {
+    /// The shape's arguments on the GPU.
+    pub struct RawShape [40 bytes] {
+        /// The inputs.
+        pub input: RawSlice,
+        /// As many rows of outputs as fit.
+        pub output: RawSlice,
+        /// [`SPAN`]s in a row, rounded up.
+        pub spans: u32,
+        /// Rows times spans.
+        pub tasks: u32,
+    }
+}
+
+/// Maps part of one row. Inline it into a function compiled for the CPU's instruction set.
+#[cfg(not(target_arch = "nvptx64"))]
+#[inline(always)]
+pub fn on_cpu<K: Map>(args: &Args<K>, row: usize, input: &[K::Input], output: &mut [K::Output]) {
+    const RUN: usize = 256;
+    for (input, output) in input.chunks(RUN).zip(output.chunks_mut(RUN)) {
+        let mut sure = [true; RUN];
+        for ((input, output), sure) in input.iter().zip(&mut *output).zip(&mut sure) {
+            let quick = K::apply::<false>(args, row, *input);
+            *output = quick.value.canonical();
+            *sure = quick.sure;
+        }
+        if sure != [true; RUN] {
+            for ((input, output), sure) in input.iter().zip(output).zip(sure) {
+                if !sure {
+                    *output = K::apply::<true>(args, row, *input).value.canonical();
+                }
+            }
+        }
+    }
+}
+
+/// The body of a PTX entry.
+///
+/// # Safety
+///
+/// `launch` must describe live arrays of `K`'s types, of which no other overlaps the output, and
+/// the output must hold `tasks / spans` rows.
+#[cfg(target_arch = "nvptx64")]
+#[inline(always)]
+pub unsafe fn on_gpu<K: Map>(launch: &crate::kernel::RawLaunch<RawShape, K::Params>) {
+    use crate::device::{WARP, lane, warp};
+
+    let shape = launch.shape;
+    // SAFETY: the caller's promise.
+    let (args, input) = unsafe { (launch.args::<K>(), shape.input.get::<K::Input>()) };
+    let (mut task, warps) = warp();
+    while task < shape.tasks {
+        let row = (task / shape.spans) as usize;
+        let first = (u64::from(task % shape.spans) * SPAN) as usize;
+        let end = input.len().min(first + SPAN as usize);
+        let mut column = first + lane() as usize;
+        while column < end {
+            let item = input[column];
+            let value = crate::kernel::settle!(K::apply(&args, row, item)).canonical();
+            // SAFETY: within the output, and no other thread has this row and column.
+            unsafe {
+                shape.output.pointer::<K::Output>().add(row * input.len() + column).write(value)
+            };
+            column += WARP as usize;
+        }
+        task = task.saturating_add(warps);
+    }
+}

@@ -1,0 +1,85 @@
+//! What a type must be to cross between host and device.
+
+use bytemuck::Pod;
+use glam::DVec3;
+
+/// Plain data with one layout on both targets.
+pub trait Shared: Pod + Send + Sync {
+    /// The value with every NaN replaced by [`NAN`].
+    ///
+    /// Devices disagree on the sign and payload of a computed NaN, so the shapes call this on all
+    /// that they write.
+    fn canonical(self) -> Self;
+}
+
+/// The only NaN that a kernel writes.
+pub const NAN: f64 = f64::from_bits(0x7ff8_0000_0000_0000);
+
+impl Shared for f64 {
+    #[inline(always)]
+    fn canonical(self) -> Self {
+        // On integers: the optimiser takes one NaN for another and would delete a float test.
+        let bits = self.to_bits();
+        let is_nan = bits & (u64::MAX >> 1) > f64::INFINITY.to_bits();
+        f64::from_bits(if is_nan { NAN.to_bits() } else { bits })
+    }
+}
+
+impl Shared for DVec3 {
+    #[inline(always)]
+    fn canonical(self) -> Self {
+        DVec3::new(self.x.canonical(), self.y.canonical(), self.z.canonical())
+    }
+}
+
+impl<T: Shared, const N: usize> Shared for [T; N] {
+    #[inline(always)]
+    fn canonical(mut self) -> Self {
+        for item in &mut self {
+            *item = item.canonical();
+        }
+        self
+    }
+}
+
+macro_rules! without_nan {
+    ($($type:ty),*) => {$(
+        impl Shared for $type {
+            #[inline(always)]
+            fn canonical(self) -> Self {
+                self
+            }
+        }
+    )*};
+}
+without_nan!((), u32, u64, i64);
+
+/// Declares a [`Shared`] struct. The size after its name is asserted on both targets, and `Pod`
+/// forbids padding, so the two layouts are the same.
+macro_rules! shared_struct {
+    (
+        $(#[$doc:meta])*
+        $visibility:vis struct $name:ident [$bytes:literal bytes] {
+            $($(#[$field_doc:meta])* $field_visibility:vis $field:ident: $type:ty,)*
+        }
+    ) => {
+        $(#[$doc])*
+        #[repr(C)]
+        #[derive(Clone, Copy, Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+        $visibility struct $name {
+            $($(#[$field_doc])* $field_visibility $field: $type,)*
+        }
+
+        const _: () = assert!(size_of::<$name>() == $bytes && align_of::<$name>() <= 8);
+
+        impl $crate::shared::Shared for $name {
+            #[inline(always)]
+            fn canonical(self) -> Self {
+                Self { $($field: $crate::shared::Shared::canonical(self.$field),)* }
+            }
+        }
+    };
+}
+pub(crate) use shared_struct;
+
+const _: () = assert!(size_of::<DVec3>() == 24 && align_of::<DVec3>() == 8);

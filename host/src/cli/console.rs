@@ -1,0 +1,75 @@
+//! What goes to stdout and stderr. Users' text is escaped on its way there.
+
+use super::Common;
+use crate::Result;
+use crate::error::require;
+use crate::files::{Output, printable};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use std::io::Write;
+use std::path::Path;
+use std::time::Duration;
+
+pub struct Console {
+    quiet: bool,
+    json: bool,
+    stdout_has_data: bool,
+}
+
+/// A closed stderr is no reason to fail.
+pub fn to_stderr(line: &str) {
+    let _ = writeln!(std::io::stderr(), "{}", printable(line));
+}
+
+impl Console {
+    /// For a command whose data goes to `output`.
+    pub fn new(common: &Common, output: Option<&Path>) -> Result<Self> {
+        let stdout_has_data = output.is_some_and(|path| path == "-");
+        require!(!(stdout_has_data && common.json), "--json and `-o -` both need standard output");
+        Ok(Self { quiet: common.quiet, json: common.json, stdout_has_data })
+    }
+
+    pub fn note(&self, line: &str) {
+        if !self.quiet {
+            to_stderr(line);
+        }
+    }
+
+    pub fn warn(&self, warning: &str) {
+        to_stderr(&format!("warning: {warning}"));
+    }
+
+    /// Takes the steps done, and shows a bar on a terminal once the work has proved long.
+    pub fn progress(&self, steps: u64) -> impl FnMut(u64) + use<> {
+        let style = ProgressStyle::with_template("{wide_bar} {percent}%, {eta} left")
+            .expect("a valid template");
+        let bar = if self.quiet { ProgressBar::hidden() } else { ProgressBar::new(steps) };
+        let bar = bar.with_style(style).with_finish(ProgressFinish::AndClear);
+        move |done| {
+            if bar.elapsed() > Duration::from_millis(500) {
+                bar.set_position(done);
+            }
+        }
+    }
+
+    /// Prints the summary in the form asked for. It moves to stderr when stdout has the data.
+    pub fn summary(
+        &self,
+        json: impl FnOnce() -> serde_json::Value,
+        lines: impl FnOnce() -> Vec<String>,
+    ) -> Result<()> {
+        if self.stdout_has_data {
+            lines().iter().for_each(|line| self.note(line));
+            return Ok(());
+        }
+        let text = match self.json {
+            true => format!("{:#}\n", json()),
+            false => lines().iter().map(|line| printable(line.trim_end()) + "\n").collect(),
+        };
+        Output::stdout().finish_with(text.as_bytes())
+    }
+}
+
+/// A count with its thousands grouped, and a noun that agrees with it.
+pub fn count_of(count: u64, noun: &str) -> String {
+    format!("{} {noun}{}", indicatif::HumanCount(count), if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,89 @@
+//! The command line: a thin layer over the library.
+
+mod alpha;
+mod alpha_report;
+mod console;
+mod devices;
+mod orbit_options;
+mod propagate;
+
+use crate::device::Choice;
+use crate::{Device, Error, Result};
+use clap::Parser;
+use console::Console;
+use std::process::ExitCode;
+
+/// Scientific kernels that give the same bits on an NVIDIA GPU and on a CPU
+#[derive(Parser)]
+#[command(name = "samebits", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    common: Common,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// The angle between each satellite and the geostationary arc, from earth stations
+    Alpha(Box<alpha::Alpha>),
+    /// Positions and velocities from element sets, by SGP4
+    Propagate(propagate::Propagate),
+    /// List the CPU and the GPUs, or say why there is no GPU
+    Devices,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Common options")]
+struct Common {
+    /// auto, cpu, gpu or gpu:N; auto takes whichever is faster for the job
+    #[arg(long, global = true, default_value = "auto")]
+    device: Choice,
+    /// CPU threads [default: one for each core]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+    /// Print the summary as JSON
+    #[arg(long, global = true)]
+    json: bool,
+    /// Leave progress and the choice of device off stderr; warnings stay
+    #[arg(long, short, global = true)]
+    quiet: bool,
+}
+
+impl Common {
+    fn open_device(&self, console: &Console, core_seconds: f64) -> Result<Device> {
+        let device = self.device.open(core_seconds)?;
+        console.note(&format!("device: {device}"));
+        Ok(device)
+    }
+}
+
+/// Runs the command that the process was given.
+pub fn main() -> ExitCode {
+    let Cli { command, common } = Cli::parse();
+    let Err(error) = run(command, &common) else { return ExitCode::SUCCESS };
+    // A reader that has seen enough, such as `head`, needs no message.
+    if !matches!(&error, Error::Output { source, .. } if source.kind() == std::io::ErrorKind::BrokenPipe)
+    {
+        console::to_stderr(&format!("error: {error}"));
+    }
+    ExitCode::from(if matches!(error, Error::Input(_)) { 2 } else { 1 })
+}
+
+fn run(command: Command, common: &Common) -> Result<()> {
+    let cannot_start =
+        |error: &dyn std::error::Error| Error::Device(format!("cannot start: {error}"));
+    let threads = rayon::ThreadPoolBuilder::new().num_threads(common.threads.unwrap_or(0).into());
+    threads.build_global().map_err(|error| cannot_start(&error))?;
+    let interrupted = || {
+        crate::files::remove_unfinished();
+        std::process::exit(130);
+    };
+    ctrlc::set_handler(interrupted).map_err(|error| cannot_start(&error))?;
+
+    match command {
+        Command::Alpha(alpha) => alpha.run(common),
+        Command::Propagate(propagate) => propagate.run(common),
+        Command::Devices => devices::run(common),
+    }
+}

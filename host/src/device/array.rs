@@ -1,0 +1,143 @@
+//! Arrays that stay on a device between launches.
+
+use super::cuda::{Buffer, Gpu};
+use super::{Backend, Device};
+use crate::error::require;
+use crate::{Error, Result};
+use samebits_kernels::kernel::{MAX_TABLES, RawSlice, Tables};
+use samebits_kernels::shared::Shared;
+use std::sync::Arc;
+
+/// An array in the memory of the [`Device`] that made it.
+pub struct Array<T> {
+    len: usize,
+    storage: Storage<T>,
+}
+
+enum Storage<T> {
+    Host(Vec<T>),
+    Gpu(Buffer),
+}
+
+impl Device {
+    /// Copies values to this device.
+    pub fn upload<T: Shared>(&self, values: &[T]) -> Result<Array<T>> {
+        let storage = match &self.0 {
+            Backend::Cpu(_) => Storage::Host(values.to_vec()),
+            Backend::Gpu(gpu, _) => {
+                Storage::Gpu(Buffer::copy_of(gpu, bytemuck::cast_slice(values))?)
+            }
+        };
+        Ok(Array { len: values.len(), storage })
+    }
+
+    /// An array of zeros on this device.
+    pub fn zeros<T: Shared>(&self, len: usize) -> Result<Array<T>> {
+        let too_large = || Error::Device(format!("no memory for an array of {len} elements"));
+        let bytes = len.checked_mul(size_of::<T>()).ok_or_else(too_large)?;
+        let storage = match &self.0 {
+            Backend::Cpu(_) => {
+                Storage::Host(bytemuck::try_zeroed_vec(len).map_err(|()| too_large())?)
+            }
+            Backend::Gpu(gpu, _) => Storage::Gpu(Buffer::zeros(gpu, bytes)?),
+        };
+        Ok(Array { len, storage })
+    }
+}
+
+impl<T: Shared> Array<T> {
+    /// The number of elements.
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// Copies the first `into.len()` elements to the host.
+    pub fn read(&self, into: &mut [T]) -> Result<()> {
+        require!(into.len() <= self.len, "cannot read {} elements of {}", into.len(), self.len);
+        match &self.storage {
+            Storage::Host(values) => into.copy_from_slice(&values[..into.len()]),
+            Storage::Gpu(buffer) => buffer.read(bytemuck::cast_slice_mut(into))?,
+        }
+        Ok(())
+    }
+
+    /// The elements, on the host.
+    pub fn into_vec(self) -> Result<Vec<T>> {
+        if let Storage::Host(values) = self.storage {
+            return Ok(values);
+        }
+        let mut values = bytemuck::zeroed_vec(self.len);
+        self.read(&mut values)?;
+        Ok(values)
+    }
+
+    /// Sets every byte of the first `len` elements.
+    pub(super) fn fill(&mut self, len: usize, byte: u8) -> Result<()> {
+        match &mut self.storage {
+            Storage::Host(values) => bytemuck::cast_slice_mut(&mut values[..len]).fill(byte),
+            Storage::Gpu(buffer) => buffer.fill(len * size_of::<T>(), byte)?,
+        }
+        Ok(())
+    }
+
+    pub(super) fn on_cpu(&self) -> Result<&[T]> {
+        match &self.storage {
+            Storage::Host(values) => Ok(values),
+            Storage::Gpu(_) => Err(foreign()),
+        }
+    }
+
+    pub(super) fn on_cpu_mut(&mut self) -> Result<&mut [T]> {
+        match &mut self.storage {
+            Storage::Host(values) => Ok(values),
+            Storage::Gpu(_) => Err(foreign()),
+        }
+    }
+
+    pub(super) fn on_gpu(&self, gpu: &Arc<Gpu>) -> Result<RawSlice> {
+        let Storage::Gpu(buffer) = &self.storage else { return Err(foreign()) };
+        Ok(RawSlice { address: buffer.address_on(gpu).ok_or_else(foreign)?, len: self.len as u64 })
+    }
+}
+
+fn foreign() -> Error {
+    Error::Input("an array belongs to another device than the one that runs the kernel".into())
+}
+
+/// A tuple of `&Array`s that matches a kernel's tuple of tables.
+pub trait ArraysOf<T: Tables>: sealed::Resolve<T> {}
+impl<T: Tables, A: sealed::Resolve<T>> ArraysOf<T> for A {}
+
+pub(super) mod sealed {
+    use super::*;
+
+    pub trait Resolve<T: Tables> {
+        fn on_cpu(&self) -> Result<T::Slices<'_>>;
+        fn on_gpu(&self, gpu: &Arc<Gpu>) -> Result<[RawSlice; MAX_TABLES]>;
+    }
+}
+
+macro_rules! resolve {
+    ($($type:ident $index:tt),*) => {
+        impl<$($type: Shared),*> sealed::Resolve<($($type,)*)> for ($(&Array<$type>,)*) {
+            fn on_cpu(&self) -> Result<<($($type,)*) as Tables>::Slices<'_>> {
+                Ok(($(self.$index.on_cpu()?,)*))
+            }
+
+            fn on_gpu(&self, _gpu: &Arc<Gpu>) -> Result<[RawSlice; MAX_TABLES]> {
+                let given: &[RawSlice] = &[$(self.$index.on_gpu(_gpu)?),*];
+                Ok(std::array::from_fn(|i| given.get(i).copied().unwrap_or_default()))
+            }
+        }
+    };
+}
+resolve!();
+resolve!(A 0);
+resolve!(A 0, B 1);
+resolve!(A 0, B 1, C 2);
+resolve!(A 0, B 1, C 2, D 3);

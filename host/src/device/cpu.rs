@@ -1,0 +1,169 @@
+//! Kernels on the CPU: threads, and a copy of each loop for each instruction set.
+
+use crate::error::require;
+use crate::{Error, Result};
+use rayon::prelude::*;
+use samebits_kernels::kernel::{Args, Kernel};
+use samebits_kernels::shapes::map::{self, Map};
+use samebits_kernels::shapes::map_reduce::{self, Extent, MapReduce, Sinks};
+use std::fmt;
+use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+
+/// The vector instructions that kernels use. No result depends on it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum InstructionSet {
+    /// What the build's target guarantees: NEON on Arm, and SSE2 without fused multiply-add on x86.
+    Baseline,
+    /// AVX2 with fused multiply-add.
+    Avx2,
+    /// AVX-512 F, BW, DQ and VL.
+    Avx512,
+}
+
+impl InstructionSet {
+    /// Those that this machine has, best first.
+    pub fn available() -> Vec<Self> {
+        let mut sets = vec![];
+        #[cfg(target_arch = "x86_64")]
+        {
+            macro_rules! has {
+                ($($feature:tt)*) => { $(std::arch::is_x86_feature_detected!($feature))&&* };
+            }
+            let avx2 = has!("avx2" "fma" "bmi1" "bmi2");
+            let avx512 = avx2 && has!("avx512f" "avx512bw" "avx512dq" "avx512vl");
+            sets.extend(avx512.then_some(Self::Avx512));
+            sets.extend(avx2.then_some(Self::Avx2));
+        }
+        sets.extend([Self::Baseline]);
+        sets
+    }
+}
+
+impl fmt::Display for InstructionSet {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::Baseline => "baseline",
+            Self::Avx2 => "AVX2",
+            Self::Avx512 => "AVX-512",
+        })
+    }
+}
+
+/// Defines a function that runs `$shape::on_cpu` compiled for a [`Cpu`]'s instruction set.
+macro_rules! dispatched {
+    (fn $name:ident<K: $bound:ident>($($argument:ident: $type:ty),*) = $shape:ident) => {
+        fn $name<K: $bound>(cpu: &Cpu, $($argument: $type),*) {
+            #[cfg(target_arch = "x86_64")]
+            #[target_feature(enable = "avx2,fma,bmi1,bmi2,avx512f,avx512bw,avx512dq,avx512vl")]
+            fn avx512<K: $bound>($($argument: $type),*) {
+                $shape::on_cpu($($argument),*)
+            }
+            #[cfg(target_arch = "x86_64")]
+            #[target_feature(enable = "avx2,fma,bmi1,bmi2")]
+            fn avx2<K: $bound>($($argument: $type),*) {
+                $shape::on_cpu($($argument),*)
+            }
+            match cpu.instruction_set {
+                // SAFETY: a `Cpu` holds only an instruction set that the machine has.
+                #[cfg(target_arch = "x86_64")]
+                InstructionSet::Avx512 => unsafe { avx512($($argument),*) },
+                // SAFETY: likewise.
+                #[cfg(target_arch = "x86_64")]
+                InstructionSet::Avx2 => unsafe { avx2($($argument),*) },
+                _ => $shape::on_cpu($($argument),*),
+            }
+        }
+    };
+}
+dispatched!(fn map_part<K: Map>(args: &Args<K>, row: usize, input: &[K::Input], output: &mut [K::Output]) = map);
+dispatched!(fn reduce_part<K: MapReduce>(args: &Args<K>, extent: Extent, sinks: &Sinks, rows: Range<u32>, span: u32, batch: u32) = map_reduce);
+
+#[derive(Clone)]
+pub struct Cpu {
+    instruction_set: InstructionSet,
+    /// `None` for rayon's global pool.
+    pool: Option<Arc<rayon::ThreadPool>>,
+}
+
+impl Cpu {
+    pub fn best() -> Self {
+        Self { instruction_set: InstructionSet::available()[0], pool: None }
+    }
+
+    pub fn new(instruction_set: InstructionSet, threads: usize) -> Result<Self> {
+        require!(
+            InstructionSet::available().contains(&instruction_set),
+            "this CPU lacks {instruction_set}"
+        );
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+        let pool = pool.map_err(|error| Error::Device(format!("cannot start threads: {error}")))?;
+        Ok(Self { instruction_set, pool: Some(Arc::new(pool)) })
+    }
+
+    fn threads(&self) -> usize {
+        self.pool
+            .as_ref()
+            .map_or_else(rayon::current_num_threads, |pool| pool.current_num_threads())
+    }
+
+    fn run<K: Kernel>(&self, work: impl FnOnce() + Send) -> Result<()> {
+        let work = || match &self.pool {
+            Some(pool) => pool.install(work),
+            None => work(),
+        };
+        catch_unwind(AssertUnwindSafe(work)).map_err(|_| Error::KernelPanic(K::NAME))
+    }
+
+    pub fn map<K: Map>(
+        &self,
+        args: &Args<K>,
+        input: &[K::Input],
+        output: &mut [K::Output],
+    ) -> Result<()> {
+        const PART: usize = 4096;
+        self.run::<K>(|| {
+            output.par_chunks_mut(input.len()).enumerate().for_each(|(row, output)| {
+                let parts = input.par_chunks(PART).zip(output.par_chunks_mut(PART));
+                parts.for_each(|(input, output)| map_part(self, args, row, input, output));
+            });
+        })
+    }
+
+    /// `sinks` are the fields of [`Sinks`], in order.
+    pub fn map_reduce<K: MapReduce>(
+        &self,
+        args: &Args<K>,
+        extent: Extent,
+        sinks: [&mut [u64]; 4],
+    ) -> Result<()> {
+        let [counts, least, list, listed] = sinks.map(as_atomics);
+        let sinks = Sinks { counts, least, list, listed: &listed[0] };
+        // A task fills a histogram of its own, so it takes as many rows as leave enough tasks.
+        let (spans, batches) = (extent.spans(), extent.batches());
+        let band = (extent.rows * spans * batches / (8 * self.threads() as u32)).clamp(1, 512);
+        let bands = extent.rows.div_ceil(band);
+        self.run::<K>(|| {
+            (0..bands * spans * batches).into_par_iter().with_max_len(1).for_each(|task| {
+                let (first, rest) = (task % bands * band, task / bands);
+                let rows = first..extent.rows.min(first.saturating_add(band));
+                reduce_part(self, args, extent, &sinks, rows, rest % spans, rest / spans);
+            });
+        })
+    }
+}
+
+fn as_atomics(values: &mut [u64]) -> &[AtomicU64] {
+    const { assert!(align_of::<u64>() == align_of::<AtomicU64>()) };
+    // SAFETY: the two types have one layout, and the values are borrowed alone for as long.
+    unsafe { std::slice::from_raw_parts(values.as_mut_ptr().cast(), values.len()) }
+}
+
+impl fmt::Display for Cpu {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let plural = if self.threads() == 1 { "" } else { "s" };
+        write!(f, "{} thread{plural}, {}", self.threads(), self.instruction_set)
+    }
+}

@@ -1,0 +1,95 @@
+//! The first calls to the driver, made directly.
+//!
+//! cust panics when there is no driver, and its status enum lacks several of the codes that a
+//! broken or busy installation returns. Once these calls have passed, it meets none of them.
+
+use crate::{Error, Result};
+use libloading::Library;
+use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
+use std::ptr::{null, null_mut};
+use std::sync::OnceLock;
+
+const FILE: &str = if cfg!(windows) { "nvcuda.dll" } else { "libcuda.so.1" };
+/// An empty module with the header of ours.
+const EMPTY_PTX: &CStr = c".version 6.0\n.target sm_70\n.address_size 64\n";
+
+type Handle = *mut c_void;
+
+fn library() -> Result<&'static Library> {
+    static LIBRARY: OnceLock<Option<Library>> = OnceLock::new();
+    // SAFETY: the driver's initialisers have no preconditions.
+    let library = LIBRARY.get_or_init(|| unsafe { Library::new(FILE) }.ok());
+    library
+        .as_ref()
+        .ok_or_else(|| Error::Device(format!("no NVIDIA driver: {FILE} cannot be loaded")))
+}
+
+/// Calls a function of the driver, and turns its status into a [`Result`].
+macro_rules! call {
+    ($name:ident($($argument:expr => $type:ty),*)) => {
+        library()?
+            .get::<unsafe extern "C" fn($($type),*) -> u32>(stringify!($name))
+            .map_err(|_| Error::Device(format!("the NVIDIA driver is too old: it lacks {}", stringify!($name))))
+            .and_then(|function| explain(function($($argument),*)))
+    };
+}
+
+fn explain(status: u32) -> Result<()> {
+    let cause = match status {
+        0 => return Ok(()),
+        2 => "the GPU's memory is full".into(),
+        34 => format!("{FILE} is the CUDA toolkit's stub, not a driver"),
+        46 => "the GPU is busy or set to exclusive use".into(),
+        100 => match std::env::var("CUDA_VISIBLE_DEVICES") {
+            Ok(value) => {
+                format!("the NVIDIA driver sees no GPU, with CUDA_VISIBLE_DEVICES={value:?}")
+            }
+            Err(_) => "the NVIDIA driver sees no GPU".into(),
+        },
+        222 => "the NVIDIA driver is too old for this PTX".into(),
+        803 => "the NVIDIA driver's library and kernel module differ in version; reboot".into(),
+        _ => format!("the NVIDIA driver reports error {status}: {}", description(status)),
+    };
+    Err(Error::Device(cause))
+}
+
+fn description(status: u32) -> String {
+    type Describe = unsafe extern "C" fn(u32, *mut *const c_char) -> u32;
+    let mut text = null();
+    // SAFETY: the signature is the driver's; it leaves null or a static C string.
+    unsafe {
+        if let Ok(Ok(describe)) = library().map(|driver| driver.get::<Describe>("cuGetErrorString"))
+        {
+            describe(status, &mut text);
+        }
+        if text.is_null() {
+            "unknown".into()
+        } else {
+            CStr::from_ptr(text).to_string_lossy().into()
+        }
+    }
+}
+
+/// Loads and initialises the driver.
+pub fn start() -> Result<()> {
+    // SAFETY: the signature is the driver's.
+    unsafe { call!(cuInit(0 => c_uint)) }
+}
+
+/// Checks that a card gives a context and compiles PTX, and runs `open` while that context lives.
+pub fn with_tried_context<T>(device: c_int, open: impl FnOnce() -> Result<T>) -> Result<T> {
+    let (mut context, mut module) = (null_mut(), null_mut());
+    // SAFETY: the signatures are the driver's, and each handle is used only after it was made.
+    unsafe {
+        call!(cuDevicePrimaryCtxRetain(&mut context => *mut Handle, device => c_int))?;
+        let tried = || {
+            call!(cuCtxSetCurrent(context => Handle))?;
+            call!(cuModuleLoadData(&mut module => *mut Handle, EMPTY_PTX.as_ptr() => *const c_char))?;
+            call!(cuModuleUnload(module => Handle))?;
+            open()
+        };
+        let opened = tried();
+        call!(cuDevicePrimaryCtxRelease_v2(device => c_int))?;
+        opened
+    }
+}

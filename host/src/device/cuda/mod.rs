@@ -1,0 +1,145 @@
+//! Kernels on an NVIDIA GPU, through cust.
+
+mod buffer;
+mod driver;
+
+pub use buffer::Buffer;
+
+use super::{GpuInfo, LaunchShape};
+use crate::{Error, Result};
+use cust::context::{Context, CurrentContext};
+use cust::device::{Device, DeviceAttribute};
+use cust::error::{CudaError, CudaResult};
+use cust::memory::CopyDestination;
+use cust::module::Module;
+use cust::stream::{Stream, StreamFlags};
+use samebits_kernels::kernel::{Kernel, RawLaunch};
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::sync::{Mutex, PoisonError};
+
+/// An open card. Fields drop in order, so the context outlives the rest.
+pub struct Gpu {
+    info: GpuInfo,
+    /// Loaded on first use. Held throughout a launch, since a module has one panic flag.
+    modules: Mutex<HashMap<&'static str, Module>>,
+    /// Ordered with the default stream, where copies and fills run.
+    stream: Stream,
+    context: Context,
+}
+
+/// Words a driver error for users.
+fn check<T>(doing: &str, result: CudaResult<T>) -> Result<T> {
+    result.map_err(|error| {
+        let cure =
+            if error == CudaError::OutOfMemory { "; free the card or use the CPU" } else { "" };
+        Error::Device(format!("the GPU failed to {doing}: {error}{cure}"))
+    })
+}
+
+pub fn list() -> Result<Vec<GpuInfo>> {
+    driver::start()?;
+    let describe = |ordinal| {
+        let device = Device::get_device(ordinal)?;
+        let major = device.get_attribute(DeviceAttribute::ComputeCapabilityMajor)?;
+        let minor = device.get_attribute(DeviceAttribute::ComputeCapabilityMinor)?;
+        let memory_bytes = device.total_memory()? as u64;
+        Ok(GpuInfo {
+            ordinal,
+            name: device.name()?,
+            memory_bytes,
+            compute_capability: (major, minor),
+        })
+    };
+    check(
+        "describe itself",
+        Device::num_devices().and_then(|count| (0..count).map(describe).collect()),
+    )
+}
+
+impl Gpu {
+    pub fn open(ordinal: u32) -> Result<Self> {
+        let cards = list()?;
+        let Some(info) = cards.get(ordinal as usize).cloned() else {
+            return Err(Error::Device(format!(
+                "there is no gpu:{ordinal}; the driver lists {}",
+                cards.len()
+            )));
+        };
+        if let (major @ ..7, minor) = info.compute_capability {
+            let name = info.name;
+            return Err(Error::Device(format!(
+                "{name} has compute capability {major}.{minor}, and 7.0 is needed"
+            )));
+        }
+        let device = check("open", Device::get_device(ordinal))?;
+        let context =
+            driver::with_tried_context(device.as_raw(), || check("open", Context::new(device)))?;
+        let stream = check("open a stream", Stream::new(StreamFlags::DEFAULT, None))?;
+        Ok(Self { info, modules: Mutex::default(), stream, context })
+    }
+
+    pub fn info(&self) -> &GpuInfo {
+        &self.info
+    }
+
+    /// Makes the context current on this thread, as every call and drop must.
+    fn enter(&self) -> Result<()> {
+        check("take this thread", CurrentContext::set_current(&self.context))
+    }
+
+    /// Runs a kernel to its end, with a warp for each task as far as the layout allows.
+    ///
+    /// # Safety
+    ///
+    /// `S` must be the raw form of `K`'s shape, and `launch` must meet that shape's `on_gpu`.
+    pub unsafe fn launch<K: Kernel, S>(
+        &self,
+        mut launch: RawLaunch<S, K::Params>,
+        tasks: u32,
+        layout: LaunchShape,
+    ) -> Result<()> {
+        self.enter()?;
+        let mut modules = self.modules.lock().unwrap_or_else(PoisonError::into_inner);
+        let module = match modules.entry(K::MODULE) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => {
+                entry.insert(check("load its code", Module::from_ptx(K::PTX, &[]))?)
+            }
+        };
+        let run = || {
+            let function = module.get_function(K::NAME)?;
+            let blocks = tasks.div_ceil(layout.warps_per_block).min(layout.max_blocks);
+            let argument = (&raw mut launch).cast();
+            // SAFETY: the caller's promise; the entry takes this one argument, by value.
+            unsafe {
+                self.stream.launch(
+                    &function,
+                    blocks,
+                    32 * layout.warps_per_block,
+                    0,
+                    &[argument],
+                )?
+            };
+            self.stream.synchronize()?;
+
+            let mut flag = module.get_global::<u32>(c"SAMEBITS_PANICKED")?;
+            let mut panicked = 0;
+            flag.copy_to(&mut panicked)?;
+            if panicked != 0 {
+                flag.copy_from(&0)?;
+            }
+            Ok(panicked != 0)
+        };
+        match check(&format!("run `{}`", K::NAME), { run }())? {
+            true => Err(Error::KernelPanic(K::NAME)),
+            false => Ok(()),
+        }
+    }
+}
+
+impl Drop for Gpu {
+    fn drop(&mut self) {
+        let _ = self.enter();
+    }
+}

@@ -1,0 +1,182 @@
+//! Typed, safe launches of each shape.
+
+use super::{Array, ArraysOf, Backend, Device};
+use crate::Result;
+use crate::error::require;
+use samebits_kernels::kernel::{Args, RawLaunch};
+use samebits_kernels::shapes::map::{self, Map};
+use samebits_kernels::shapes::map_reduce::{self, Extent, MapReduce, NO_KEY};
+
+impl Device {
+    /// Runs a map kernel: as many rows as `output` has room for, each as long as `input`.
+    pub fn map<K: Map>(
+        &self,
+        params: K::Params,
+        tables: impl ArraysOf<K::Tables>,
+        input: &Array<K::Input>,
+        output: &mut Array<K::Output>,
+    ) -> Result<()> {
+        let (inputs, outputs) = (input.len(), output.len());
+        require!(
+            outputs.is_multiple_of(inputs),
+            "{outputs} outputs are not whole rows of {inputs}"
+        );
+        if outputs == 0 {
+            return Ok(());
+        }
+        match &self.0 {
+            Backend::Cpu(cpu) => {
+                let args = Args::<K> { params, tables: tables.on_cpu()? };
+                cpu.map(&args, input.on_cpu()?, output.on_cpu_mut()?)
+            }
+            Backend::Gpu(gpu, layout) => {
+                let spans = (inputs as u64).div_ceil(map::SPAN);
+                let tasks = task_count((outputs / inputs) as u128 * u128::from(spans))?;
+                let (input, output) = (input.on_gpu(gpu)?, output.on_gpu(gpu)?);
+                let shape = map::RawShape { input, output, spans: spans as u32, tasks };
+                let launch = RawLaunch { tables: tables.on_gpu(gpu)?, shape, params };
+                // SAFETY: the arrays are borrowed, on this card and of `K`'s types; the output is
+                // borrowed alone, and holds the rows that `tasks` counts.
+                unsafe { gpu.launch::<K, _>(launch, tasks, *layout) }
+            }
+        }
+    }
+
+    /// [`map`](Self::map) from and to the host, for `rows` rows.
+    pub fn map_slice<K: Map>(
+        &self,
+        params: K::Params,
+        tables: impl ArraysOf<K::Tables>,
+        rows: usize,
+        input: &[K::Input],
+    ) -> Result<Vec<K::Output>> {
+        let mut output = self.zeros(rows.saturating_mul(input.len()))?;
+        self.map::<K>(params, tables, &self.upload(input)?, &mut output)?;
+        output.into_vec()
+    }
+
+    /// Runs a filtered map-reduce kernel, replacing the results in `into`.
+    pub fn map_reduce<K: MapReduce>(
+        &self,
+        params: K::Params,
+        tables: impl ArraysOf<K::Tables>,
+        extent: Extent,
+        into: &mut Reduction,
+    ) -> Result<()> {
+        let Extent { rows, columns, groups, bins } = extent;
+        require!(columns.max(groups) <= 1 << 30, "{extent:?} is too large for one launch");
+        let tasks = task_count(
+            u128::from(rows) * u128::from(extent.spans()) * u128::from(extent.batches()),
+        )?;
+        into.counts.reset(self, groups as usize * bins as usize, 0)?;
+        into.least.reset(self, groups as usize * columns as usize, NO_KEY as u8)?;
+        into.listed.reset(self, 1, 0)?;
+        let arrays = [&mut into.counts, &mut into.least, &mut into.list, &mut into.listed];
+        let [counts, least, list, listed] = arrays.map(|sink| &mut sink.array);
+
+        match &self.0 {
+            _ if tasks == 0 => {}
+            Backend::Cpu(cpu) => {
+                let args = Args::<K> { params, tables: tables.on_cpu()? };
+                let sinks = [
+                    counts.on_cpu_mut()?,
+                    least.on_cpu_mut()?,
+                    list.on_cpu_mut()?,
+                    listed.on_cpu_mut()?,
+                ];
+                cpu.map_reduce(&args, extent, sinks)?;
+            }
+            Backend::Gpu(gpu, layout) => {
+                let shape = map_reduce::RawShape {
+                    extent,
+                    counts: counts.on_gpu(gpu)?,
+                    least: least.on_gpu(gpu)?,
+                    list: list.on_gpu(gpu)?,
+                    listed: listed.on_gpu(gpu)?,
+                };
+                let launch = RawLaunch { tables: tables.on_gpu(gpu)?, shape, params };
+                // SAFETY: the arrays are borrowed, on this card and of `K`'s types, and the tasks
+                // fit in a `u32`.
+                unsafe { gpu.launch::<K, _>(launch, tasks, *layout)? }
+            }
+        }
+        into.fetch()
+    }
+
+    /// Room for the results of map-reduce launches that list up to `list_capacity` items.
+    pub fn reduction(&self, list_capacity: usize) -> Result<Reduction> {
+        let sink = |len| self.zeros(len).map(|array| Sink { array, copy: Vec::new() });
+        Ok(Reduction {
+            counts: sink(0)?,
+            least: sink(0)?,
+            list: sink(list_capacity)?,
+            listed: sink(1)?,
+        })
+    }
+}
+
+fn task_count(tasks: u128) -> Result<u32> {
+    require!(tasks < u32::MAX.into(), "{tasks} tasks are too many for one launch");
+    Ok(tasks as u32)
+}
+
+/// The results of the last [`Device::map_reduce`] into it. Reusing one spares allocations.
+pub struct Reduction {
+    counts: Sink,
+    least: Sink,
+    list: Sink,
+    listed: Sink,
+}
+
+/// An accumulator on the device, and the host's copy of the part in use.
+struct Sink {
+    array: Array<u64>,
+    copy: Vec<u64>,
+}
+
+impl Sink {
+    fn reset(&mut self, device: &Device, len: usize, byte: u8) -> Result<()> {
+        if self.array.len() < len {
+            self.array = device.zeros(len)?;
+        }
+        self.copy.resize(len, 0);
+        self.array.fill(len, byte)
+    }
+
+    fn fetch(&mut self) -> Result<()> {
+        self.array.read(&mut self.copy)
+    }
+}
+
+impl Reduction {
+    fn fetch(&mut self) -> Result<()> {
+        self.counts.fetch()?;
+        self.least.fetch()?;
+        self.listed.fetch()?;
+        let fits = self.listed() <= self.list.array.len();
+        self.list.copy.resize(if fits { self.listed() } else { 0 }, 0);
+        self.list.fetch()?;
+        rayon::slice::ParallelSliceMut::par_sort_unstable(&mut self.list.copy[..]);
+        Ok(())
+    }
+
+    /// The histograms, as `[group][bin]`.
+    pub fn counts(&self) -> &[u64] {
+        &self.counts.copy
+    }
+
+    /// The least keys, as `[group][column]`.
+    pub fn least(&self) -> &[u64] {
+        &self.least.copy
+    }
+
+    /// How many items were listed.
+    pub fn listed(&self) -> usize {
+        self.listed.copy.first().map_or(0, |&count| count as usize)
+    }
+
+    /// Their [`Extent::index`]es in order, or `None` if they did not fit.
+    pub fn list(&self) -> Option<&[u64]> {
+        (self.list.copy.len() == self.listed()).then_some(&self.list.copy)
+    }
+}

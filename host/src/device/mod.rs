@@ -1,0 +1,146 @@
+//! Where kernels run. Only this module's `cuda` names cust.
+
+mod array;
+mod cpu;
+#[cfg_attr(not(feature = "cuda"), path = "without_cuda.rs")]
+mod cuda;
+mod launch;
+
+pub use array::{Array, ArraysOf};
+pub use cpu::InstructionSet;
+pub use launch::Reduction;
+
+use crate::error::require;
+use crate::{Error, Result};
+use std::fmt;
+use std::str::FromStr;
+use std::sync::Arc;
+
+/// A CPU or a GPU. Cheap to clone.
+#[derive(Clone)]
+pub struct Device(Backend);
+
+#[derive(Clone)]
+enum Backend {
+    Cpu(cpu::Cpu),
+    Gpu(Arc<cuda::Gpu>, LaunchShape),
+}
+
+/// How a launch is laid out on the GPU. No result depends on it.
+#[derive(Clone, Copy, Debug)]
+pub struct LaunchShape {
+    /// Warps of 32 threads in a block, from 1 to 8.
+    pub warps_per_block: u32,
+    /// The most blocks; warps take several tasks each if there are more. From 1 to 2²⁴.
+    pub max_blocks: u32,
+}
+
+impl Default for LaunchShape {
+    fn default() -> Self {
+        Self { warps_per_block: 4, max_blocks: 1 << 24 }
+    }
+}
+
+/// A card that the driver reports.
+#[derive(Clone, Debug, serde::Serialize)]
+pub struct GpuInfo {
+    /// The N of `gpu:N`.
+    pub ordinal: u32,
+    /// The maker's name for it.
+    pub name: String,
+    /// Its memory.
+    pub memory_bytes: u64,
+    /// Major and minor. The kernels need 7.0.
+    pub compute_capability: (i32, i32),
+}
+
+/// The cards of this machine, or the reason that there are none.
+pub fn gpus() -> Result<Vec<GpuInfo>> {
+    cuda::list()
+}
+
+impl Device {
+    /// The CPU at its best instruction set, on rayon's global pool.
+    pub fn cpu() -> Self {
+        Self(Backend::Cpu(cpu::Cpu::best()))
+    }
+
+    /// The CPU with a given instruction set and its own threads.
+    pub fn cpu_with(instruction_set: InstructionSet, threads: usize) -> Result<Self> {
+        cpu::Cpu::new(instruction_set, threads).map(|cpu| Self(Backend::Cpu(cpu)))
+    }
+
+    /// Starts the driver and opens a card. The error says why that cannot be done.
+    pub fn gpu(ordinal: u32) -> Result<Self> {
+        Ok(Self(Backend::Gpu(Arc::new(cuda::Gpu::open(ordinal)?), LaunchShape::default())))
+    }
+
+    /// The same device and memory, with another layout for launches on a GPU.
+    pub fn with_launch_shape(&self, shape: LaunchShape) -> Result<Self> {
+        require!(
+            (1..=8).contains(&shape.warps_per_block) && (1..=1 << 24).contains(&shape.max_blocks),
+            "{shape:?} is out of range"
+        );
+        Ok(match &self.0 {
+            Backend::Gpu(gpu, _) => Self(Backend::Gpu(gpu.clone(), shape)),
+            Backend::Cpu(_) => self.clone(),
+        })
+    }
+
+    /// Whether this is a GPU.
+    pub fn is_gpu(&self) -> bool {
+        matches!(self.0, Backend::Gpu(..))
+    }
+}
+
+impl fmt::Display for Device {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match &self.0 {
+            Backend::Cpu(cpu) => write!(f, "cpu ({cpu})"),
+            Backend::Gpu(gpu, _) => write!(f, "gpu:{} ({})", gpu.info().ordinal, gpu.info().name),
+        }
+    }
+}
+
+/// A user's choice of device: `auto`, `cpu`, `gpu` or `gpu:N`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Choice {
+    /// Whichever is faster for the job.
+    Auto,
+    /// The CPU.
+    Cpu,
+    /// That card, or an error.
+    Gpu(u32),
+}
+
+impl Choice {
+    /// Opens the device for a job whose kernels would take one CPU core about `core_seconds`.
+    pub fn open(self, core_seconds: f64) -> Result<Device> {
+        /// About what starting and stopping the driver costs.
+        const DRIVER_SECONDS: f64 = 0.6;
+        match self {
+            Self::Gpu(ordinal) => Device::gpu(ordinal),
+            Self::Auto if core_seconds > DRIVER_SECONDS * rayon::current_num_threads() as f64 => {
+                let cards = gpus().unwrap_or_default();
+                let gpu = cards.iter().find_map(|card| Device::gpu(card.ordinal).ok());
+                Ok(gpu.unwrap_or_else(Device::cpu))
+            }
+            Self::Auto | Self::Cpu => Ok(Device::cpu()),
+        }
+    }
+}
+
+impl FromStr for Choice {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        match text.to_ascii_lowercase().as_str() {
+            "auto" => Ok(Self::Auto),
+            "cpu" => Ok(Self::Cpu),
+            "gpu" => Ok(Self::Gpu(0)),
+            other => (other.strip_prefix("gpu:").and_then(|ordinal| ordinal.parse().ok()))
+                .map(Self::Gpu)
+                .ok_or_else(|| Error::Input("the devices are auto, cpu, gpu and gpu:N".into())),
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! The `cuda` module of a build without that feature: there is never a GPU.
+
+use super::{GpuInfo, LaunchShape};
+use crate::{Error, Result};
+use samebits_kernels::kernel::{Kernel, RawLaunch};
+use std::sync::Arc;
+
+pub enum Gpu {}
+pub enum Buffer {}
+
+fn absent<T>() -> Result<T> {
+    Err(Error::Device("this build of samebits lacks the `cuda` feature".into()))
+}
+
+pub fn list() -> Result<Vec<GpuInfo>> {
+    absent()
+}
+
+impl Gpu {
+    pub fn open(_: u32) -> Result<Self> {
+        absent()
+    }
+
+    pub fn info(&self) -> &GpuInfo {
+        match *self {}
+    }
+
+    pub unsafe fn launch<K: Kernel, S>(
+        &self,
+        _: RawLaunch<S, K::Params>,
+        _: u32,
+        _: LaunchShape,
+    ) -> Result<()> {
+        absent()
+    }
+}
+
+impl Buffer {
+    pub fn zeros(_: &Arc<Gpu>, _: usize) -> Result<Self> {
+        absent()
+    }
+
+    pub fn copy_of(_: &Arc<Gpu>, _: &[u8]) -> Result<Self> {
+        absent()
+    }
+
+    pub fn read(&self, _: &mut [u8]) -> Result<()> {
+        absent()
+    }
+
+    pub fn fill(&mut self, _: usize, _: u8) -> Result<()> {
+        absent()
+    }
+
+    pub fn address_on(&self, _: &Arc<Gpu>) -> Option<u64> {
+        None
+    }
+}

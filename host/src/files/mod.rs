@@ -1,0 +1,14 @@
+//! Reading and writing that every workload shares.
+
+mod number;
+mod output;
+mod table_reader;
+mod table_writer;
+mod text;
+
+pub(crate) use number::parse_number;
+pub use output::{Output, check_not_an_input, remove_unfinished};
+pub(crate) use table_reader::TableReader;
+pub(crate) use table_writer::{Column, TableWriter, Value};
+pub use table_writer::{TableFormat, TableTarget};
+pub(crate) use text::{open_text, printable, read_text};

@@ -1,0 +1,132 @@
+//! Files that appear whole or not at all.
+
+use crate::error::require;
+use crate::{Error, Result};
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use tempfile::TempPath;
+
+/// The temporary files being written. Dropping one removes it.
+static UNFINISHED: Mutex<Vec<TempPath>> = Mutex::new(Vec::new());
+
+fn unfinished() -> MutexGuard<'static, Vec<TempPath>> {
+    UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Removes every unfinished file, for a program that is about to exit on a signal.
+pub fn remove_unfinished() {
+    unfinished().clear();
+}
+
+/// Refuses an output that would replace one of the inputs.
+pub fn check_not_an_input<'a>(
+    output: &Path,
+    inputs: impl IntoIterator<Item = &'a Path>,
+) -> Result<()> {
+    if let Ok(target) = output.canonicalize() {
+        let mut inputs = inputs.into_iter().filter_map(|input| input.canonicalize().ok());
+        require!(
+            !inputs.any(|input| input == target),
+            "{} is an input; give the output another name",
+            output.display()
+        );
+    }
+    Ok(())
+}
+
+/// Standard output, or a file that takes its name only when [finished](Self::finish).
+pub struct Output {
+    name: String,
+    /// `None` for standard output.
+    file: Option<File>,
+    /// The temporary name and the final one.
+    rename: Option<(PathBuf, PathBuf)>,
+}
+
+impl Output {
+    /// Standard output.
+    pub fn stdout() -> Self {
+        Self { name: "standard output".into(), file: None, rename: None }
+    }
+
+    /// Starts a file beside `path`. What is at `path` stays until the new file is whole.
+    pub fn create(path: &Path) -> Result<Self> {
+        let mut output = Self { name: path.display().to_string(), file: None, rename: None };
+        match output.open(path) {
+            Ok(()) => Ok(output),
+            Err(error) => Err(Error::in_file(path, format!("cannot write there: {error}"))),
+        }
+    }
+
+    fn open(&mut self, path: &Path) -> io::Result<()> {
+        // Through a symbolic link, as a shell's `>` writes.
+        let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+        let existing = fs::metadata(&target).ok();
+        if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
+            // A pipe or a device is written in place, and a folder fails here.
+            self.file = Some(File::options().write(true).open(&target)?);
+            return Ok(());
+        }
+        let mut list = unfinished();
+        let (file, temporary) = tempfile::Builder::new()
+            .prefix(".samebits-")
+            .suffix(".partial")
+            .make_in(target.parent().unwrap_or(&target), |path| File::create_new(path))?
+            .into_parts();
+        if let Some(metadata) = existing {
+            file.set_permissions(metadata.permissions())?;
+        }
+        (self.file, self.rename) = (Some(file), Some((temporary.to_path_buf(), target)));
+        list.push(temporary);
+        Ok(())
+    }
+
+    /// An error that names this output.
+    pub(crate) fn error(&self) -> impl Fn(io::Error) -> Error + use<> {
+        let name = self.name.clone();
+        move |source| Error::Output { target: name.clone(), source }
+    }
+
+    fn take_temporary(&mut self) -> Option<(TempPath, PathBuf)> {
+        let (temporary, target) = self.rename.take()?;
+        let mut list = unfinished();
+        let index = list.iter().position(|path| **path == *temporary)?;
+        Some((list.swap_remove(index), target))
+    }
+
+    /// Gives the file its name.
+    pub fn finish(mut self) -> Result<()> {
+        let error = self.error();
+        self.flush().map_err(&error)?;
+        let (Some(file), Some(_)) = (self.file.take(), &self.rename) else { return Ok(()) };
+        // Some file systems report a full disk only now.
+        file.sync_all().map_err(&error)?;
+        let (temporary, target) =
+            self.take_temporary().ok_or_else(|| error(io::ErrorKind::Interrupted.into()))?;
+        temporary.persist(target).map_err(|failure| error(failure.error))
+    }
+
+    /// Writes all of `bytes`, and finishes.
+    pub fn finish_with(mut self, bytes: &[u8]) -> Result<()> {
+        self.write_all(bytes).map_err(self.error())?;
+        self.finish()
+    }
+}
+
+impl Write for Output {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.file.as_mut().map_or_else(|| io::stdout().write(bytes), |file| file.write(bytes))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        if self.file.is_none() { io::stdout().flush() } else { Ok(()) }
+    }
+}
+
+impl Drop for Output {
+    fn drop(&mut self) {
+        self.take_temporary();
+    }
+}

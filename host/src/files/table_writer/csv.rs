@@ -1,0 +1,91 @@
+//! Tables as CSV. Formatting numbers is most of the work, so threads share it.
+
+use super::{Column, Output, Value};
+use crate::time::format_utc_with;
+use rayon::prelude::*;
+use std::io::{self, Write};
+
+const ROWS_PER_PIECE: usize = 1024;
+
+pub struct Writer<R> {
+    output: Output,
+    /// With their labels already escaped.
+    values: Vec<Value<R>>,
+    /// Kept between calls for their memory.
+    pieces: Vec<Vec<u8>>,
+}
+
+/// A text as a cell. A leading `'` keeps a spreadsheet from running it as a formula.
+fn escape(text: &str) -> String {
+    let guard =
+        if text.trim_start().starts_with(['=', '+', '-', '@']) || text.starts_with(['\t', '\r']) {
+            "'"
+        } else {
+            ""
+        };
+    if text.contains([',', ';', '"', '\t', '\r', '\n']) {
+        format!("\"{guard}{}\"", text.replace('"', "\"\""))
+    } else {
+        format!("{guard}{text}")
+    }
+}
+
+impl<R: Sync> Writer<R> {
+    pub fn new(mut output: Output, columns: Vec<Column<R>>) -> io::Result<Self> {
+        let (names, mut values): (Vec<_>, Vec<_>) =
+            columns.into_iter().map(|column| (column.0, column.1)).unzip();
+        output.write_all((names.join(",") + "\n").as_bytes())?;
+        for value in &mut values {
+            if let Value::Label(labels, _) = value {
+                labels.iter_mut().for_each(|label| *label = escape(label));
+            }
+        }
+        Ok(Self { output, values, pieces: Vec::new() })
+    }
+
+    pub fn write(&mut self, rows: &[R]) -> io::Result<()> {
+        for rows in rows.chunks(128 * ROWS_PER_PIECE) {
+            let count = rows.len().div_ceil(ROWS_PER_PIECE);
+            self.pieces.resize(self.pieces.len().max(count), Vec::new());
+            let pieces = self.pieces.par_iter_mut().zip(rows.par_chunks(ROWS_PER_PIECE));
+            pieces.for_each(|(text, rows)| format_rows(&self.values, rows, text));
+            self.pieces[..count].iter().try_for_each(|text| self.output.write_all(text))?;
+        }
+        Ok(())
+    }
+
+    pub fn into_output(self) -> Output {
+        self.output
+    }
+}
+
+fn format_rows<R>(values: &[Value<R>], rows: &[R], into: &mut Vec<u8>) {
+    // A local vector, since the pieces' headers share cache lines between threads.
+    let mut text = std::mem::take(into);
+    text.clear();
+    let (mut float, mut integer) = (zmij::Buffer::new(), itoa::Buffer::new());
+    let mut last_time = (None, String::new());
+    for row in rows {
+        for value in values {
+            let cell = match value {
+                Value::Float(get) => match get(row) {
+                    number if number.is_nan() => "",
+                    number => float.format(number),
+                },
+                Value::Integer(get) => integer.format(get(row)),
+                Value::Label(labels, get) => &labels[get(row)],
+                Value::Utc(decimals, get) => {
+                    if last_time.0 != Some(get(row)) {
+                        last_time = (Some(get(row)), format_utc_with(get(row), *decimals));
+                    }
+                    &last_time.1
+                }
+            };
+            text.extend_from_slice(cell.as_bytes());
+            text.push(b',');
+        }
+        text.pop();
+        text.push(b'\n');
+    }
+    *into = text;
+}

@@ -1,0 +1,28 @@
+//! Scientific kernels that give the same bits on an NVIDIA GPU and on a CPU.
+//!
+//! Data flows one way: file → checked input → kernel → result → writer. Every workload takes a
+//! [`Device`], and its result does not depend on which.
+//!
+//! ```
+//! use samebits::orbits::{EarthModel, FiledSystem, Fleet, Site, Study};
+//! use samebits::time::{SECOND, Times};
+//!
+//! let times = Times::new(0, 600 * SECOND, SECOND)?;
+//! let fleet = Fleet::of_filed(&FiledSystem::built_in("steam-2")?, times);
+//! let paris = Site::geodetic(None, 48.85, 2.35, 0.0, EarthModel::S1503)?;
+//! let study = Study::new(&fleet, &[paris], 40.0)?;
+//! let stations = study.survey(&samebits::Device::cpu(), &[10.0], None, |_| ())?;
+//! assert!(stations[0].sightings > 0);
+//! # Ok::<(), samebits::Error>(())
+//! ```
+
+pub mod cli;
+pub mod device;
+mod error;
+pub mod files;
+pub mod orbits;
+pub mod time;
+
+pub use device::{Array, Device};
+pub use error::{Error, Result};
+pub use samebits_kernels as kernels;

@@ -1,0 +1,13 @@
+//! Alpha: the least angle, seen from a station, between a satellite and the visible arc.
+
+mod plot;
+mod positions;
+mod rows;
+mod study;
+mod summary;
+
+pub use plot::{MAX_PLOTTED, PlotFormat, plot_skies};
+pub use positions::{PositionsReport, alpha_of_position_file};
+pub use rows::RowOutput;
+pub use study::Study;
+pub use summary::{Least, StationSummary, Within};

@@ -1,0 +1,116 @@
+//! Alpha for a table of given stations and satellites.
+
+use super::rows::sighting_columns;
+use crate::error::require;
+use crate::files::{Column, TableReader, TableTarget, TableWriter, Value::Float, open_text};
+use crate::orbits::EarthModel;
+use crate::{Device, Result};
+use samebits_kernels::DVec3;
+use samebits_kernels::alpha::{AlphaOfPairs, Sighting};
+use std::path::Path;
+
+const NAMES: [&str; 6] =
+    ["station_x_m", "station_y_m", "station_z_m", "sat_x_m", "sat_y_m", "sat_z_m"];
+const ROWS_PER_CHUNK: usize = 1 << 16;
+
+/// What [`alpha_of_position_file`] did.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct PositionsReport {
+    /// Rows read, and written.
+    pub rows: u64,
+    /// Those whose station sees no arc, and whose alpha is empty.
+    pub rows_without_arc: u64,
+    /// The least alpha of the others.
+    pub least_alpha_deg: Option<f64>,
+    /// About stations that are higher than any ground.
+    pub warning: Option<String>,
+}
+
+#[derive(Clone, Copy)]
+struct Row {
+    station: DVec3,
+    sighting: Sighting,
+}
+
+impl AsRef<Sighting> for Row {
+    fn as_ref(&self) -> &Sighting {
+        &self.sighting
+    }
+}
+
+/// Reads the columns `station_x_m` to `sat_z_m` of a CSV file, and writes a row for each row.
+pub fn alpha_of_position_file(
+    device: &Device,
+    path: &Path,
+    earth: EarthModel,
+    target: TableTarget,
+) -> Result<PositionsReport> {
+    let is_header =
+        |names: &[String]| NAMES.iter().all(|wanted| names.iter().any(|name| name == wanted));
+    let mut table = TableReader::new(path, open_text(path)?, &NAMES.join(", "), is_header)?;
+    let mut indices = Vec::new();
+    for name in NAMES {
+        indices.extend(table.column(&[name])?);
+    }
+    let mut columns = vec![
+        Column(NAMES[0], Float(|row: &Row| row.station.x)),
+        Column(NAMES[1], Float(|row| row.station.y)),
+        Column(NAMES[2], Float(|row| row.station.z)),
+    ];
+    columns.extend(sighting_columns());
+    // The satellite's position goes next to the station's, as in the input.
+    columns[3..].rotate_right(3);
+    let mut writer = TableWriter::new(target, columns)?;
+
+    let mut report = PositionsReport::default();
+    loop {
+        let mut pairs = Vec::new();
+        while pairs.len() < ROWS_PER_CHUNK && table.advance()? {
+            let vector = |at: &[usize]| -> Result<DVec3> {
+                Ok(DVec3::new(table.number(at[0])?, table.number(at[1])?, table.number(at[2])?))
+            };
+            let pair = [vector(&indices[..3])?, vector(&indices[3..])?];
+            let height_m = check(pair, earth).map_err(|error| table.error(error))?;
+            if report.warning.is_none() {
+                let words = earth.height_warning(height_m);
+                report.warning = words.map(|words| {
+                    table
+                        .error(format!("the station (and perhaps later ones) is {words}"))
+                        .to_string()
+                });
+            }
+            pairs.push(pair);
+        }
+        if pairs.is_empty() {
+            report.rows = writer.finish()?;
+            return Ok(report);
+        }
+
+        let views = device.map_slice::<AlphaOfPairs>(earth.shape(), (), 1, &pairs)?;
+        for alpha in views.iter().map(|view| view.nearest.alpha_deg) {
+            if alpha.is_nan() {
+                report.rows_without_arc += 1;
+            } else if report.least_alpha_deg.is_none_or(|least| alpha < least) {
+                report.least_alpha_deg = Some(alpha);
+            }
+        }
+        let row = |([station, position], view): ([DVec3; 2], _)| Row {
+            station,
+            sighting: Sighting { position, view },
+        };
+        writer.write(&pairs.into_iter().zip(views).map(row).collect::<Vec<_>>())?;
+    }
+}
+
+/// The station's height, if the two can be where they are.
+fn check([station, satellite]: [DVec3; 2], earth: EarthModel) -> Result<f64> {
+    let height_m = earth.height_of(station)?;
+    let size = satellite.abs().max_element();
+    require!(
+        size >= 1e6,
+        "the satellite is deep inside the Earth; Earth-fixed coordinates are in metres"
+    );
+    require!(size <= 1e15, "the satellite is beyond the limit of 1e15 m");
+    require!((satellite - station).abs().max_element() >= 1e-3, "the satellite is at the station");
+    Ok(height_m)
+}

@@ -1,0 +1,108 @@
+//! The table of sightings.
+
+use crate::Result;
+use crate::error::require;
+use crate::files::{Column, TableTarget, TableWriter, Value, Value::Float};
+use crate::orbits::fleet::Timed;
+use crate::orbits::{Fleet, Site};
+use samebits_kernels::alpha::{Event, Sighting};
+use samebits_kernels::shapes::map_reduce::NO_KEY;
+
+/// Where a survey writes its sightings, ordered by time, station and satellite.
+pub struct RowOutput {
+    /// The table.
+    pub target: TableTarget,
+    /// If given, only sightings with alpha under this are written.
+    pub below_deg: Option<f64>,
+}
+
+/// The columns of a [`Sighting`], for any row that has one.
+pub(super) fn sighting_columns<R: AsRef<Sighting>>() -> [Column<R>; 10] {
+    [
+        Column("elevation_deg", Float(|row| row.as_ref().view.look.elevation_deg)),
+        Column("azimuth_deg", Float(|row| row.as_ref().view.look.azimuth_deg)),
+        Column("range_m", Float(|row| row.as_ref().view.look.range_m)),
+        Column("alpha_deg", Float(|row| row.as_ref().view.nearest.alpha_deg)),
+        Column("signed_alpha_deg", Float(|row| row.as_ref().view.nearest.signed_alpha_deg)),
+        Column("arc_lon_deg", Float(|row| row.as_ref().view.nearest.arc_lon_deg)),
+        Column("delta_lon_deg", Float(|row| row.as_ref().view.nearest.delta_lon_deg)),
+        Column("sat_x_m", Float(|row| row.as_ref().position.x)),
+        Column("sat_y_m", Float(|row| row.as_ref().position.y)),
+        Column("sat_z_m", Float(|row| row.as_ref().position.z)),
+    ]
+}
+
+#[derive(Clone, Copy)]
+struct Row {
+    event: Event,
+    id: u32,
+    sighting: Sighting,
+}
+
+impl AsRef<Sighting> for Row {
+    fn as_ref(&self) -> &Sighting {
+        &self.sighting
+    }
+}
+
+impl Timed for Row {
+    fn instant(&self) -> i64 {
+        self.event.instant
+    }
+
+    fn orbit(&self) -> usize {
+        self.event.orbit as usize
+    }
+
+    fn satellite_id(&self) -> u32 {
+        self.id
+    }
+}
+
+pub(super) struct RowWriter<'a> {
+    fleet: &'a Fleet,
+    below_deg: Option<f64>,
+    table: TableWriter<Row>,
+    rows: Vec<Row>,
+}
+
+impl<'a> RowWriter<'a> {
+    pub fn new(
+        RowOutput { target, below_deg }: RowOutput,
+        fleet: &'a Fleet,
+        sites: &[Site],
+    ) -> Result<Self> {
+        require!(
+            below_deg.is_none_or(|angle| angle > 0.0 && angle <= 180.0),
+            "--below takes an angle above 0 and up to 180"
+        );
+        let names = sites.iter().map(|site| site.name.clone()).collect();
+        let station =
+            Column("station", Value::Label(names, |row: &Row| row.event.station as usize));
+        let mut columns = vec![fleet.time_column(), station];
+        columns.extend(fleet.satellite_columns());
+        columns.extend(sighting_columns());
+        Ok(Self { fleet, below_deg, table: TableWriter::new(target, columns)?, rows: Vec::new() })
+    }
+
+    /// The kernel's parameter of that name.
+    pub fn list_below(&self) -> u64 {
+        self.below_deg.map_or(NO_KEY, f64::to_bits)
+    }
+
+    pub fn write(&mut self, events: &[Event], sightings: &[Sighting]) -> Result<()> {
+        let owners = self.fleet.owners();
+        let row = |(&event, &sighting): (&Event, &Sighting)| Row {
+            event,
+            id: owners[event.orbit as usize].id,
+            sighting,
+        };
+        self.rows.clear();
+        self.rows.extend(events.iter().zip(sightings).map(row));
+        self.table.write(&self.rows)
+    }
+
+    pub fn finish(self) -> Result<u64> {
+        self.table.finish()
+    }
+}

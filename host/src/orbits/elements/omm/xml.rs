@@ -1,0 +1,51 @@
+//! OMM as XML, with a record in each `segment`. No declared entity is expanded.
+
+use super::{LineCounter, Record, Sink};
+use crate::{Error, Result};
+use quick_xml::Reader;
+use quick_xml::escape::unescape;
+use quick_xml::events::Event;
+
+const DEEPEST: u32 = 64;
+
+pub fn read(text: &str, sink: &mut Sink) -> Result<()> {
+    let mut reader = Reader::from_str(text);
+    let mut lines = LineCounter::new(text);
+    let (mut record, mut content, mut depth) = (None, String::new(), 0);
+    loop {
+        let event = reader.read_event();
+        let line = lines.at(reader.buffer_position() as usize);
+        let path = sink.path;
+        let broken = |cause: &dyn std::fmt::Display| {
+            Error::at_line(path, line, format!("broken XML: {cause}"))
+        };
+        match event.map_err(|error| broken(&error))? {
+            Event::Start(_) if depth == DEEPEST => return Err(broken(&"nested too deeply")),
+            Event::Start(tag) => {
+                depth += 1;
+                content.clear();
+                if tag.local_name().as_ref().eq_ignore_ascii_case("segment") {
+                    record = Some(Record::new(line));
+                }
+            }
+            Event::End(tag) => {
+                depth -= 1;
+                let name = tag.local_name().into_inner();
+                if let Some(ended) = record.take_if(|_| name.eq_ignore_ascii_case("segment")) {
+                    sink.take(ended.element_set())?;
+                } else if let Some(record) = &mut record {
+                    record.set(name, &content, line);
+                }
+            }
+            Event::Text(text) => content += &text.xml10_content(),
+            Event::CData(text) => content += &text.xml10_content(),
+            Event::GeneralRef(name) => {
+                content += &unescape(&format!("&{};", name.xml10_content()))
+                    .map_err(|error| broken(&error))?;
+            }
+            Event::Eof if depth > 0 => return Err(broken(&"the file is cut short")),
+            Event::Eof => return Ok(()),
+            _ => {}
+        }
+    }
+}

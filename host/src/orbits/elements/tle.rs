@@ -1,0 +1,184 @@
+//! Two-line element sets, with or without a name line. Fields are read by column.
+
+use super::{
+    ElementSet, Malformed, Sink, check_ephemeris_type, check_ranges, numbered_lines, parse_norad_id,
+};
+use crate::Result;
+use crate::time::{DAY, new_year, times_decimal};
+use samebits_kernels::orbit::MeanElements;
+
+type Numbered<'a> = (u64, &'a str);
+
+/// Which of a set's two lines this is. A name that starts with a digit is too short to be one.
+pub fn line_kind(line: &str) -> Option<char> {
+    let mut start = line.chars();
+    let kind = start.next().filter(|kind| matches!(kind, '1' | '2'))?;
+    let is_numeric = || line.bytes().filter(u8::is_ascii_digit).count() > 12;
+    (start.next()?.is_whitespace() && is_numeric()).then_some(kind)
+}
+
+pub fn read(text: &str, sink: &mut Sink) -> Result<()> {
+    let mut lines = numbered_lines(text)
+        .filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))
+        .peekable();
+    let mut name: Option<Numbered> = None;
+    // Text above the first record's name is a title.
+    let mut started = false;
+    let orphan = |(number, name): Numbered| {
+        Err((
+            number,
+            format!("no element lines follow `{}`", name.chars().take(40).collect::<String>()),
+        ))
+    };
+    while let Some(line) = lines.next() {
+        let Some(kind) = line_kind(line.1) else {
+            if let Some(earlier) = name.replace(line).filter(|_| started) {
+                sink.take(orphan(earlier))?;
+            }
+            continue;
+        };
+        started = true;
+        let name =
+            name.take().map_or("", |(_, name)| name.strip_prefix("0 ").unwrap_or(name).trim());
+        let second = lines.next_if(|next| kind == '1' && line_kind(next.1) == Some('2'));
+        sink.take(match second {
+            Some(second) => parse(name, line, second, sink.options.ignore_checksums),
+            None if kind == '1' => Err((line.0, "no whole line 2 follows this line 1".into())),
+            None => Err((line.0, "no whole line 1 comes before this line 2".into())),
+        })?;
+    }
+    name.filter(|_| started).map_or(Ok(()), |name| sink.take(orphan(name)))
+}
+
+fn parse(
+    name: &str,
+    first: Numbered,
+    second: Numbered,
+    ignore_checksums: bool,
+) -> Result<ElementSet, Malformed> {
+    let one = Line::new(first, &[18, 33, 53, 62], ignore_checksums)?;
+    let two = Line::new(second, &[8, 17, 26, 34, 43, 52], ignore_checksums)?;
+    let norad_id = one.check(parse_norad_id(one.columns(3, 7).trim()))?;
+    let other_id = two.check(parse_norad_id(two.columns(3, 7).trim()))?;
+    if other_id != norad_id {
+        return two
+            .check(Err(format!("this line is of satellite {other_id}, and line 1 of {norad_id}")));
+    }
+    one.check(check_ephemeris_type(one.columns(63, 63).trim()))?;
+
+    let decimal =
+        |text: &str| text.trim().parse().ok().filter(|_| !text.contains(char::is_alphabetic));
+    let elements = MeanElements {
+        epoch: one.field("epoch", 19, 32, epoch)?,
+        bstar: one.field("B*", 54, 61, with_exponent)?,
+        inclination_deg: two.field("inclination", 9, 16, decimal)?,
+        node_deg: two.field("node", 18, 25, decimal)?,
+        eccentricity: two.field("eccentricity", 27, 33, |text| {
+            decimal(&format!("0.{}", text.replace(' ', "0")))
+        })?,
+        perigee_deg: two.field("argument of perigee", 35, 42, decimal)?,
+        anomaly_deg: two.field("mean anomaly", 44, 51, decimal)?,
+        mean_motion: two.field("mean motion", 53, 63, decimal)?,
+    };
+    two.check(check_ranges(&elements))?;
+    Ok(ElementSet { norad_id, name: name.into(), elements })
+}
+
+/// One line in ASCII, of at least 68 columns. What stands after column 69 is ignored.
+struct Line {
+    number: u64,
+    text: String,
+}
+
+impl Line {
+    fn new(
+        (number, text): Numbered,
+        gaps: &[usize],
+        ignore_checksums: bool,
+    ) -> Result<Self, Malformed> {
+        // Pasting from a page or a document brings other spaces and minus signs.
+        let plain = |c: char| match c {
+            '\u{a0}' | '\u{2007}' | '\u{202f}' => ' ',
+            '\u{2212}' | '\u{2011}' | '\u{2013}' => '-',
+            other => other,
+        };
+        let line = Self { number, text: text.chars().take(69).map(plain).collect() };
+        line.check(line.fault(gaps, ignore_checksums).map_or(Ok(()), Err))?;
+        Ok(line)
+    }
+
+    fn fault(&self, gaps: &[usize], ignore_checksums: bool) -> Option<String> {
+        if let Some(stray) = self.text.chars().find(|c| !c.is_ascii()) {
+            return Some(format!("`{stray}` does not belong in a TLE"));
+        }
+        let bytes = self.text.as_bytes();
+        if bytes.len() < 68 {
+            return Some(format!(
+                "the line has {} columns, not 69; it is cut short or has lost spaces",
+                bytes.len()
+            ));
+        }
+        if let Some(gap) = gaps.iter().find(|&&gap| bytes[gap - 1] != b' ') {
+            return Some(format!("column {gap} is not blank, so the fields have shifted"));
+        }
+        let weight = |&byte: &u8| char::from(byte).to_digit(10).unwrap_or(u32::from(byte == b'-'));
+        let sum = bytes[..68].iter().map(weight).sum::<u32>() % 10;
+        let cure = "--no-checksum reads it all the same";
+        match bytes.get(68).and_then(|&byte| char::from(byte).to_digit(10)) {
+            _ if ignore_checksums => None,
+            Some(given) if given == sum => None,
+            Some(given) => {
+                Some(format!("the checksum is {given}, but the line sums to {sum}; {cure}"))
+            }
+            None => Some(format!("the checksum in column 69 is missing; {cure}")),
+        }
+    }
+
+    /// Counted from 1, inclusive, as the format is specified.
+    fn columns(&self, first: usize, last: usize) -> &str {
+        &self.text[first - 1..last]
+    }
+
+    fn check<T>(&self, result: Result<T, String>) -> Result<T, Malformed> {
+        result.map_err(|cause| (self.number, cause))
+    }
+
+    fn field<T>(
+        &self,
+        name: &str,
+        first: usize,
+        last: usize,
+        parse: impl Fn(&str) -> Option<T>,
+    ) -> Result<T, Malformed> {
+        let text = self.columns(first, last);
+        self.check(parse(text).ok_or_else(|| {
+            format!("the {name} `{text}` in columns {first} to {last} is malformed")
+        }))
+    }
+}
+
+/// A year of two digits, from 1957 to 2056, and a day of that year.
+fn epoch(text: &str) -> Option<i64> {
+    let year = i16::from(text[..2].trim().parse::<u8>().ok()?);
+    let day =
+        i64::try_from(times_decimal(DAY, text[2..].trim())?).ok().filter(|&day| day < 367 * DAY)?;
+    Some(new_year(if year < 57 { 2000 + year } else { 1900 + year }) + day - DAY)
+}
+
+/// Five digits after an implied point, and a power of ten: `-27963+1` is −2.7963. Blank is zero.
+fn with_exponent(text: &str) -> Option<f64> {
+    if text.trim().is_empty() {
+        return Some(0.0);
+    }
+    // An exponent of two digits takes the column of the sign.
+    let two_digits = &text[5..6] == "-";
+    let (sign, digits, exponent) = if two_digits {
+        ("", &text[..5], &text[5..])
+    } else {
+        (&text[..1], &text[1..6], &text[6..])
+    };
+    let digits = digits.replace(' ', "0");
+    let exponent = if exponent.trim().is_empty() { "0" } else { exponent.trim() };
+    let number = format!("{}.{digits}e{exponent}", sign.trim()).parse().ok();
+    number.filter(|_| digits.bytes().all(|byte| byte.is_ascii_digit()))
+}

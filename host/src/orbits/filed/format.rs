@@ -1,0 +1,244 @@
+//! The constellation file, version 1.
+
+use super::{FiledSatellite, FiledSystem};
+use crate::error::require;
+use crate::orbits::MAX_ORBITS;
+use crate::{Error, Result};
+use samebits_kernels::geometry::Earth;
+use samebits_kernels::math::{atan2, sin, sin_cos_degrees, sqrt};
+use samebits_kernels::orbit::FiledElements;
+use serde::Deserialize;
+use std::ops::RangeInclusive;
+use std::path::Path;
+use toml::Spanned;
+
+const VERSION: u32 = 1;
+
+#[derive(Deserialize)]
+struct Versioned {
+    version: Option<u32>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    #[serde(rename = "version")]
+    _version: Option<u32>,
+    name: Option<String>,
+    #[serde(default)]
+    assumptions: Vec<String>,
+    min_elevation_deg: Option<Spanned<f64>>,
+    exclusion_deg: Option<Spanned<f64>>,
+    nco: Option<std::num::NonZeroU32>,
+    #[serde(default)]
+    shell: Vec<Spanned<Shell>>,
+    #[serde(default)]
+    satellite: Vec<Spanned<Named>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Shell {
+    name: Option<String>,
+    altitude_km: f64,
+    inclination_deg: f64,
+    planes: u32,
+    satellites_per_plane: u32,
+    node_spread_deg: Option<f64>,
+    phasing: Option<u32>,
+    phase_step_deg: Option<f64>,
+    #[serde(default)]
+    first_node_deg: f64,
+    #[serde(default)]
+    first_phase_deg: f64,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Named {
+    name: String,
+    altitude_km: Option<f64>,
+    perigee_km: Option<f64>,
+    apogee_km: Option<f64>,
+    semi_major_axis_km: Option<f64>,
+    eccentricity: Option<f64>,
+    inclination_deg: f64,
+    #[serde(default)]
+    node_lon_deg: f64,
+    #[serde(default)]
+    perigee_arg_deg: f64,
+    mean_anomaly_deg: Option<f64>,
+    true_anomaly_deg: Option<f64>,
+}
+
+pub fn parse(path: &Path, text: &str) -> Result<FiledSystem> {
+    let at = |offset: usize, cause: &dyn std::fmt::Display| {
+        let line = text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1;
+        Error::at_line(path, line as u64, cause)
+    };
+    let malformed =
+        |error: toml::de::Error| at(error.span().unwrap_or_default().start, &error.message());
+    // The version first: a later one may have keys that this one does not know.
+    let version = toml::from_str::<Versioned>(text).map_err(malformed)?.version.unwrap_or(1);
+    require!(
+        version == VERSION,
+        "{}: this samebits reads version {VERSION}, not {version}",
+        path.display()
+    );
+    let file: File = toml::from_str(text).map_err(malformed)?;
+
+    let mut satellites = Vec::new();
+    for (number, shell) in (1..).zip(&file.shell) {
+        shell
+            .get_ref()
+            .add_to(&mut satellites, number)
+            .map_err(|error| at(shell.span().start, &error))?;
+    }
+    for named in &file.satellite {
+        let elements =
+            named.get_ref().elements().map_err(|error| at(named.span().start, &error))?;
+        satellites.push(FiledSatellite { name: named.get_ref().name.clone(), elements });
+    }
+    require!(!satellites.is_empty(), "{}: it has no [[shell]] or [[satellite]]", path.display());
+    require!(
+        satellites.len() <= MAX_ORBITS,
+        "{}: over the limit of {MAX_ORBITS} satellites",
+        path.display()
+    );
+
+    let rule = |key, value: Option<Spanned<f64>>, range| {
+        let check = |value: Spanned<f64>| {
+            within(key, *value.get_ref(), range).map_err(|error| at(value.span().start, &error))
+        };
+        value.map(check).transpose()
+    };
+    Ok(FiledSystem {
+        name: file
+            .name
+            .unwrap_or_else(|| path.file_stem().unwrap_or_default().display().to_string()),
+        assumptions: file.assumptions,
+        min_elevation_deg: rule("min_elevation_deg", file.min_elevation_deg, 0.0..=90.0)?,
+        exclusion_deg: rule("exclusion_deg", file.exclusion_deg, 0.0..=180.0)?,
+        nco: file.nco.map(u32::from),
+        satellites,
+    })
+}
+
+fn within(key: &str, value: f64, range: RangeInclusive<f64>) -> Result<f64> {
+    require!(
+        range.contains(&value),
+        "{key} is {value}, outside {} to {}",
+        range.start(),
+        range.end()
+    );
+    Ok(value + 0.0)
+}
+
+fn angle(key: &str, degrees: f64) -> Result<f64> {
+    within(key, degrees, -360.0..=360.0)
+}
+
+/// The radius in metres at a height in kilometres. The upper limit catches heights in metres.
+fn radius(key: &str, height_km: f64) -> Result<f64> {
+    Ok(Earth::S1503.radius + 1000.0 * within(key, height_km, 50.0..=100_000.0)?)
+}
+
+impl Shell {
+    fn add_to(&self, satellites: &mut Vec<FiledSatellite>, number: u32) -> Result<()> {
+        let count = u64::from(self.planes) * u64::from(self.satellites_per_plane);
+        require!(count > 0, "a shell needs at least one plane and one satellite in each");
+        require!(
+            count + satellites.len() as u64 <= MAX_ORBITS as u64,
+            "over the limit of {MAX_ORBITS} satellites"
+        );
+        let phase_step = match (self.phasing, self.phase_step_deg) {
+            (Some(_), Some(_)) => {
+                return Err(Error::Input("give phasing or phase_step_deg, not both".into()));
+            }
+            (_, Some(step)) => angle("phase_step_deg", step)?,
+            (phasing, None) => 360.0 * f64::from(phasing.unwrap_or(0)) / count as f64,
+        };
+        let node_step =
+            within("node_spread_deg", self.node_spread_deg.unwrap_or(360.0), 0.0..=360.0)?
+                / f64::from(self.planes);
+        let first = FiledElements {
+            axis_m: radius("altitude_km", self.altitude_km)?,
+            inclination_deg: within("inclination_deg", self.inclination_deg, 0.0..=180.0)?,
+            node_deg: angle("first_node_deg", self.first_node_deg)?,
+            anomaly_deg: angle("first_phase_deg", self.first_phase_deg)?,
+            ..FiledElements::default()
+        };
+        let shell = self.name.clone().unwrap_or_else(|| format!("shell {number}"));
+        for plane in 0..self.planes {
+            for slot in 0..self.satellites_per_plane {
+                let phase = f64::from(plane) * phase_step
+                    + 360.0 * f64::from(slot) / f64::from(self.satellites_per_plane);
+                let node_deg = first.node_deg + f64::from(plane) * node_step;
+                satellites.push(FiledSatellite {
+                    name: format!("{shell} plane {} slot {}", plane + 1, slot + 1),
+                    elements: FiledElements {
+                        node_deg,
+                        anomaly_deg: first.anomaly_deg + phase,
+                        ..first
+                    },
+                });
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Named {
+    fn elements(&self) -> Result<FiledElements> {
+        let size = (
+            self.altitude_km,
+            self.perigee_km,
+            self.apogee_km,
+            self.semi_major_axis_km,
+            self.eccentricity,
+        );
+        let (axis_m, e) = match size {
+            (Some(altitude), None, None, None, None | Some(0.0)) => {
+                (radius("altitude_km", altitude)?, 0.0)
+            }
+            (None, Some(perigee), Some(apogee), None, None) => {
+                let (low, high) = (radius("perigee_km", perigee)?, radius("apogee_km", apogee)?);
+                require!(low <= high, "perigee_km is above apogee_km");
+                (0.5 * (low + high), (high - low) / (high + low))
+            }
+            (None, None, None, Some(axis), e) => {
+                let e = within("eccentricity", e.unwrap_or(0.0), 0.0..=0.9)?;
+                let height = |side: f64| axis * (1.0 + side * e) - Earth::S1503.radius / 1000.0;
+                radius("the perigee's height in km", height(-1.0))?;
+                radius("the apogee's height in km", height(1.0))?;
+                (1000.0 * axis, e)
+            }
+            _ => {
+                let ways = "altitude_km, or perigee_km and apogee_km, or semi_major_axis_km and eccentricity";
+                return Err(Error::Input(format!("give {ways}")));
+            }
+        };
+        let anomaly_deg = match (self.mean_anomaly_deg, self.true_anomaly_deg) {
+            (mean, None) => angle("mean_anomaly_deg", mean.unwrap_or(0.0))?,
+            (None, Some(true_anomaly)) => {
+                let (sin_true, cos_true) =
+                    sin_cos_degrees(angle("true_anomaly_deg", true_anomaly)?);
+                let eccentric = atan2(sqrt(1.0 - e * e) * sin_true, e + cos_true);
+                (eccentric - e * sin(eccentric)).to_degrees()
+            }
+            _ => {
+                return Err(Error::Input(
+                    "give mean_anomaly_deg or true_anomaly_deg, not both".into(),
+                ));
+            }
+        };
+        Ok(FiledElements {
+            axis_m,
+            eccentricity: e,
+            inclination_deg: within("inclination_deg", self.inclination_deg, 0.0..=180.0)?,
+            node_deg: angle("node_lon_deg", self.node_lon_deg)?,
+            perigee_deg: angle("perigee_arg_deg", self.perigee_arg_deg)?,
+            anomaly_deg,
+        })
+    }
+}

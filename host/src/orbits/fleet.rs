@@ -1,0 +1,262 @@
+//! Satellites made ready for one run: which orbit serves when, and who drops out.
+
+use super::{ElementSet, FiledSystem};
+use crate::files::{Column, Value};
+use crate::time::{DAY, Times, seconds};
+use crate::{Array, Device, Result};
+use rayon::prelude::*;
+use samebits_kernels::orbit::{DeepSpace, Fault, Orbit};
+
+/// Elements are trusted for this long on either side of their epoch.
+const FRESH: i64 = 14 * DAY;
+const MILLISECOND: i64 = 1_000_000;
+
+/// Who an orbit belongs to.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Satellite {
+    /// The catalogue number, or the place in a filed system counted from 1.
+    pub id: u32,
+    /// Empty if it has none.
+    pub name: String,
+}
+
+/// A part of the run in which SGP4 has no meaningful position for a satellite.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Absence {
+    /// Which satellite.
+    pub satellite: Satellite,
+    /// Why.
+    pub fault: Fault,
+    /// When it drops out, perhaps before the run. `None` if it is absent from before the start.
+    pub from: Option<i64>,
+    /// The last instant without it. `None` if it does not come back.
+    pub until: Option<i64>,
+}
+
+/// Orbits for a run, in order of satellite. No satellite has two that are live at one instant.
+pub struct Fleet {
+    times: Times,
+    dated: bool,
+    orbits: Vec<Orbit>,
+    deep: Vec<DeepSpace>,
+    /// For each orbit.
+    owners: Vec<Satellite>,
+    satellite_count: usize,
+    absences: Vec<Absence>,
+    /// For each satellite, the furthest that the run gets from the epoch in use.
+    ages: Vec<i64>,
+}
+
+impl Fleet {
+    fn empty(times: Times, dated: bool, satellite_count: usize) -> Self {
+        let (orbits, deep, owners, absences, ages) = Default::default();
+        Self { times, dated, orbits, deep, owners, satellite_count, absences, ages }
+    }
+
+    /// A filed system, with times counted from its elements.
+    pub fn of_filed(system: &FiledSystem, times: Times) -> Self {
+        let mut fleet = Self::empty(times, false, system.satellites.len());
+        for (id, satellite) in (1..).zip(&system.satellites) {
+            let mut orbit = Orbit::filed(&satellite.elements);
+            orbit.confine(&[], times.first(), times.last());
+            fleet.orbits.push(orbit);
+            fleet.owners.push(Satellite { id, name: satellite.name.clone() });
+        }
+        fleet
+    }
+
+    /// Tracked satellites. Each instant uses a satellite's set of nearest epoch, the later one at
+    /// a tie; of sets with one epoch, the last. A set serves only up to its first fault.
+    pub fn of_elements(sets: &[ElementSet], times: Times) -> Self {
+        let mut sets: Vec<&ElementSet> = sets.iter().rev().collect();
+        sets.sort_by_key(|set| (set.norad_id, set.elements.epoch));
+        let histories: Vec<&[&ElementSet]> =
+            sets.chunk_by(|a, b| a.norad_id == b.norad_id).collect();
+
+        let mut fleet = Self::empty(times, true, histories.len());
+        let mut turns = Vec::new();
+        for history in histories {
+            let name = history.iter().rfind(|set| !set.name.is_empty()).map_or("", |set| &set.name);
+            let satellite = Satellite { id: history[0].norad_id, name: name.into() };
+            let mut age = 0;
+            for (set, first, last) in turns_of(history, times) {
+                let (orbit, deep) = Orbit::sgp4(&set.elements, fleet.deep.len());
+                fleet.deep.extend(deep);
+                fleet.orbits.push(orbit);
+                fleet.owners.push(satellite.clone());
+                let epoch = set.elements.epoch;
+                turns.push((epoch, first, last));
+                age = age.max(last - epoch).max(epoch - first);
+            }
+            fleet.ages.push(age);
+        }
+
+        let each = fleet.orbits.par_iter_mut().zip(&fleet.owners).zip(turns);
+        let absences = each.flat_map_iter(|((orbit, owner), turn)| {
+            confine(orbit, &fleet.deep, owner, turn, times)
+        });
+        fleet.absences = absences.collect();
+        fleet
+    }
+
+    /// The instants of the run.
+    pub fn times(&self) -> Times {
+        self.times
+    }
+
+    /// Whether instants are UTC and satellites have catalogue numbers.
+    pub fn is_dated(&self) -> bool {
+        self.dated
+    }
+
+    /// How many different satellites there are.
+    pub fn satellite_count(&self) -> usize {
+        self.satellite_count
+    }
+
+    /// The kernels' rows.
+    pub fn orbits(&self) -> &[Orbit] {
+        &self.orbits
+    }
+
+    /// The kernels' table of deep-space terms.
+    pub fn deep_space(&self) -> &[DeepSpace] {
+        &self.deep
+    }
+
+    /// Whose each orbit is.
+    pub fn owners(&self) -> &[Satellite] {
+        &self.owners
+    }
+
+    /// Who is missing when, in order of satellite.
+    pub fn absences(&self) -> &[Absence] {
+        &self.absences
+    }
+
+    /// A warning if the run takes any satellite over 14 days from its epoch.
+    pub fn age_warning(&self) -> Option<String> {
+        let stale = self.ages.iter().filter(|&&age| age > FRESH).count();
+        let days = *self.ages.iter().max()? as f64 / DAY as f64;
+        (stale > 0).then(|| {
+            format!(
+                "the run is more than 14 days from the epoch for {stale} of {} satellites (up to {days:.1} days), so their positions are unreliable",
+                self.satellite_count
+            )
+        })
+    }
+
+    /// The column that says when.
+    pub(super) fn time_column<R: Timed>(&self) -> Column<R> {
+        match self.dated {
+            true => Column("utc", Value::Utc(self.times.decimals(), R::instant)),
+            false => Column("time_s", Value::Float(|row| seconds(row.instant()))),
+        }
+    }
+
+    /// The columns that say which satellite.
+    pub(super) fn satellite_columns<R: Timed>(&self) -> [Column<R>; 2] {
+        let names = self.owners.iter().map(|owner| owner.name.clone()).collect();
+        let id = if self.dated { "norad_id" } else { "sat_id" };
+        [
+            Column(id, Value::Integer(|row| row.satellite_id().into())),
+            Column("name", Value::Label(names, R::orbit)),
+        ]
+    }
+
+    /// Puts the orbits on a device.
+    pub(super) fn upload<'a>(&'a self, device: &'a Device) -> Result<Resident<'a>> {
+        let (orbits, deep) = (device.upload(&self.orbits)?, device.upload(&self.deep)?);
+        let resonant = self.deep.iter().any(DeepSpace::is_resonant);
+        Ok(Resident {
+            fleet: self,
+            device,
+            orbits,
+            deep,
+            prepared: resonant.then(|| self.deep.clone()),
+        })
+    }
+}
+
+/// A row of output about one satellite at one instant.
+pub(super) trait Timed {
+    fn instant(&self) -> i64;
+    fn orbit(&self) -> usize;
+    fn satellite_id(&self) -> u32;
+}
+
+/// The sets of one satellite that serve in the run, each with its first and last instant.
+fn turns_of<'a>(history: &[&'a ElementSet], times: Times) -> Vec<(&'a ElementSet, i64, i64)> {
+    let mut sets = history.to_vec();
+    sets.dedup_by_key(|set| set.elements.epoch);
+    let handover = |next: usize| sets[next - 1].elements.epoch.midpoint(sets[next].elements.epoch);
+    let turn = |i: usize| {
+        let first = if i == 0 { times.first() } else { handover(i).max(times.first()) };
+        let last = if i + 1 == sets.len() {
+            times.last()
+        } else {
+            (handover(i + 1) - 1).min(times.last())
+        };
+        (first <= last).then_some((sets[i], first, last))
+    };
+    (0..sets.len()).filter_map(turn).collect()
+}
+
+/// Confines an orbit to its turn, less what lies beyond a fault.
+fn confine(
+    orbit: &mut Orbit,
+    deep: &[DeepSpace],
+    owner: &Satellite,
+    (epoch, first, last): (i64, i64, i64),
+    times: Times,
+) -> Vec<Absence> {
+    let ahead = (last >= epoch).then(|| orbit.first_failure(deep, last)).flatten();
+    let behind = (first < epoch).then(|| orbit.first_failure(deep, first)).flatten();
+    let live_first = behind.map_or(first, |failure| failure.instant + MILLISECOND);
+    let live_last = ahead.map_or(last, |failure| failure.instant - MILLISECOND);
+    orbit.confine(deep, live_first.max(first), live_last.min(last));
+
+    let absence = |fault, from, until: i64| Absence {
+        satellite: owner.clone(),
+        fault,
+        from,
+        until: (until < times.last()).then_some(until),
+    };
+    let since = (first > times.first()).then_some(first);
+    match (behind, ahead) {
+        (Some(behind), Some(ahead)) if behind == ahead => vec![absence(ahead.fault, since, last)],
+        _ => {
+            let early =
+                behind.map(|failure| absence(failure.fault, since, failure.instant.min(last)));
+            let late =
+                ahead.map(|failure| absence(failure.fault, since.max(Some(failure.instant)), last));
+            early.into_iter().chain(late).collect()
+        }
+    }
+}
+
+/// A fleet's tables on a device.
+pub(super) struct Resident<'a> {
+    fleet: &'a Fleet,
+    device: &'a Device,
+    pub orbits: Array<Orbit>,
+    pub deep: Array<DeepSpace>,
+    /// The host's copy of `deep`, if any orbit is resonant.
+    prepared: Option<Vec<DeepSpace>>,
+}
+
+impl Resident<'_> {
+    /// Readies the tables for up to `most` steps from step `first`, and returns how many to take.
+    pub fn advance(&mut self, first: u64, most: usize) -> Result<usize> {
+        let times = self.fleet.times;
+        let mut count = (times.count() - first).min(most as u64);
+        if let Some(deep) = &mut self.prepared {
+            // Each item integrates from the chunk's edge, so a short chunk is cheaper.
+            count = count.min((DAY / times.step()).max(32) as u64);
+            let (from, to) = (times.at(first), times.at(first + count - 1));
+            self.fleet.orbits.iter().for_each(|orbit| orbit.prepare(deep, from, to));
+            self.deep = self.device.upload(deep)?;
+        }
+        Ok(count as usize)
+    }
+}

@@ -1,0 +1,3 @@
+pub fn build() -> anyhow::Result<()> {
+    crate::ptx::ensure_fresh()
+}

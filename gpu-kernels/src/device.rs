@@ -1,7 +1,7 @@
 //! The GPU's intrinsics. A change of compiler back end touches only this module of the crate.
 
 use core::arch::{asm, nvptx};
-use core::sync::atomic::{AtomicU32, Ordering};
+use core::sync::atomic::{AtomicU32, AtomicU64, Ordering};
 
 /// Threads in a warp.
 pub const WARP: u32 = 32;
@@ -12,8 +12,6 @@ unsafe extern "C" {
     fn shfl_sync_idx(mask: u32, value: u32, lane: u32, clamp: u32) -> u32;
     #[link_name = "llvm.nvvm.vote.ballot.sync"]
     fn vote_ballot_sync(mask: u32, vote: bool) -> u32;
-    #[link_name = "llvm.nvvm.isspacep.global"]
-    fn isspacep_global(pointer: *const u8) -> bool;
 }
 
 /// This thread's place in its warp.
@@ -56,17 +54,26 @@ pub unsafe fn ballot(vote: bool) -> u32 {
     unsafe { vote_ballot_sync(u32::MAX, vote) }
 }
 
-/// A pointer that the compiler knows to be global, which gives cheaper loads and atomics.
+/// Adds atomically without waiting for the old value, as `fetch_add` would.
 ///
 /// # Safety
 ///
-/// The address must not be in shared or local memory.
+/// The cell must be in global memory.
 #[inline(always)]
-pub unsafe fn global_pointer<T>(address: u64) -> *mut T {
-    let pointer = address as *mut T;
+pub unsafe fn add_to(cell: &AtomicU64, value: u64) {
     // SAFETY: the caller's promise.
-    unsafe { core::hint::assert_unchecked(isspacep_global(pointer.cast())) };
-    pointer
+    unsafe { asm!("red.global.add.u64 [{}], {};", in(reg64) cell, in(reg64) value) }
+}
+
+/// Takes the minimum atomically without waiting for the old value, as `fetch_min` would.
+///
+/// # Safety
+///
+/// The cell must be in global memory.
+#[inline(always)]
+pub unsafe fn lower_to(cell: &AtomicU64, value: u64) {
+    // SAFETY: the caller's promise.
+    unsafe { asm!("red.global.min.u64 [{}], {};", in(reg64) cell, in(reg64) value) }
 }
 
 /// Set by a panic; the host reads and clears it after each launch.

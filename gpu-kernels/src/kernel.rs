@@ -91,8 +91,7 @@ impl RawSlice {
 
     #[inline(always)]
     pub(crate) fn pointer<T>(self) -> *mut T {
-        // SAFETY: the host passes only its allocations, which are global.
-        unsafe { crate::device::global_pointer(if self.len == 0 { 256 } else { self.address }) }
+        if self.len == 0 { core::ptr::dangling_mut() } else { self.address as *mut T }
     }
 }
 

@@ -2,7 +2,7 @@
 //! with a column in each lane. Neighbouring columns are mostly kept together, so lanes stay busy.
 
 use super::{Extent, MapReduce, NO_KEY, RawShape, SPAN, Sinks, TILE, Tally};
-use crate::device::{WARP, ballot, lane, shuffle, warp};
+use crate::device::{WARP, add_to, ballot, lane, lower_to, shuffle, warp};
 use crate::kernel::{Args, RawLaunch, settle};
 use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -61,6 +61,7 @@ unsafe fn reduce_span<K: MapReduce>(
     }
 
     // SAFETY: each branch around a warp operation tests a value that is the same in every lane.
+    // The sinks are the host's allocations, which are global.
     unsafe {
         let mut tiles = ballot(admitted != 0);
         while tiles != 0 {
@@ -79,7 +80,7 @@ unsafe fn reduce_span<K: MapReduce>(
                         tally = K::tally(args, settle!(K::value(args, item, group as usize)));
                         assert!(tally.bin < extent.bins);
                         let cell = group as usize * extent.columns as usize + column as usize;
-                        sinks.least[cell].fetch_min(tally.key, Relaxed);
+                        lower_to(&sinks.least[cell], tally.key);
                     }
                     count(sinks, group as usize * extent.bins as usize, tally.bin);
                     append(sinks, tally.listed, extent.index(column, group, row));
@@ -100,7 +101,8 @@ unsafe fn count(sinks: &Sinks, offset: usize, bin: u32) {
     let starts = unsafe { ballot(shuffle(bin, lane().wrapping_sub(1)) != bin) | 1 } >> lane();
     if starts & 1 != 0 && bin != NOT_KEPT.bin {
         let run = (starts >> 1 | 1 << (WARP - 1 - lane())).trailing_zeros() + 1;
-        sinks.counts[offset + bin as usize].fetch_add(run.into(), Relaxed);
+        // SAFETY: the sinks are the host's allocations, which are global.
+        unsafe { add_to(&sinks.counts[offset + bin as usize], run.into()) };
     }
 }
 

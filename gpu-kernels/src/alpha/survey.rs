@@ -44,10 +44,11 @@ impl Window {
         last: u32,
     ) -> Attempt<Ball> {
         let [born, gone] = orbit.live();
-        let (first, last) = (self.instant(first).max(born), self.instant(last).min(gone));
+        let start = self.instant(first);
+        let (first, last) = (start.max(born), self.instant(last).min(gone));
         let half = last.wrapping_sub(first) >> 1;
         // For a tile outside the satellite's life, the middle is outside it too.
-        let middle = if first <= last { first + half } else { first };
+        let middle = if first <= last { first + half } else { start };
         orbit.state::<CAREFUL>(deep, Frame::EARTH_FIXED, middle).map(|state| {
             // A fault in the middle says nothing of the rest.
             let lost = (first <= last) & state.position.x.is_nan();

@@ -7,6 +7,7 @@ use core::f64::consts::{FRAC_PI_2, PI};
 #[inline(always)]
 pub fn atan2(y: f64, x: f64) -> f64 {
     // (atan(t) / t − 1) / t² as a polynomial in t², for t in 0..=1, as its even and odd terms.
+    // The highest is moved by 6e-17, so that t = 1 gives π/4 exactly.
     const EVEN: [f64; 11] = [
         -0.3333333333333333,
         -0.14285714285648404,
@@ -18,7 +19,7 @@ pub fn atan2(y: f64, x: f64) -> f64 {
         -0.020238706986393514,
         -0.006575683344151699,
         -0.0007518472526973822,
-        -1.1832505417555692e-5,
+        -1.1832505417615692e-5,
     ];
     const ODD: [f64; 10] = [
         0.19999999999999554,

@@ -132,9 +132,10 @@ impl Orbit {
     }
 
     /// Makes the satellite exist from `first` to `last` only, and bounds its speed meanwhile.
+    /// It never exists if `first` is the later.
     pub fn confine(&mut self, deep: &[DeepSpace], first: i64, last: i64) {
         self.live = [first, last];
-        self.pace = self.pace_between(deep, self.minutes(first), self.minutes(last));
+        self.pace = self.pace_between(deep, self.minutes(first), self.minutes(last.max(first)));
     }
 
     /// No less than the metres that it can move over the Earth in `nanoseconds`, while it is live.

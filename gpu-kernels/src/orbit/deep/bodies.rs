@@ -48,8 +48,9 @@ struct Path {
 /// The periodic terms and the drift that each body causes, the drift in a periodic term's variables.
 pub(super) fn sun_and_moon(orbit: &Orbit, motion: f64) -> [(Body, Change); 2] {
     const OBLIQUITY: (f64, f64) = (0.397_854_16, 0.917_448_67);
-    // From noon on 31 December 1899.
-    let day = (orbit.epoch - J2000) as f64 / DAY as f64 + 36_525.0;
+    // From noon on 31 December 1899, through a Julian date in one f64 as in the reference program.
+    // That rounds it by up to 20 µs, which moves the highest orbits by millimetres.
+    let day = ((orbit.epoch - J2000) as f64 / DAY as f64 + 2_451_545.0) - 2_415_020.0;
     let sun = Path {
         strength: 2.986_479_7e-6,
         anomaly: [6.256_583_7 + 0.017_201_977 * day, 1.194_59e-5],

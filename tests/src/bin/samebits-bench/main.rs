@@ -1,0 +1,104 @@
+//! Measures samebits and its peers in one run, and prints a table.
+
+mod orbits;
+mod peers;
+mod process;
+
+use anyhow::{Result, ensure};
+use clap::Parser;
+use peers::Peers;
+use samebits::Device;
+use std::path::PathBuf;
+use std::time::Instant;
+
+#[derive(Parser)]
+#[command(about, bin_name = "cargo xtask bench --")]
+struct Options {
+    /// Measure only the work whose name holds this text
+    filter: Option<String>,
+    /// Leave the peers out
+    #[arg(long)]
+    no_peers: bool,
+    /// The Python that has the peers
+    #[arg(long, default_value = "python3", value_name = "PROGRAM")]
+    python: PathBuf,
+}
+
+/// The table being printed.
+struct Bench {
+    filter: String,
+    peers: Peers,
+    /// The folder that commands run in.
+    folder: tempfile::TempDir,
+    has_gpu: bool,
+}
+
+/// A measured figure. Its unit ends in `/s` if more is better.
+struct Figure(f64, &'static str);
+
+impl std::fmt::Display for Figure {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let decimals = [100.0, 10.0, 1.0, 0.1].iter().filter(|&&size| self.0 < size).count();
+        write!(f, "{:.decimals$} {}", self.0, self.1)
+    }
+}
+
+impl Bench {
+    /// Prints a row, unless the filter leaves it out or it needs a GPU that is absent.
+    fn row(
+        &self,
+        work: &str,
+        ours: impl FnOnce() -> Result<Figure>,
+        peer: impl FnOnce(&Peers) -> Option<(String, Result<f64>)>,
+    ) -> Result<()> {
+        if !work.contains(&self.filter) || (work.starts_with("GPU") && !self.has_gpu) {
+            return Ok(());
+        }
+        let ours = ours()?;
+        let compared = match peer(&self.peers) {
+            None => "| |".into(),
+            Some((name, Err(error))) => format!("{name}: not measured ({error}) | |"),
+            Some((name, Ok(theirs))) => {
+                let ratio = if ours.1.ends_with("/s") { ours.0 / theirs } else { theirs / ours.0 };
+                format!("{name}: {} | {ratio:.1}× |", Figure(theirs, ours.1))
+            }
+        };
+        println!("| {work} | {ours} | {compared}");
+        Ok(())
+    }
+}
+
+/// The median wall time of some runs, after one that warms up.
+fn median_seconds(runs: usize, mut run: impl FnMut() -> Result<()>) -> Result<f64> {
+    run()?;
+    let mut timed = || {
+        let start = Instant::now();
+        run().map(|()| start.elapsed().as_secs_f64())
+    };
+    let mut times = (0..runs).map(|_| timed()).collect::<Result<Vec<_>>>()?;
+    times.sort_by(f64::total_cmp);
+    Ok(times[runs / 2])
+}
+
+fn main() -> Result<()> {
+    let options = Options::parse();
+    ensure!(!cfg!(debug_assertions), "measure a release build: run `cargo xtask bench`");
+    let folder = tempfile::tempdir()?;
+    // Through a child, since a driver that is open here would start faster in the timed commands.
+    let devices = process::output(folder.path(), "devices")?;
+    let bench = Bench {
+        filter: options.filter.unwrap_or_default(),
+        peers: Peers::new((!options.no_peers).then_some(options.python)),
+        folder,
+        has_gpu: devices.contains("gpu:0"),
+    };
+    println!("{devices}\n| Work | samebits | Peer | Ratio |\n|---|---|---|---|");
+    orbits::memory(&bench)?;
+    orbits::commands(&bench)?;
+    orbits::cpu_kernels(&bench)?;
+    if bench.has_gpu {
+        orbits::gpu_kernels(&bench, &Device::gpu(0)?)?;
+        bench.peers.print_ceilings();
+    }
+    Ok(())
+}

@@ -1,0 +1,37 @@
+//! Whole runs of the `samebits` that stands beside this program.
+
+use anyhow::{Context, Result, ensure};
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+fn command(folder: &Path, words: &str) -> Result<Command> {
+    let name = format!("samebits{}", std::env::consts::EXE_SUFFIX);
+    let mut command = Command::new(std::env::current_exe()?.with_file_name(name));
+    command.current_dir(folder).args(words.split(' ')).arg("--quiet");
+    Ok(command)
+}
+
+/// What a command that must succeed prints.
+pub fn output(folder: &Path, words: &str) -> Result<String> {
+    let output = command(folder, words)?.output()?;
+    ensure!(output.status.success(), "{words}: {}", String::from_utf8_lossy(&output.stderr));
+    Ok(String::from_utf8(output.stdout)?)
+}
+
+/// The most resident memory that a command reaches, by Linux's high-water mark.
+pub fn peak_megabytes(folder: &Path, words: &str) -> Result<f64> {
+    let mut child = command(folder, words)?.stdout(Stdio::null()).spawn()?;
+    let (status, mut peak) = (format!("/proc/{}/status", child.id()), None);
+    while child.try_wait()?.is_none() {
+        let text = std::fs::read_to_string(&status).unwrap_or_default();
+        let kibibytes = |key| {
+            let line = text.lines().find_map(|line| line.strip_prefix(key))?;
+            line.trim_end_matches("kB").trim().parse::<u64>().ok()
+        };
+        // Some kernels give only the present size.
+        peak = peak.max(kibibytes("VmHWM:")).max(kibibytes("VmRSS:"));
+        std::thread::sleep(std::time::Duration::from_millis(2));
+    }
+    ensure!(child.wait()?.success(), "{words} failed");
+    Ok(peak.context("measuring memory needs Linux's /proc")? as f64 * 1024.0 / 1e6)
+}

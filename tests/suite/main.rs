@@ -1,0 +1,38 @@
+//! The integration tests. A test that takes a device runs as `name::cpu` and `name::gpu`.
+
+#![allow(clippy::disallowed_methods, reason = "the platform's functions are independent oracles")]
+
+mod arc;
+mod cli;
+mod culling;
+mod digests;
+mod elements;
+mod filed;
+mod math;
+mod references;
+mod sgp4;
+mod shapes;
+mod stations;
+mod support;
+mod survey;
+
+fn main() -> std::process::ExitCode {
+    let mut suite = support::Suite::new();
+    for register in [
+        arc::register,
+        cli::register,
+        culling::register,
+        digests::register,
+        elements::register,
+        filed::register,
+        math::register,
+        references::register,
+        sgp4::register,
+        shapes::register,
+        stations::register,
+        survey::register,
+    ] {
+        register(&mut suite);
+    }
+    suite.run()
+}

@@ -1,0 +1,106 @@
+//! Registers each test for each device, and shows as ignored those that lack a GPU or data.
+
+use anyhow::Result;
+use libtest_mimic::{Arguments, Trial};
+use samebits::Device;
+use samebits::device::{InstructionSet, LaunchShape};
+use samebits_tests::shared_folder;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+/// Something that is absent, and the variable that makes its absence a failure.
+#[derive(Clone)]
+struct Lack {
+    why: String,
+    variable: &'static str,
+}
+
+pub struct Suite {
+    trials: Vec<Trial>,
+    gpu: Result<Device, Lack>,
+    /// What the tests being registered lack.
+    lack: Option<Lack>,
+}
+
+impl Suite {
+    pub fn new() -> Self {
+        let lack = |error: samebits::Error| Lack {
+            why: error.to_string(),
+            variable: "SAMEBITS_REQUIRE_GPU",
+        };
+        Self { trials: Vec::new(), gpu: Device::gpu(0).map_err(lack), lack: None }
+    }
+
+    /// A test that no device has a part in.
+    pub fn once(&mut self, test: impl Fn() -> Result<()> + Send + 'static) {
+        self.add(name_of(&test), self.lack.clone(), test);
+    }
+
+    pub fn on_each_device(&mut self, test: impl Fn(&Device) -> Result<()> + Copy + Send + 'static) {
+        self.add(name_of(&test) + "::cpu", self.lack.clone(), move || test(&Device::cpu()));
+        self.on_gpu(test);
+    }
+
+    pub fn on_gpu(&mut self, test: impl Fn(&Device) -> Result<()> + Send + 'static) {
+        let gpu = self.gpu.clone();
+        let lack = gpu.clone().err().or(self.lack.clone());
+        self.add(name_of(&test) + "::gpu", lack, move || test(&gpu.ok().expect("not lacking")));
+    }
+
+    /// Registers tests that read outside data through [`shared`].
+    pub fn with_shared_data(&mut self, register: impl FnOnce(&mut Self)) {
+        let folder = shared_folder();
+        self.lack = (!folder.join("orbits").is_dir()).then(|| Lack {
+            why: format!("no outside data in {}", folder.display()),
+            variable: "SAMEBITS_REQUIRE_SHARED",
+        });
+        register(self);
+        self.lack = None;
+    }
+
+    fn add(
+        &mut self,
+        name: String,
+        lack: Option<Lack>,
+        test: impl FnOnce() -> Result<()> + Send + 'static,
+    ) {
+        self.trials.push(match lack {
+            None => Trial::test(name, || test().map_err(|error| format!("{error:?}").into())),
+            Some(Lack { why, variable }) => {
+                let required = std::env::var_os(variable).is_some_and(|value| value == "1");
+                Trial::test(name, move || Err(why.into())).with_ignored_flag(!required)
+            }
+        });
+    }
+
+    pub fn run(self) -> ExitCode {
+        let arguments = Arguments::from_args();
+        match &self.gpu {
+            Ok(gpu) => eprintln!("devices: {}, {gpu}", Device::cpu()),
+            Err(lack) => eprintln!("devices: {}; {}", Device::cpu(), lack.why),
+        }
+        libtest_mimic::run(&arguments, self.trials).exit_code()
+    }
+}
+
+fn name_of<F>(_: &F) -> String {
+    std::any::type_name::<F>().trim_start_matches("suite::").into()
+}
+
+/// A file of the outside data.
+pub fn shared(path: &str) -> PathBuf {
+    shared_folder().join(path)
+}
+
+/// The device with other launch shapes, or other instruction sets and thread counts.
+pub fn variants(device: &Device) -> Result<Vec<Device>> {
+    let variants: Result<_, _> = if device.is_gpu() {
+        let shape = |&(warps_per_block, max_blocks)| LaunchShape { warps_per_block, max_blocks };
+        let shapes = [(1, 1 << 24), (3, 7), (8, 1000)].iter().map(shape);
+        shapes.map(|shape| device.with_launch_shape(shape)).collect()
+    } else {
+        let sets = InstructionSet::available().into_iter().zip([1, 5, 2]);
+        sets.map(|(set, threads)| Device::cpu_with(set, threads)).collect()
+    };
+    Ok(variants?)
+}

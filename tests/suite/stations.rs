@@ -46,6 +46,8 @@ fn a_doubtful_table_names_the_cause() -> Result<()> {
         ("1520.5", "\"1,520\"", "line 3: height_m: `1,520` could be"),
         ("48.85", "48,85", "line 2: 5 values under 4"),
         ("-33.9", "-33.9S", "both a sign and a hemisphere"),
+        ("48.85", "n/a", "line 2: lat_deg: `n/a` is not a number"),
+        ("Santiago", "Total", "line 3: this looks like a row of totals"),
         ("Santiago", "Paris", "line 3: line 2 also has"),
         ("Paris", "\"Paris", "line 2: a quotation mark is never closed"),
         ("height_m", "height_ft", "`height_ft` may be a height"),

@@ -9,6 +9,27 @@ use samebits_kernels::shapes::map_reduce::{self, Extent, MapReduce, NO_KEY};
 
 impl Device {
     /// Runs a map kernel: as many rows as `output` has room for, each as long as `input`.
+    ///
+    /// ```
+    /// # use samebits::{Device, kernels::probe::Lookup};
+    /// let device = Device::cpu();
+    /// let (table, input) = (device.upload(&[0.5f64, 1.5])?, device.upload(&[1])?);
+    /// let mut output = device.zeros(1)?;
+    /// device.map::<Lookup>((), (&table,), &input, &mut output)?;
+    /// assert_eq!(output.into_vec()?, [1.5]);
+    /// # Ok::<(), samebits::Error>(())
+    /// ```
+    ///
+    /// An argument of another type does not compile:
+    ///
+    /// ```compile_fail
+    /// # use samebits::{Device, kernels::probe::Lookup};
+    /// # let device = Device::cpu();
+    /// let (table, input) = (device.upload(&[0u64, 1])?, device.upload(&[1])?);
+    /// # let mut output = device.zeros(1)?;
+    /// device.map::<Lookup>((), (&table,), &input, &mut output)?;
+    /// # Ok::<(), samebits::Error>(())
+    /// ```
     pub fn map<K: Map>(
         &self,
         params: K::Params,

@@ -117,7 +117,7 @@ impl Choice {
     /// Opens the device for a job whose kernels would take one CPU core about `core_seconds`.
     pub fn open(self, core_seconds: f64) -> Result<Device> {
         /// About what starting and stopping the driver costs.
-        const DRIVER_SECONDS: f64 = 0.6;
+        const DRIVER_SECONDS: f64 = 0.45;
         match self {
             Self::Gpu(ordinal) => Device::gpu(ordinal),
             Self::Auto if core_seconds > DRIVER_SECONDS * rayon::current_num_threads() as f64 => {

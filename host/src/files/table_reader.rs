@@ -145,6 +145,10 @@ impl<'a> TableReader<'a> {
                     ));
                 }
             }
+            let is_label = |word: &&str| self.text(0).eq_ignore_ascii_case(word);
+            if ["total", "totals", "sum"].iter().any(is_label) {
+                return Err(self.error("this looks like a row of totals; remove or rename it"));
+            }
             if filled > 0 && !is_comment && !(filled > 1 && is_header()) {
                 return Ok(true);
             }

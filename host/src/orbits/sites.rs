@@ -185,6 +185,7 @@ fn parse_longitude(text: &str, mark: char) -> Result<f64, String> {
 fn parse_angle(text: &str, mark: char, hemispheres: [char; 2]) -> Result<f64, String> {
     let upper = text.to_uppercase();
     let bare = upper.strip_suffix(hemispheres).or_else(|| upper.strip_prefix(hemispheres));
+    let bare = bare.filter(|bare| !bare.contains(char::is_alphabetic));
     let degrees = parse_number(bare.unwrap_or(text).trim().trim_end_matches('°').trim(), mark)?;
     match bare {
         Some(_) if degrees < 0.0 => Err(format!("`{text}` has both a sign and a hemisphere")),

@@ -87,9 +87,9 @@ impl<'a> Study<'a> {
         } else {
             0.04 / (1.0 + self.min_elevation_deg / 5.0)
         };
-        let nanoseconds = orbits * (0.6 + 8.0 * coarse + stations * (12.0 * share + 2.0 * coarse))
+        let effort = orbits * (0.6 + 8.0 * coarse + stations * (12.0 * share + 2.0 * coarse))
             + deep * (100.0 + 5.0 * stations);
-        1e-9 * nanoseconds * self.fleet.times().count() as f64
+        2e-9 * effort * self.fleet.times().count() as f64
     }
 
     fn window(&self, first_step: u64) -> Window {

@@ -20,7 +20,7 @@ pub fn output(folder: &Path, words: &str) -> Result<String> {
 
 /// The most resident memory that a command reaches, by Linux's high-water mark.
 pub fn peak_megabytes(folder: &Path, words: &str) -> Result<f64> {
-    let mut child = command(folder, words)?.stdout(Stdio::null()).spawn()?;
+    let mut child = command(folder, words)?.stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
     let (status, mut peak) = (format!("/proc/{}/status", child.id()), None);
     while child.try_wait()?.is_none() {
         let text = std::fs::read_to_string(&status).unwrap_or_default();

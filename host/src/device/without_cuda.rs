@@ -6,7 +6,7 @@ use samebits_kernels::kernel::{Kernel, RawLaunch};
 use std::sync::Arc;
 
 pub enum Gpu {}
-pub enum Buffer {}
+pub struct Buffer;
 
 fn absent<T>() -> Result<T> {
     Err(Error::Device("this build of samebits lacks the `cuda` feature".into()))

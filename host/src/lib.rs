@@ -21,6 +21,7 @@ pub mod device;
 mod error;
 pub mod files;
 pub mod orbits;
+pub mod raster;
 pub mod time;
 
 pub use device::{Array, Device};

@@ -1,0 +1,39 @@
+//! What EPSG codes stand for.
+
+use std::sync::LazyLock;
+
+/// A line of code and WKT for each system, packed by the build script.
+static TABLE: LazyLock<String> = LazyLock::new(|| {
+    let packed = include_bytes!(concat!(env!("OUT_DIR"), "/epsg.deflate"));
+    let bytes = miniz_oxide::inflate::decompress_to_vec(packed).expect("packed by the build");
+    String::from_utf8(bytes).expect("packed from text")
+});
+
+const FOOT_M: f64 = 0.3048;
+const SURVEY_FOOT_M: f64 = 1200.0 / 3937.0;
+
+pub fn wkt(code: u16) -> Option<&'static str> {
+    let start = format!("{code} ");
+    TABLE.lines().find_map(|line| line.strip_prefix(&start))
+}
+
+/// The length of a unit.
+pub fn unit_m(code: u16) -> Option<f64> {
+    match code {
+        9001 => Some(1.0),
+        9002 => Some(FOOT_M),
+        9003 => Some(SURVEY_FOOT_M),
+        9005 => Some(0.304_797_265_4),
+        9036 => Some(1000.0),
+        _ => None,
+    }
+}
+
+/// The unit of a vertical system that is in feet. The table has no vertical systems.
+pub fn vertical_feet_m(code: u16) -> Option<f64> {
+    match code {
+        5614 | 5754 | 6130 | 6131 | 6132 | 8050 | 8051 | 8228 | 8897 => Some(FOOT_M),
+        5702 | 6358 | 6359 | 6360 | 8052 | 8053 => Some(SURVEY_FOOT_M),
+        _ => None,
+    }
+}

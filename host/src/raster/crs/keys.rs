@@ -1,0 +1,165 @@
+//! A coordinate system as GeoTIFF keys.
+
+use super::wkt::Node;
+use super::{Traits, epsg, prj};
+use serde::{Deserialize, Serialize};
+
+const MODEL: u16 = 1024;
+const CITATION: u16 = 1026;
+const GEOGRAPHIC_CODE: u16 = 2048;
+const GEOGRAPHIC_CITATION: u16 = 2049;
+const ANGLE_UNIT: u16 = 2054;
+const SEMI_MAJOR: u16 = 2057;
+const INVERSE_FLATTENING: u16 = 2059;
+const PROJECTED_CODE: u16 = 3072;
+const PROJECTED_CITATION: u16 = 3073;
+const PROJECTION: u16 = 3074;
+const METHOD: u16 = 3075;
+const UNIT: u16 = 3076;
+const UNIT_SIZE: u16 = 3077;
+const ORIGIN_LONGITUDE: u16 = 3080;
+const ORIGIN_LATITUDE: u16 = 3081;
+const FALSE_EASTING: u16 = 3082;
+const FALSE_NORTHING: u16 = 3083;
+const VERTICAL_CODE: u16 = 4096;
+const VERTICAL_UNIT: u16 = 4099;
+
+const PROJECTED: u16 = 1;
+const GEOGRAPHIC: u16 = 2;
+const USER_DEFINED: u16 = 32767;
+
+/// A citation that starts so holds WKT, which GDAL and ArcGIS read.
+const WKT_PREFIX: &str = "ESRI PE String = ";
+
+/// Keys and their values, without the one that says how cells lie on their coordinates.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Keys(pub Vec<(u16, Key)>);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Key {
+    Short(u16),
+    Doubles(Vec<f64>),
+    Text(String),
+}
+
+impl Keys {
+    pub fn of_code(code: u16) -> Self {
+        let traits = epsg::wkt(code).and_then(prj::traits);
+        let (model, key) = if traits.as_ref().is_some_and(|traits| traits.degrees) {
+            (GEOGRAPHIC, GEOGRAPHIC_CODE)
+        } else {
+            (PROJECTED, PROJECTED_CODE)
+        };
+        // These keys take a horizontal system, also where the code is of a compound one.
+        let code = traits.and_then(|traits| traits.code).unwrap_or(code);
+        Self(vec![(MODEL, Key::Short(model)), (key, Key::Short(code))])
+    }
+
+    /// `None` if the text is not WKT, or is too long for a key.
+    pub fn of_wkt(text: &str) -> Option<Self> {
+        Node::parse(text).filter(|_| text.len() < 30_000)?;
+        let citation = Key::Text(format!("{WKT_PREFIX}{text}"));
+        Some(Self(vec![(MODEL, Key::Short(USER_DEFINED)), (PROJECTED_CITATION, citation)]))
+    }
+
+    fn get(&self, id: u16) -> Option<&Key> {
+        self.0.iter().find(|(key, _)| *key == id).map(|(_, value)| value)
+    }
+
+    /// A value that is a code, and neither undefined nor user-defined.
+    fn code_in(&self, id: u16) -> Option<u16> {
+        match self.get(id)? {
+            Key::Short(code @ 1..USER_DEFINED) => Some(*code),
+            _ => None,
+        }
+    }
+
+    fn double(&self, id: u16) -> Option<f64> {
+        if let Key::Doubles(values) = self.get(id)? { values.first().copied() } else { None }
+    }
+
+    fn citations(&self) -> impl Iterator<Item = &str> {
+        [PROJECTED_CITATION, CITATION].into_iter().filter_map(|id| match self.get(id)? {
+            Key::Text(text) => Some(text.as_str()),
+            _ => None,
+        })
+    }
+
+    fn has_only(&self, ids: &[u16]) -> bool {
+        self.0.iter().all(|(id, _)| ids.contains(id))
+    }
+
+    fn is_geographic(&self) -> bool {
+        let is_projected = [PROJECTED_CODE, PROJECTION, METHOD].map(|id| self.get(id).is_some());
+        match self.code_in(MODEL) {
+            Some(model) => model == GEOGRAPHIC,
+            None => self.code_in(GEOGRAPHIC_CODE).is_some() && !is_projected.contains(&true),
+        }
+    }
+
+    fn stated_code(&self) -> Option<u16> {
+        self.code_in(if self.is_geographic() { GEOGRAPHIC_CODE } else { PROJECTED_CODE })
+    }
+
+    /// The horizontal system's code, unless another key changes its unit or its projection.
+    fn code(&self) -> Option<u16> {
+        let code = self.stated_code()?;
+        let usual = epsg::wkt(code).and_then(prj::traits).and_then(|traits| traits.unit_m);
+        let other_unit = usual.zip(self.unit_m()).is_some_and(|(a, b)| (a - b).abs() > 1e-9);
+        let other_method = self.get(METHOD).is_some();
+        (!other_unit && !other_method).then_some(code)
+    }
+
+    fn unit_m(&self) -> Option<f64> {
+        self.code_in(UNIT).and_then(epsg::unit_m).or_else(|| self.double(UNIT_SIZE))
+    }
+
+    fn cited_wkt(&self) -> Option<&str> {
+        self.citations().find_map(|text| text.strip_prefix(WKT_PREFIX))
+    }
+
+    pub fn states_nothing(&self) -> bool {
+        self.has_only(&[MODEL]) && !self.is_geographic()
+    }
+
+    /// The code, if the other keys only repeat what it stands for.
+    pub fn only_a_code(&self) -> Option<u16> {
+        let names = [MODEL, CITATION, GEOGRAPHIC_CITATION, PROJECTED_CITATION];
+        let horizontal = [GEOGRAPHIC_CODE, PROJECTED_CODE, ANGLE_UNIT, UNIT];
+        let ellipsoid = [SEMI_MAJOR, INVERSE_FLATTENING];
+        let plain = self.has_only(&[&names[..], &horizontal, &ellipsoid].concat());
+        self.code().filter(|&code| plain && self.cited_wkt().is_none() && epsg::wkt(code).is_some())
+    }
+
+    /// The cited WKT, if no other key adds to it.
+    pub fn only_wkt(&self) -> Option<&str> {
+        self.cited_wkt().filter(|_| self.has_only(&[MODEL, CITATION, PROJECTED_CITATION]))
+    }
+
+    pub fn wkt(&self) -> Option<&str> {
+        self.cited_wkt().or_else(|| epsg::wkt(self.code()?))
+    }
+
+    pub fn traits(&self) -> Traits {
+        let text = self.cited_wkt().or_else(|| epsg::wkt(self.stated_code()?));
+        let known = text.and_then(prj::traits).unwrap_or_default();
+        let degrees = known.degrees || self.is_geographic();
+        let citation = self.citations().next();
+        let vertical_feet = self.code_in(VERTICAL_CODE).and_then(epsg::vertical_feet_m);
+        let vertical_unit = self.code_in(VERTICAL_UNIT).and_then(epsg::unit_m);
+        Traits {
+            code: self.code(),
+            name: known.name.or(citation.map(String::from)),
+            degrees,
+            unit_m: self.unit_m().or(known.unit_m).filter(|_| !degrees),
+            altitude_unit_m: vertical_feet.or(vertical_unit).or(known.altitude_unit_m),
+            stretched: known.stretched.or_else(|| prj::stretched_by_name(citation?)),
+            semi_major_m: known.semi_major_m.or(self.double(SEMI_MAJOR)),
+            central_meridian: known.central_meridian.or(self.double(ORIGIN_LONGITUDE)),
+            origin_latitude: known.origin_latitude.or(self.double(ORIGIN_LATITUDE)),
+            false_easting: known.false_easting.or(self.double(FALSE_EASTING)),
+            false_northing: known.false_northing.or(self.double(FALSE_NORTHING)),
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! Coordinate reference systems. They are carried and recognised, never transformed.
+
+mod epsg;
+mod keys;
+mod prj;
+mod traits;
+mod wkt;
+
+pub(super) use keys::{Key, Keys};
+pub(super) use traits::{Traits, utm_zone};
+
+use super::excerpt;
+use serde::{Deserialize, Serialize};
+use std::fmt;
+
+/// A coordinate reference system. The default is that none is stated.
+///
+/// In JSON it is `null`, `{"epsg": 32633}`, `{"prj": "PROJCS[…]"}` with the text of a `.prj` file,
+/// or `{"geo_keys": [[1024, 1], …]}` with a GeoTIFF's keys and their values.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Crs(Option<Definition>);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Definition {
+    Epsg(u16),
+    Prj(String),
+    GeoKeys(Keys),
+}
+
+impl Crs {
+    /// The system with an EPSG code, such as 4326 for longitude and latitude on WGS 84.
+    pub fn epsg(code: u16) -> Self {
+        Self(Some(Definition::Epsg(code)))
+    }
+
+    /// Whether any system is stated.
+    pub fn is_stated(&self) -> bool {
+        self.0.is_some()
+    }
+
+    pub(super) fn of_prj(text: &str) -> Result<Self, &'static str> {
+        let text = text.trim();
+        if text.is_empty() {
+            return Ok(Self(None));
+        }
+        let traits = prj::traits(text)
+            .ok_or("this is not a coordinate system in WKT or in ArcInfo's keywords")?;
+        Ok(match traits.code {
+            Some(code) if epsg::wkt(code) == Some(text) => Self::epsg(code),
+            _ => Self(Some(Definition::Prj(text.into()))),
+        })
+    }
+
+    pub(super) fn of_keys(keys: Keys) -> Self {
+        if keys.states_nothing() {
+            Self(None)
+        } else if let Some(code) = keys.only_a_code() {
+            Self::epsg(code)
+        } else if let Some(crs) = keys.only_wkt().and_then(|text| Self::of_prj(text).ok()) {
+            crs
+        } else {
+            Self(Some(Definition::GeoKeys(keys)))
+        }
+    }
+
+    pub(super) fn to_prj(&self) -> Option<String> {
+        match self.0.as_ref()? {
+            Definition::Epsg(code) => epsg::wkt(*code),
+            Definition::Prj(text) => Some(text.as_str()),
+            Definition::GeoKeys(keys) => keys.wkt(),
+        }
+        .map(String::from)
+    }
+
+    pub(super) fn to_keys(&self) -> Option<Keys> {
+        match self.0.as_ref()? {
+            Definition::Epsg(code) => Some(Keys::of_code(*code)),
+            Definition::Prj(text) => Keys::of_wkt(text),
+            Definition::GeoKeys(keys) => Some(keys.clone()),
+        }
+    }
+
+    pub(super) fn traits(&self) -> Traits {
+        match &self.0 {
+            None => Traits::default(),
+            Some(Definition::Epsg(code)) => Keys::of_code(*code).traits(),
+            Some(Definition::Prj(text)) => prj::traits(text).unwrap_or_default(),
+            Some(Definition::GeoKeys(keys)) => keys.traits(),
+        }
+    }
+
+    /// Whether both are stated, and the same numbers would be different places in them.
+    pub(super) fn clearly_differs(&self, other: &Self) -> bool {
+        self.is_stated() && other.is_stated() && self.traits().clearly_differ(&other.traits())
+    }
+
+    /// The DEM's system as the value of an option of GDAL's programs.
+    pub(super) fn as_option(&self) -> String {
+        let code = self.traits().code;
+        code.map_or("\"$(gdalsrsinfo -o wkt1 THE_DEM)\"".into(), |code| format!("EPSG:{code}"))
+    }
+}
+
+impl fmt::Display for Crs {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.traits() {
+            _ if !self.is_stated() => f.write_str("no stated system"),
+            Traits { code: Some(code), .. } => write!(f, "EPSG:{code}"),
+            Traits { name: Some(name), .. } => f.write_str(&excerpt(&name)),
+            _ => f.write_str("a custom system"),
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! The syntax of well-known text.
+
+const MAX_DEPTH: usize = 16;
+
+/// `KEYWORD[value, …, CHILD[…], …]`.
+#[derive(Default)]
+pub struct Node {
+    /// In upper case.
+    pub keyword: String,
+    pub values: Vec<String>,
+    pub children: Vec<Node>,
+}
+
+impl Node {
+    /// A nameless node that holds those of the text. ESRI writes a vertical system as a second one.
+    pub fn parse(text: &str) -> Option<Self> {
+        let (mut open, mut word, mut quoted) = (vec![Self::default()], String::new(), false);
+        for c in text.chars() {
+            match c {
+                '"' => quoted = !quoted,
+                _ if quoted => word.push(c),
+                '[' | '(' if open.len() == MAX_DEPTH => return None,
+                '[' | '(' => {
+                    let keyword = std::mem::take(&mut word).to_uppercase();
+                    open.push(Self { keyword, ..Self::default() });
+                }
+                ',' | ']' | ')' => {
+                    if !word.is_empty() {
+                        open.last_mut()?.values.push(std::mem::take(&mut word));
+                    }
+                    if c != ',' {
+                        let node = open.pop()?;
+                        open.last_mut()?.children.push(node);
+                    }
+                }
+                _ if c.is_whitespace() => {}
+                _ => word.push(c),
+            }
+        }
+        open.pop().filter(|root| open.is_empty() && !root.children.is_empty())
+    }
+
+    pub fn child(&self, keywords: &[&str]) -> Option<&Self> {
+        self.children.iter().find(|child| keywords.contains(&child.keyword.as_str()))
+    }
+
+    /// The first node at any depth with one of the keywords.
+    pub fn find(&self, keywords: &[&str]) -> Option<&Self> {
+        self.children.iter().find_map(|child| {
+            if keywords.contains(&child.keyword.as_str()) {
+                Some(child)
+            } else {
+                child.find(keywords)
+            }
+        })
+    }
+
+    pub fn name(&self) -> &str {
+        self.values.first().map_or("", String::as_str)
+    }
+
+    /// The value after the name.
+    pub fn number<T: std::str::FromStr>(&self) -> Option<T> {
+        self.values.get(1)?.parse().ok()
+    }
+}

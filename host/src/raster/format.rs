@@ -1,0 +1,76 @@
+//! The two file formats.
+
+use super::{Grid, ascii, geotiff};
+use crate::error::require;
+use crate::files::Output;
+use crate::{Error, Result};
+use serde::{Deserialize, Serialize};
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+/// A format of map files.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Format {
+    /// ESRI ASCII grid, with its CRS in a .prj file
+    Asc,
+    /// GeoTIFF
+    Tif,
+}
+
+impl Format {
+    /// The extension, without its dot.
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Asc => "asc",
+            Self::Tif => "tif",
+        }
+    }
+
+    /// The format that a file is read as: `Tif` if it starts as a TIFF does, and otherwise `Asc`.
+    pub fn of_file(path: &Path) -> Result<Self> {
+        let mut start = Vec::new();
+        File::open(path)
+            .and_then(|file| file.take(4).read_to_end(&mut start))
+            .map_err(|error| Error::in_file(path, error))?;
+        Ok(match &start[..] {
+            b"II*\0" | b"MM\0*" | b"II+\0" | b"MM\0+" => Self::Tif,
+            _ => Self::Asc,
+        })
+    }
+
+    /// Refuses a grid that this format cannot hold with its CRS.
+    pub fn check(self, grid: &Grid) -> Result<()> {
+        grid.check()?;
+        let (carried, other) = match self {
+            Self::Asc => (grid.crs.to_prj().is_some(), Self::Tif),
+            Self::Tif => (grid.crs.to_keys().is_some(), Self::Asc),
+        };
+        require!(
+            carried || !grid.crs.is_stated(),
+            "the coordinate system ({}) cannot be carried into the format {}; use {}",
+            grid.crs,
+            self.extension(),
+            other.extension()
+        );
+        Ok(())
+    }
+}
+
+/// Writes `stem.tif`, or `stem.asc` and `stem.prj`. The caller [finishes](Output::finish) them.
+pub fn write(grid: &Grid, values: &[f64], format: Format, stem: &Path) -> Result<Vec<Output>> {
+    format.check(grid)?;
+    grid.check_values(values)?;
+    // Appended, since a stem may hold a dot.
+    let mut path = PathBuf::from(stem).into_os_string();
+    path.push(format!(".{}", format.extension()));
+    let path = Path::new(&path);
+    if values.iter().any(|value| value.is_infinite()) {
+        return Err(Error::in_file(path, "a map cannot hold an infinite value"));
+    }
+    match format {
+        Format::Asc => ascii::write(grid, values, path),
+        Format::Tif => Ok(vec![geotiff::write(grid, values, path)?]),
+    }
+}

@@ -1,0 +1,43 @@
+//! GeoTIFFs of one band.
+
+mod cells;
+mod key_directory;
+mod metadata;
+mod read;
+mod write;
+
+pub use read::read;
+pub use write::write;
+
+use tiff::TiffError;
+use tiff::tags::Tag;
+
+type Decoder = tiff::decoder::Decoder<std::io::BufReader<std::fs::File>>;
+
+/// Why a file cannot be read.
+enum Fault {
+    Tiff(TiffError),
+    /// Something valid that GDAL can write in a form that is read here.
+    Unsupported(String),
+    Other(String),
+}
+
+impl From<TiffError> for Fault {
+    fn from(error: TiffError) -> Self {
+        Self::Tiff(error)
+    }
+}
+
+impl From<&str> for Fault {
+    fn from(cause: &str) -> Self {
+        Self::Other(cause.into())
+    }
+}
+
+fn text_tag(decoder: &mut Decoder, tag: Tag) -> Result<Option<String>, Fault> {
+    Ok(decoder.find_tag(tag)?.map(|value| value.into_string()).transpose()?)
+}
+
+fn doubles_tag(decoder: &mut Decoder, tag: Tag) -> Result<Vec<f64>, Fault> {
+    Ok(decoder.find_tag(tag)?.map(|value| value.into_f64_vec()).transpose()?.unwrap_or_default())
+}

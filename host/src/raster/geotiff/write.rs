@@ -1,0 +1,44 @@
+//! Writing a GeoTIFF.
+
+use super::key_directory::KeyDirectory;
+use crate::Result;
+use crate::files::Output;
+use crate::raster::{Grid, no_data};
+use std::io::{self, Cursor, Write};
+use std::path::Path;
+use tiff::TiffResult;
+use tiff::encoder::colortype::Gray64Float;
+use tiff::encoder::{Compression, DeflateLevel, TiffEncoder};
+use tiff::tags::Tag;
+
+pub fn write(grid: &Grid, values: &[f64], path: &Path) -> Result<Output> {
+    let mut output = Output::create(path)?;
+    // In memory, since the encoder seeks and an output may be a pipe.
+    let bytes = encode(grid, values).map_err(io::Error::other);
+    bytes.and_then(|bytes| output.write_all(&bytes)).map_err(output.error())?;
+    Ok(output)
+}
+
+fn encode(grid: &Grid, values: &[f64]) -> TiffResult<Vec<u8>> {
+    let mut bytes = Cursor::new(Vec::new());
+    let compression = Compression::Deflate(DeflateLevel::Fast);
+    let mut encoder = TiffEncoder::new(&mut bytes)?.with_compression(compression);
+    let mut image = encoder.new_image::<Gray64Float>(grid.columns as u32, grid.rows as u32)?;
+    let (tags, mark) = (image.encoder(), no_data::unused_by(values));
+    tags.write_tag(Tag::ModelPixelScaleTag, &[grid.cell, grid.cell, 0.0][..])?;
+    tags.write_tag(Tag::ModelTiepointTag, &[0.0, 0.0, 0.0, grid.west, grid.north(), 0.0][..])?;
+    if let Some(keys) = grid.crs.to_keys() {
+        let directory = KeyDirectory::encode(keys).ok_or(tiff::TiffError::LimitsExceeded)?;
+        tags.write_tag(Tag::GeoKeyDirectoryTag, &directory.entries[..])?;
+        if !directory.doubles.is_empty() {
+            tags.write_tag(Tag::GeoDoubleParamsTag, &directory.doubles[..])?;
+        }
+        if !directory.text.is_empty() {
+            tags.write_tag(Tag::GeoAsciiParamsTag, directory.text.as_str())?;
+        }
+    }
+    tags.write_tag(Tag::GdalNodata, no_data::spell(mark).as_str())?;
+    let marked: Vec<_> = values.iter().map(|&v| if v.is_nan() { mark } else { v }).collect();
+    image.write_data(&marked)?;
+    Ok(bytes.into_inner())
+}

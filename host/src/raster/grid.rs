@@ -1,0 +1,98 @@
+//! Where a map's cells are.
+
+use super::Crs;
+use crate::Result;
+use crate::error::require;
+use serde::{Deserialize, Serialize};
+
+/// The most cells in a map.
+pub const MAX_CELLS: usize = 50_000_000;
+
+/// Square cells, numbered row by row. Row 0 is the northernmost.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Grid {
+    /// Cells from west to east.
+    pub columns: usize,
+    /// Cells from north to south.
+    pub rows: usize,
+    /// The outer edge of the first column.
+    pub west: f64,
+    /// The outer edge of the last row.
+    pub south: f64,
+    /// The side of a cell.
+    pub cell: f64,
+    /// What the coordinates mean.
+    pub crs: Crs,
+}
+
+impl Grid {
+    /// The number of cells.
+    pub fn len(&self) -> usize {
+        self.columns.saturating_mul(self.rows)
+    }
+
+    /// Whether there are no cells.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The outer edge of the last column.
+    pub fn east(&self) -> f64 {
+        self.west + self.columns as f64 * self.cell
+    }
+
+    /// The outer edge of the first row.
+    pub fn north(&self) -> f64 {
+        self.south + self.rows as f64 * self.cell
+    }
+
+    /// The x and y of a cell's centre.
+    pub fn centre(&self, index: usize) -> [f64; 2] {
+        let (row, column) = (index / self.columns, index % self.columns);
+        [
+            self.west + (column as f64 + 0.5) * self.cell,
+            self.south + (self.rows as f64 - row as f64 - 0.5) * self.cell,
+        ]
+    }
+
+    /// The cell that holds a point. A cell includes its western and southern edges.
+    pub fn index_at(&self, [x, y]: [f64; 2]) -> Option<usize> {
+        let along = |distance: f64, count: usize| {
+            let cells = (distance / self.cell).floor();
+            (cells >= 0.0 && cells < count as f64).then_some(cells as usize)
+        };
+        let row = self.rows.checked_sub(1 + along(y - self.south, self.rows)?)?;
+        Some(row * self.columns + along(x - self.west, self.columns)?)
+    }
+
+    /// Refuses a grid with no cells, too many, or no finite place.
+    pub fn check(&self) -> Result<()> {
+        let Self { columns, rows, cell, .. } = self;
+        require!(!self.is_empty(), "a grid of {columns} × {rows} has no cells");
+        require!(
+            self.len() <= MAX_CELLS,
+            "{columns} × {rows} cells are over the limit of {MAX_CELLS}"
+        );
+        require!(*cell > 0.0 && cell.is_finite(), "the cell size {cell} is not a positive number");
+        require!(
+            self.east().is_finite() && self.north().is_finite(),
+            "the grid's corners are not finite"
+        );
+        Ok(())
+    }
+
+    pub(super) fn check_values(&self, values: &[f64]) -> Result<()> {
+        self.check()?;
+        require!(values.len() == self.len(), "{} values for {} cells", values.len(), self.len());
+        Ok(())
+    }
+
+    pub(super) fn middle(&self) -> [f64; 2] {
+        [(self.west + self.east()) / 2.0, (self.south + self.north()) / 2.0]
+    }
+
+    pub(super) fn describe(&self) -> String {
+        let Self { columns, rows, west, south, cell, .. } = self;
+        format!("{columns} × {rows} cells of {cell} with the south-west corner at {west}, {south}")
+    }
+}

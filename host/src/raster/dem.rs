@@ -48,7 +48,7 @@ fn altitude_fault(stored: &Stored, traits: &Traits, file: &str) -> Option<String
     }
     if traits.altitude_unit_m.is_some() {
         let code = traits.code.map(|code| format!("EPSG:{code}"));
-        options += &format!(" -a_srs {}", code.as_deref().unwrap_or("HORIZONTAL_CRS"));
+        options += &format!(" -a_srs {}", code.as_deref().unwrap_or("EPSG:HORIZONTAL_CODE"));
     }
     Some(format!(
         "the altitudes are in {}, not metres; convert them with \
@@ -64,7 +64,8 @@ fn distance_fault(stored: &Stored, traits: &Traits, file: &str) -> Option<String
         format!("`gdalwarp {options} -r bilinear -ot Float32 -dstnodata -9999 {file} warped.tif`")
     };
     let reproject = |source: &str, place: Option<[f64; 2]>| {
-        let zone = place.map_or("UTM_ZONE".into(), |place| format!("EPSG:{}", utm_zone(place)));
+        let zone =
+            place.map_or("EPSG:UTM_ZONE_CODE".into(), |place| format!("EPSG:{}", utm_zone(place)));
         format!("reproject it with {}", warp(&format!("{source}-t_srs {zone}")))
     };
     let place = traits.rough_longitude_latitude(grid.middle());
@@ -80,7 +81,7 @@ fn distance_fault(stored: &Stored, traits: &Traits, file: &str) -> Option<String
         Some(format!("the DEM is in {name}, which stretches distances; {}", reproject("", place)))
     } else if let Some(unit_m) = traits.unit_m.filter(|unit_m| (unit_m - 1.0).abs() > 1e-4) {
         Some(format!(
-            "the DEM is in {}, not metres; {}. If its altitudes are too, then run \
+            "the DEM is in {}, not metres; {}. If its altitudes are still in that unit, then run \
              `gdal_translate -scale 0 1 0 {unit_m} warped.tif metres.tif`",
             unit_name(unit_m),
             reproject("", place)

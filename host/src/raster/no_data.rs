@@ -3,9 +3,10 @@
 use super::stored::Scale;
 
 /// Marks that a real altitude could equal: such a value is a mark if no other is near it.
-const DOUBTFUL: [f32; 13] = [
-    -32768.0, -32767.0, -9999.0, -8888.0, -999.99, -999.9, -999.0, -99.99, -99.9, -99.0, 9999.0,
-    32767.0, 65535.0,
+/// -9992 is what half precision makes of -9999.
+const DOUBTFUL: [f32; 15] = [
+    -32768.0, -32767.0, -10000.0, -9999.0, -9992.0, -8888.0, -999.99, -999.9, -999.0, -99.99,
+    -99.9, -99.0, 9999.0, 32767.0, 65535.0,
 ];
 const NEAR_M: f64 = 50.0;
 

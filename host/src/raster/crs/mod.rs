@@ -48,6 +48,10 @@ impl Crs {
             .ok_or("this is not a coordinate system in WKT or in ArcInfo's keywords")?;
         Ok(match traits.code {
             Some(code) if epsg::wkt(code) == Some(text) => Self::epsg(code),
+            // GDAL does not read WKT 2 from a `.prj` file, so its code serves better.
+            Some(code) if text.starts_with("PROJCRS") && epsg::wkt(code).is_some() => {
+                Self::epsg(code)
+            }
             _ => Self(Some(Definition::Prj(text.into()))),
         })
     }

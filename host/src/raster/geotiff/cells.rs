@@ -79,17 +79,21 @@ pub fn read(decoder: &mut Decoder, grid: &Grid, file_bytes: u64) -> Result<Vec<f
     if !sizes.contains(&0) && grid.len() as u64 > file_bytes.saturating_mul(MAX_INFLATION) {
         return Err(Fault::Other(format!("the file is too short for its {} cells", grid.len())));
     }
-    let mut values = vec![f64::NAN; grid.len()];
+    let row_bytes = width * usize::from(decoder.colortype()?.bit_depth() / 8);
+    let (mut values, mut chunk) = (vec![f64::NAN; grid.len()], DecodingResult::U8(Vec::new()));
     for (index, _) in sizes.iter().enumerate().filter(|(_, size)| **size > 0) {
+        // With its padding, so that it is decoded in one go. Row by row, as `read_chunk` takes a
+        // tile at the edge, the LZW decoder can report an early end in a sound file.
+        decoder.read_chunk_to_buffer(&mut chunk, index as u32, row_bytes)?;
         let (row, column) = (index / across * height, index % across * width);
-        let used = width.min(grid.columns - column);
-        let rows = values[row * grid.columns + column..].chunks_mut(grid.columns);
+        let rows = values[row * grid.columns..].chunks_mut(grid.columns);
+        let rows = rows.map(|row| &mut row[column..]);
         macro_rules! place {
             ($($kind:ident)*) => {
-                match decoder.read_chunk(index as u32)? {
-                    DecodingResult::F16(chunk) => copy(&chunk, used, rows, |value| value.to_f64()),
-                    DecodingResult::F64(chunk) => copy(&chunk, used, rows, |value| value),
-                    $(DecodingResult::$kind(chunk) => copy(&chunk, used, rows, |v| v as f64),)*
+                match &chunk {
+                    DecodingResult::F16(chunk) => copy(chunk, width, rows, |value| value.to_f64()),
+                    DecodingResult::F64(chunk) => copy(chunk, width, rows, |value| value),
+                    $(DecodingResult::$kind(chunk) => copy(chunk, width, rows, |v| v as f64),)*
                 }
             };
         }

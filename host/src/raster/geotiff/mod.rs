@@ -12,6 +12,8 @@ pub use write::write;
 use tiff::TiffError;
 use tiff::tags::Tag;
 
+const MAX_TEXT_BYTES: u64 = 16_000_000;
+
 type Decoder = tiff::decoder::Decoder<std::io::BufReader<std::fs::File>>;
 
 /// Why a file cannot be read.
@@ -35,6 +37,10 @@ impl From<&str> for Fault {
 }
 
 fn text_tag(decoder: &mut Decoder, tag: Tag) -> Result<Option<String>, Fault> {
+    // The decoder would allocate whatever length the tag claims.
+    if decoder.image_ifd().find_entry(tag).is_some_and(|entry| entry.count() > MAX_TEXT_BYTES) {
+        return Err("the TIFF is damaged: a tag of text is over 16 MB".into());
+    }
     Ok(decoder.find_tag(tag)?.map(|value| value.into_string()).transpose()?)
 }
 

@@ -9,6 +9,7 @@ mod digests;
 mod elements;
 mod filed;
 mod math;
+mod raster;
 mod references;
 mod sgp4;
 mod shapes;
@@ -26,6 +27,7 @@ fn main() -> std::process::ExitCode {
         elements::register,
         filed::register,
         math::register,
+        raster::register,
         references::register,
         sgp4::register,
         shapes::register,

@@ -102,7 +102,9 @@ impl Crs {
     /// The DEM's system as the value of an option of GDAL's programs.
     pub(super) fn as_option(&self) -> String {
         let code = self.traits().code;
-        code.map_or("\"$(gdalsrsinfo -o wkt1 THE_DEM)\"".into(), |code| format!("EPSG:{code}"))
+        code.map_or("\"$(gdalsrsinfo --single-line -o wkt1 THE_DEM)\"".into(), |code| {
+            format!("EPSG:{code}")
+        })
     }
 }
 

@@ -12,6 +12,8 @@ unsafe extern "C" {
     fn shfl_sync_idx(mask: u32, value: u32, lane: u32, clamp: u32) -> u32;
     #[link_name = "llvm.nvvm.vote.ballot.sync"]
     fn vote_ballot_sync(mask: u32, vote: bool) -> u32;
+    #[link_name = "llvm.nvvm.barrier0"]
+    fn barrier0();
 }
 
 /// This thread's place in its warp.
@@ -30,6 +32,38 @@ pub fn warp() -> (u32, u32) {
         let index = nvptx::_block_idx_x() * per_block + nvptx::_thread_idx_x() / WARP;
         (index, nvptx::_grid_dim_x() * per_block)
     }
+}
+
+/// This block's index in the grid, and the number of blocks.
+#[inline(always)]
+pub fn block() -> (u32, u32) {
+    // SAFETY: reads special registers.
+    unsafe { (nvptx::_block_idx_x(), nvptx::_grid_dim_x()) }
+}
+
+/// This warp's index in its block, and the number of warps there.
+#[inline(always)]
+pub fn warp_in_block() -> (u32, u32) {
+    // SAFETY: reads special registers.
+    unsafe { (nvptx::_thread_idx_x() / WARP, nvptx::_block_dim_x() / WARP) }
+}
+
+/// Waits for the block, and makes what it wrote visible within it.
+///
+/// # Safety
+///
+/// Every thread of the block must make this call together.
+#[inline(always)]
+pub unsafe fn sync_block() {
+    // SAFETY: the caller's promise.
+    unsafe { barrier0() }
+}
+
+/// Orders this thread's reads and writes for the whole card. The back end drops atomics' orderings.
+#[inline(always)]
+pub fn fence() {
+    // SAFETY: a fence has no preconditions.
+    unsafe { asm!("fence.acq_rel.gpu;") }
 }
 
 /// The `value` of another lane.
@@ -79,6 +113,12 @@ pub unsafe fn lower_to(cell: &AtomicU64, value: u64) {
 /// Set by a panic; the host reads and clears it after each launch.
 #[unsafe(no_mangle)]
 static SAMEBITS_PANICKED: AtomicU32 = AtomicU32::new(0);
+
+/// Whether any thread has panicked. A wait for other blocks must end if so.
+#[inline(always)]
+pub fn has_panicked() -> bool {
+    SAMEBITS_PANICKED.load(Ordering::Relaxed) != 0
+}
 
 /// Ends the thread. A trap would poison the context for every other user in the process.
 #[panic_handler]

@@ -69,7 +69,7 @@ macro_rules! settle {
 pub(crate) use settle;
 
 shared_struct! {
-    /// An array in the GPU's memory.
+    /// An array in a device's memory.
     pub struct RawSlice [16 bytes] {
         /// Of the first element. Null when there is none.
         pub address: u64,
@@ -78,11 +78,11 @@ shared_struct! {
     }
 }
 
-#[cfg(target_arch = "nvptx64")]
 impl RawSlice {
     /// # Safety
     ///
     /// The memory must hold `len` values of `T` for `'a`, changed meanwhile by atomics alone.
+    #[cfg(target_arch = "nvptx64")]
     #[inline(always)]
     pub(crate) unsafe fn get<'a, T>(self) -> &'a [T] {
         // SAFETY: the caller's promise; an empty slice gets an aligned address that is not null.

@@ -21,6 +21,7 @@ pub mod arc;
 mod device;
 pub mod geometry;
 pub mod kernel;
+pub mod lava;
 pub mod math;
 pub mod orbit;
 pub mod probe;

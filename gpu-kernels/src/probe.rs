@@ -7,7 +7,7 @@ use crate::shared::shared_struct;
 
 shared_struct! {
     /// Every function of [`math`] at one point.
-    pub struct MathValues [64 bytes] {
+    pub struct MathValues [88 bytes] {
         /// The sine of `x`.
         pub sin: f64,
         /// The cosine of `x`.
@@ -24,6 +24,12 @@ shared_struct! {
         pub cbrt: f64,
         /// The square root of `x`.
         pub sqrt: f64,
+        /// One over the cube root of `x`.
+        pub inverse_cbrt: f64,
+        /// The exponential of `x`.
+        pub exp: f64,
+        /// The natural logarithm of `x`.
+        pub ln: f64,
     }
 }
 
@@ -57,6 +63,9 @@ impl Map for MathProbe {
             atan2: math::atan2(y, x),
             cbrt: math::cbrt(x),
             sqrt: math::sqrt(x),
+            inverse_cbrt: math::inverse_cbrt(x),
+            exp: math::exp(x),
+            ln: math::ln(x),
         })
     }
 }

@@ -20,6 +20,7 @@ pub mod cli;
 pub mod device;
 mod error;
 pub mod files;
+pub mod lava;
 pub mod orbits;
 pub mod raster;
 pub mod time;

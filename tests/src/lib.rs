@@ -1,4 +1,6 @@
-//! Inputs that the tests and the benchmarks share. They are the same on every machine.
+//! What the tests and the benchmarks share. Its inputs are the same on every machine.
+
+pub mod plain_lava;
 
 use samebits::kernels::DVec3;
 use samebits::kernels::math::{atan2, sin_cos_degrees, sqrt};

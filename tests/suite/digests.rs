@@ -12,13 +12,21 @@ pub fn register(suite: &mut Suite) {
     suite.with_shared_data(|suite| suite.on_each_device(of_published_input));
 }
 
-/// Each line is a digest of a command's standard output and the file it writes, then the command.
+/// Each line is a digest of a command's standard output and the files it writes, then the command.
 fn check(folder: &Folder, lines: &str) -> Result<()> {
     let mut changed = String::new();
     for (expected, command) in lines.lines().filter_map(|line| line.split_once(' ')) {
         let mut hash = Sha256::new_with_prefix(folder.run(command)?.stdout);
         if let Some((_, name)) = command.split_once(" -o ") {
-            hash.update(fs::read(folder.path(name))?);
+            let path = folder.path(name);
+            let mut files = match path.is_dir() {
+                true => {
+                    fs::read_dir(path)?.map(|entry| Ok(entry?.path())).collect::<Result<_>>()?
+                }
+                false => vec![path],
+            };
+            files.sort();
+            files.iter().try_for_each(|file| fs::read(file).map(|bytes| hash.update(bytes)))?;
         }
         let got: String = hash.finalize()[..12].iter().map(|byte| format!("{byte:02x}")).collect();
         if got != expected {
@@ -34,6 +42,7 @@ fn of_invented_input(device: &Device) -> Result<()> {
     folder.write("sets.csv", omm_csv(&random_sets(&mut Random(14), 300)))?;
     folder.write("v1.toml", crate::filed::VERSION_1)?;
     folder.write("stations.csv", world_stations(140))?;
+    crate::lava::write_hill(&folder)?;
     check(&folder, include_str!("../data/digests-invented.txt"))
 }
 
@@ -46,6 +55,9 @@ fn of_published_input(device: &Device) -> Result<()> {
         "reference/alpha_s1503_sphere.csv",
     ] {
         folder.take(&shared(&format!("orbits/{name}")))?;
+    }
+    for entry in fs::read_dir(shared("lava/etna-2006"))? {
+        folder.take(&entry?.path())?;
     }
     check(&folder, include_str!("../data/digests-published.txt"))
 }

@@ -8,6 +8,7 @@ mod culling;
 mod digests;
 mod elements;
 mod filed;
+mod lava;
 mod math;
 mod raster;
 mod references;
@@ -26,6 +27,7 @@ fn main() -> std::process::ExitCode {
         digests::register,
         elements::register,
         filed::register,
+        lava::register,
         math::register,
         raster::register,
         references::register,

@@ -15,6 +15,7 @@ pub fn register(suite: &mut Suite) {
     suite.on_each_device(degrees_keep_their_bound);
     suite.on_each_device(atan2_keeps_its_bound);
     suite.on_each_device(roots_keep_their_bounds);
+    suite.on_each_device(exp_and_ln_keep_their_bounds);
     suite.on_each_device(special_values_are_exact);
 }
 
@@ -99,8 +100,35 @@ fn roots_keep_their_bounds(device: &Device) -> Result<()> {
         [random.magnitude(low, high), 0.0]
     };
     check(device, 1.0, any, |[x, _], got, _| [(got.cbrt, big(x).cbrt(P, NEAR))])?;
+    let moderate = |random: &mut Random| {
+        let (low, high) = random.pick(&[(0, 3), (-900, 900)]);
+        [random.magnitude(low, high).abs(), 0.0]
+    };
+    check(device, 1.5, moderate, |[x, _], got, _| {
+        [(got.inverse_cbrt, big(x).cbrt(P, NEAR).reciprocal(P, NEAR))]
+    })?;
     let positive = |random: &mut Random| any(random).map(f64::abs);
     check(device, 0.5, positive, |[x, _], got, _| [(got.sqrt, big(x).sqrt(P, NEAR))])
+}
+
+fn exp_and_ln_keep_their_bounds(device: &Device) -> Result<()> {
+    let power = |random: &mut Random| {
+        let kinds =
+            [random.between(-745.0, 709.78), random.between(-3.0, 3.0), random.magnitude(-60, 0)];
+        [random.pick(&kinds), 0.0]
+    };
+    check(device, 1.0, power, |[x, _], got, constants| {
+        [(got.exp, big(x).exp(P, NEAR, constants))]
+    })?;
+    let positive = |random: &mut Random| {
+        let kinds = [
+            random.magnitude(-1023, 1024),
+            random.magnitude(-2, 2),
+            1.0 + random.magnitude(-50, -1),
+        ];
+        [random.pick(&kinds).abs(), 0.0]
+    };
+    check(device, 1.0, positive, |[x, _], got, constants| [(got.ln, big(x).ln(P, NEAR, constants))])
 }
 
 fn special_values_are_exact(device: &Device) -> Result<()> {
@@ -127,6 +155,16 @@ fn special_values_are_exact(device: &Device) -> Result<()> {
     for (x, root) in [(-27.0, -3.0), (5e-324, 2f64.powi(-358)), (-INF, -INF), (signalling, NAN)] {
         assert_eq!(at(x, 0.0)?.cbrt.to_bits(), root.to_bits(), "{x}");
     }
+    for (x, exp, ln) in [
+        (-0.0, 1.0, -INF),
+        (INF, INF, INF),
+        (-INF, 0.0, NAN),
+        (-746.0, 0.0, NAN),
+        (signalling, NAN, NAN),
+    ] {
+        assert_eq!(bits(&[at(x, 0.0)?.exp, at(x, 0.0)?.ln]), bits(&[exp, ln]), "{x}");
+    }
+    assert_eq!(bits(&[at(709.79, 0.0)?.exp, at(1.0, 0.0)?.ln]), bits(&[INF, 0.0]));
     assert_eq!(at(-1.0, 0.0)?.sqrt.to_bits(), NAN.to_bits());
     for (x, y, angle) in [
         (0.0, 0.0, 0.0),

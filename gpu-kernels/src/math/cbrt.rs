@@ -1,6 +1,6 @@
-//! The cube root.
+//! The cube root and its inverse.
 
-use super::{SIGN, fma, negate_if};
+use super::{SIGN, fma, negate_if, polynomial};
 
 /// The cube root, within 1 ULP.
 #[inline(always)]
@@ -30,4 +30,16 @@ pub fn cbrt(x: f64) -> f64 {
 
     let ordinary = (bits != 0) & (bits < f64::INFINITY.to_bits());
     if ordinary { negate_if(x.is_sign_negative(), root) } else { x }
+}
+
+/// 1 / ∛x with no division, within 1.5 ULP for x from 2⁻⁹⁰⁰ to 2⁹⁰⁰, and meaningless elsewhere.
+#[inline(always)]
+pub fn inverse_cbrt(x: f64) -> f64 {
+    // Less a third of the exponent is right to 4%, and each step gives four times the digits.
+    let third = ((x.to_bits() >> 32) * 0x5555_5556) & (u64::MAX << 32);
+    let step = |root: f64| {
+        let miss = fma(-(x * root), root * root, 1.0);
+        fma(root * miss, polynomial(miss, [1.0 / 3.0, 2.0 / 9.0, 14.0 / 81.0]), root)
+    };
+    step(step(f64::from_bits((0x553e_f0ffu64 << 32).wrapping_sub(third))))
 }

@@ -6,10 +6,12 @@
 
 mod atan;
 mod cbrt;
+mod exp;
 mod trig;
 
 pub use atan::atan2;
-pub use cbrt::cbrt;
+pub use cbrt::{cbrt, inverse_cbrt};
+pub use exp::{exp, ln};
 pub use trig::{MAX_ANGLE, cos, sin, sin_cos, sin_cos_degrees, wrap_angle};
 
 const SIGN: u64 = 1 << 63;

@@ -4,10 +4,10 @@ use super::alpha_report::{self, Report};
 use super::orbit_options::RunOptions;
 use super::{Common, Console};
 use crate::error::require;
-use crate::files::{Output, TableTarget, check_not_an_input};
+use crate::files::{Output, PlotFormat, TableTarget, check_not_an_input};
 use crate::orbits::{
-    EarthModel, FiledSystem, MAX_PLOTTED, PlotFormat, RowOutput, Site, Study,
-    alpha_of_position_file, plot_skies, read_sites,
+    EarthModel, FiledSystem, MAX_PLOTTED, RowOutput, Site, Study, alpha_of_position_file,
+    plot_skies, read_sites,
 };
 use crate::{Error, Result};
 use clap::ArgGroup;

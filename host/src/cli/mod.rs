@@ -4,6 +4,8 @@ mod alpha;
 mod alpha_report;
 mod console;
 mod devices;
+mod lava;
+mod lava_report;
 mod orbit_options;
 mod propagate;
 
@@ -29,6 +31,9 @@ enum Command {
     Alpha(Box<alpha::Alpha>),
     /// Positions and velocities from element sets, by SGP4
     Propagate(propagate::Propagate),
+    /// Lava flows and hazard maps, by the SCIARA-fv2 automaton
+    #[command(subcommand)]
+    Lava(Box<lava::Lava>),
     /// List the CPU and the GPUs, or say why there is no GPU
     Devices,
 }
@@ -84,6 +89,7 @@ fn run(command: Command, common: &Common) -> Result<()> {
     match command {
         Command::Alpha(alpha) => alpha.run(common),
         Command::Propagate(propagate) => propagate.run(common),
+        Command::Lava(lava) => lava.run(common),
         Command::Devices => devices::run(common),
     }
 }

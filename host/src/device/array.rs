@@ -99,6 +99,17 @@ impl<T: Shared> Array<T> {
         }
     }
 
+    /// Its address on either kind of device.
+    pub(super) fn raw(&mut self, device: &Device) -> Result<RawSlice> {
+        match &device.0 {
+            Backend::Gpu(gpu, _) => self.on_gpu(gpu),
+            Backend::Cpu(_) => {
+                let address = self.on_cpu_mut()?.as_mut_ptr().expose_provenance() as u64;
+                Ok(RawSlice { address, len: self.len as u64 })
+            }
+        }
+    }
+
     pub(super) fn on_gpu(&self, gpu: &Arc<Gpu>) -> Result<RawSlice> {
         let Storage::Gpu(buffer) = &self.storage else { return Err(foreign()) };
         Ok(RawSlice { address: buffer.address_on(gpu).ok_or_else(foreign)?, len: self.len as u64 })

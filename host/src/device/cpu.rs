@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use samebits_kernels::kernel::{Args, Kernel};
 use samebits_kernels::shapes::map::{self, Map};
 use samebits_kernels::shapes::map_reduce::{self, Extent, MapReduce, Sinks};
+use samebits_kernels::shapes::stencil::{self, Stencil};
 use std::fmt;
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -52,34 +53,38 @@ impl fmt::Display for InstructionSet {
     }
 }
 
-/// Defines a function that runs `$shape::on_cpu` compiled for a [`Cpu`]'s instruction set.
+/// Defines a function that runs its body compiled for a [`Cpu`]'s instruction set.
 macro_rules! dispatched {
-    (fn $name:ident<K: $bound:ident>($($argument:ident: $type:ty),*) = $shape:ident) => {
+    (fn $name:ident<K: $bound:ident>($($argument:ident: $type:ty),*) = $body:expr) => {
         fn $name<K: $bound>(cpu: &Cpu, $($argument: $type),*) {
             #[cfg(target_arch = "x86_64")]
             #[target_feature(enable = "avx2,fma,bmi1,bmi2,avx512f,avx512bw,avx512dq,avx512vl")]
             fn avx512<K: $bound>($($argument: $type),*) {
-                $shape::on_cpu($($argument),*)
+                $body
             }
             #[cfg(target_arch = "x86_64")]
             #[target_feature(enable = "avx2,fma,bmi1,bmi2")]
             fn avx2<K: $bound>($($argument: $type),*) {
-                $shape::on_cpu($($argument),*)
+                $body
             }
             match cpu.instruction_set {
                 // SAFETY: a `Cpu` holds only an instruction set that the machine has.
                 #[cfg(target_arch = "x86_64")]
-                InstructionSet::Avx512 => unsafe { avx512($($argument),*) },
+                InstructionSet::Avx512 => unsafe { avx512::<K>($($argument),*) },
                 // SAFETY: likewise.
                 #[cfg(target_arch = "x86_64")]
-                InstructionSet::Avx2 => unsafe { avx2($($argument),*) },
-                _ => $shape::on_cpu($($argument),*),
+                InstructionSet::Avx2 => unsafe { avx2::<K>($($argument),*) },
+                _ => $body,
             }
         }
     };
 }
-dispatched!(fn map_part<K: Map>(args: &Args<K>, row: usize, input: &[K::Input], output: &mut [K::Output]) = map);
-dispatched!(fn reduce_part<K: MapReduce>(args: &Args<K>, extent: Extent, sinks: &Sinks, rows: Range<u32>, span: u32, batch: u32) = map_reduce);
+dispatched!(fn map_part<K: Map>(args: &Args<K>, row: usize, input: &[K::Input], output: &mut [K::Output]) = map::on_cpu(args, row, input, output));
+dispatched!(fn reduce_part<K: MapReduce>(args: &Args<K>, extent: Extent, sinks: &Sinks, rows: Range<u32>, span: u32, batch: u32) = map_reduce::on_cpu(args, extent, sinks, rows, span, batch));
+dispatched!(fn stencil_job<K: Stencil>(shape: &stencil::RawShape, job: usize) = {
+    // SAFETY: only `Cpu::stencil` calls this, once for each job, with its caller's promise.
+    unsafe { stencil::on_cpu::<K>(shape, job) }
+});
 
 #[derive(Clone)]
 pub struct Cpu {
@@ -103,7 +108,7 @@ impl Cpu {
         Ok(Self { instruction_set, pool: Some(Arc::new(pool)) })
     }
 
-    fn threads(&self) -> usize {
+    pub fn threads(&self) -> usize {
         self.pool
             .as_ref()
             .map_or_else(rayon::current_num_threads, |pool| pool.current_num_threads())
@@ -152,6 +157,16 @@ impl Cpu {
                 reduce_part(self, args, extent, &sinks, rows, rest % spans, rest / spans);
             });
         })
+    }
+
+    /// Does each job on one thread, in order of starting.
+    ///
+    /// # Safety
+    ///
+    /// `shape` must meet [`stencil::on_cpu`] for every job.
+    pub unsafe fn stencil<K: Stencil>(&self, shape: &stencil::RawShape) -> Result<()> {
+        let jobs = (0..shape.jobs.len as usize).par_bridge();
+        self.run::<K>(|| jobs.for_each(|job| stencil_job::<K>(self, shape, job)))
     }
 }
 

@@ -1,6 +1,6 @@
-//! Typed, safe launches of each shape.
+//! Typed, safe launches of the map and map-reduce shapes.
 
-use super::{Array, ArraysOf, Backend, Device};
+use super::{Array, ArraysOf, Backend, Device, Work};
 use crate::Result;
 use crate::error::require;
 use samebits_kernels::kernel::{Args, RawLaunch};
@@ -58,7 +58,7 @@ impl Device {
                 let launch = RawLaunch { tables: tables.on_gpu(gpu)?, shape, params };
                 // SAFETY: the arrays are borrowed, on this card and of `K`'s types; the output is
                 // borrowed alone, and holds the rows that `tasks` counts.
-                unsafe { gpu.launch::<K, _>(launch, tasks, *layout) }
+                unsafe { gpu.launch::<K, _>(launch, Work::Tasks(tasks), *layout) }
             }
         }
     }
@@ -118,7 +118,7 @@ impl Device {
                 let launch = RawLaunch { tables: tables.on_gpu(gpu)?, shape, params };
                 // SAFETY: the arrays are borrowed, on this card and of `K`'s types, and the tasks
                 // fit in a `u32`.
-                unsafe { gpu.launch::<K, _>(launch, tasks, *layout)? }
+                unsafe { gpu.launch::<K, _>(launch, Work::Tasks(tasks), *layout)? }
             }
         }
         into.fetch()

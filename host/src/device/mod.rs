@@ -5,10 +5,12 @@ mod cpu;
 #[cfg_attr(not(feature = "cuda"), path = "without_cuda.rs")]
 mod cuda;
 mod launch;
+mod slots;
 
 pub use array::{Array, ArraysOf};
 pub use cpu::InstructionSet;
 pub use launch::Reduction;
+pub use slots::{Leg, Slots};
 
 use crate::error::require;
 use crate::{Error, Result};
@@ -29,7 +31,7 @@ enum Backend {
 /// How a launch is laid out on the GPU. No result depends on it.
 #[derive(Clone, Copy, Debug)]
 pub struct LaunchShape {
-    /// Warps of 32 threads in a block, from 1 to 8.
+    /// Warps of 32 threads in a block, from 1 to 8. The stencil shape takes four times as many.
     pub warps_per_block: u32,
     /// The most blocks; warps take several tasks each if there are more. From 1 to 2²⁴.
     pub max_blocks: u32,
@@ -39,6 +41,16 @@ impl Default for LaunchShape {
     fn default() -> Self {
         Self { warps_per_block: 4, max_blocks: 1 << 24 }
     }
+}
+
+/// What a launch on the GPU must cover.
+#[derive(Clone, Copy)]
+#[cfg_attr(not(feature = "cuda"), expect(dead_code))]
+enum Work {
+    /// Tasks for a warp each.
+    Tasks(u32),
+    /// Crews of blocks that wait for one another, each with work for about `tiles` warps.
+    Crews { crews: u32, tiles: u32 },
 }
 
 /// A card that the driver reports.

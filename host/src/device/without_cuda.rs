@@ -1,6 +1,6 @@
 //! The `cuda` module of a build without that feature: there is never a GPU.
 
-use super::{GpuInfo, LaunchShape};
+use super::{GpuInfo, LaunchShape, Work};
 use crate::{Error, Result};
 use samebits_kernels::kernel::{Kernel, RawLaunch};
 use std::sync::Arc;
@@ -25,10 +25,18 @@ impl Gpu {
         match *self {}
     }
 
-    pub unsafe fn launch<K: Kernel, S>(
+    pub fn multiprocessors(&self) -> u32 {
+        match *self {}
+    }
+
+    pub fn free_bytes(&self) -> Result<usize> {
+        absent()
+    }
+
+    pub(super) unsafe fn launch<K: Kernel, S>(
         &self,
         _: RawLaunch<S, K::Params>,
-        _: u32,
+        _: Work,
         _: LaunchShape,
     ) -> Result<()> {
         absent()

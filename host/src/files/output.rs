@@ -89,23 +89,37 @@ impl Output {
         move |source| Error::Output { target: name.clone(), source }
     }
 
-    fn take_temporary(&mut self) -> Option<(TempPath, PathBuf)> {
+    fn take_temporary(&mut self, list: &mut Vec<TempPath>) -> Option<(TempPath, PathBuf)> {
         let (temporary, target) = self.rename.take()?;
-        let mut list = unfinished();
         let index = list.iter().position(|path| **path == *temporary)?;
         Some((list.swap_remove(index), target))
     }
 
     /// Gives the file its name.
-    pub fn finish(mut self) -> Result<()> {
-        let error = self.error();
-        self.flush().map_err(&error)?;
-        let (Some(file), Some(_)) = (self.file.take(), &self.rename) else { return Ok(()) };
-        // Some file systems report a full disk only now.
-        file.sync_all().map_err(&error)?;
-        let (temporary, target) =
-            self.take_temporary().ok_or_else(|| error(io::ErrorKind::Interrupted.into()))?;
-        temporary.persist(target).map_err(|failure| error(failure.error))
+    pub fn finish(self) -> Result<()> {
+        Self::finish_all(vec![self])
+    }
+
+    /// Gives some files their names once all are on the disk, with no signal handled in between.
+    pub fn finish_all(mut outputs: Vec<Self>) -> Result<()> {
+        for output in &mut outputs {
+            output.flush().map_err(output.error())?;
+            if let (Some(file), Some(_)) = (output.file.take(), &output.rename) {
+                // Some file systems report a full disk only now.
+                file.sync_all().map_err(output.error())?;
+            }
+        }
+        let mut list = unfinished();
+        for output in &mut outputs {
+            let error = output.error();
+            if output.rename.is_some() {
+                let taken = output.take_temporary(&mut list);
+                let (temporary, target) =
+                    taken.ok_or_else(|| error(io::ErrorKind::Interrupted.into()))?;
+                temporary.persist(target).map_err(|failure| error(failure.error))?;
+            }
+        }
+        Ok(())
     }
 
     /// Writes all of `bytes`, and finishes.
@@ -127,6 +141,8 @@ impl Write for Output {
 
 impl Drop for Output {
     fn drop(&mut self) {
-        self.take_temporary();
+        if self.rename.is_some() {
+            self.take_temporary(&mut unfinished());
+        }
     }
 }

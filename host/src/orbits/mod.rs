@@ -8,7 +8,7 @@ mod propagate;
 mod sites;
 
 pub use alpha::{
-    Least, MAX_PLOTTED, PlotFormat, PositionsReport, RowOutput, StationSummary, Study, Within,
+    Least, MAX_PLOTTED, PositionsReport, RowOutput, StationSummary, Study, Within,
     alpha_of_position_file, plot_skies,
 };
 pub use elements::{Catalogue, ElementSet, ReadOptions};

@@ -2,10 +2,11 @@
 
 mod buffer;
 mod driver;
+mod geometry;
 
 pub use buffer::Buffer;
 
-use super::{GpuInfo, LaunchShape};
+use super::{GpuInfo, LaunchShape, Work};
 use crate::{Error, Result};
 use cust::context::{Context, CurrentContext};
 use cust::device::{Device, DeviceAttribute};
@@ -21,6 +22,7 @@ use std::sync::{Mutex, PoisonError};
 /// An open card. Fields drop in order, so the context outlives the rest.
 pub struct Gpu {
     info: GpuInfo,
+    multiprocessors: u32,
     /// Loaded on first use. Held throughout a launch, since a module has one panic flag.
     modules: Mutex<HashMap<&'static str, Module>>,
     /// Ordered with the default stream, where copies and fills run.
@@ -76,11 +78,22 @@ impl Gpu {
         let context =
             driver::with_tried_context(device.as_raw(), || check("open", Context::new(device)))?;
         let stream = check("open a stream", Stream::new(StreamFlags::DEFAULT, None))?;
-        Ok(Self { info, modules: Mutex::default(), stream, context })
+        let count = device.get_attribute(DeviceAttribute::MultiprocessorCount);
+        let multiprocessors = check("describe itself", count)? as u32;
+        Ok(Self { info, multiprocessors, modules: Mutex::default(), stream, context })
     }
 
     pub fn info(&self) -> &GpuInfo {
         &self.info
+    }
+
+    pub fn multiprocessors(&self) -> u32 {
+        self.multiprocessors
+    }
+
+    pub fn free_bytes(&self) -> Result<usize> {
+        self.enter()?;
+        check("describe itself", cust::memory::mem_get_info()).map(|(free, _)| free)
     }
 
     /// Makes the context current on this thread, as every call and drop must.
@@ -88,15 +101,15 @@ impl Gpu {
         check("take this thread", CurrentContext::set_current(&self.context))
     }
 
-    /// Runs a kernel to its end, with a warp for each task as far as the layout allows.
+    /// Runs a kernel to its end.
     ///
     /// # Safety
     ///
     /// `S` must be the raw form of `K`'s shape, and `launch` must meet that shape's `on_gpu`.
-    pub unsafe fn launch<K: Kernel, S>(
+    pub(super) unsafe fn launch<K: Kernel, S>(
         &self,
         mut launch: RawLaunch<S, K::Params>,
-        tasks: u32,
+        work: Work,
         layout: LaunchShape,
     ) -> Result<()> {
         self.enter()?;
@@ -109,18 +122,9 @@ impl Gpu {
         };
         let run = || {
             let function = module.get_function(K::NAME)?;
-            let blocks = tasks.div_ceil(layout.warps_per_block).min(layout.max_blocks);
             let argument = (&raw mut launch).cast();
             // SAFETY: the caller's promise; the entry takes this one argument, by value.
-            unsafe {
-                self.stream.launch(
-                    &function,
-                    blocks,
-                    32 * layout.warps_per_block,
-                    0,
-                    &[argument],
-                )?
-            };
+            unsafe { self.start(&function, argument, work, layout)? };
             self.stream.synchronize()?;
 
             let mut flag = module.get_global::<u32>(c"SAMEBITS_PANICKED")?;

@@ -92,10 +92,15 @@ impl<R: Copy + Sync> TableWriter<R> {
 
     /// Completes the file, and returns the number of rows.
     pub fn finish(self) -> Result<u64> {
-        let output = match self.writer {
-            Writer::Csv(writer) => writer.into_output(),
-            Writer::Parquet(writer) => writer.into_output().map_err(&self.error)?,
-        };
-        output.finish().map(|()| self.rows)
+        let rows = self.rows;
+        self.into_output()?.finish().map(|()| rows)
+    }
+
+    /// Completes the table, but leaves the file to be finished with others.
+    pub fn into_output(self) -> Result<Output> {
+        match self.writer {
+            Writer::Csv(writer) => Ok(writer.into_output()),
+            Writer::Parquet(writer) => writer.into_output().map_err(&self.error),
+        }
     }
 }

@@ -6,7 +6,7 @@ mod rows;
 mod study;
 mod summary;
 
-pub use plot::{MAX_PLOTTED, PlotFormat, plot_skies};
+pub use plot::{MAX_PLOTTED, plot_skies};
 pub use positions::{PositionsReport, alpha_of_position_file};
 pub use rows::RowOutput;
 pub use study::Study;

@@ -2,22 +2,17 @@
 
 use super::{FiledSatellite, FiledSystem};
 use crate::error::require;
+use crate::files::{TomlFile, within};
 use crate::orbits::MAX_ORBITS;
 use crate::{Error, Result};
 use samebits_kernels::geometry::Earth;
 use samebits_kernels::math::{atan2, sin, sin_cos_degrees, sqrt};
 use samebits_kernels::orbit::FiledElements;
 use serde::Deserialize;
-use std::ops::RangeInclusive;
 use std::path::Path;
 use toml::Spanned;
 
 const VERSION: u32 = 1;
-
-#[derive(Deserialize)]
-struct Versioned {
-    version: Option<u32>,
-}
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -72,31 +67,14 @@ struct Named {
 }
 
 pub fn parse(path: &Path, text: &str) -> Result<FiledSystem> {
-    let at = |offset: usize, cause: &dyn std::fmt::Display| {
-        let line = text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1;
-        Error::at_line(path, line as u64, cause)
-    };
-    let malformed =
-        |error: toml::de::Error| at(error.span().unwrap_or_default().start, &error.message());
-    // The version first: a later one may have keys that this one does not know.
-    let version = toml::from_str::<Versioned>(text).map_err(malformed)?.version.unwrap_or(1);
-    require!(
-        version == VERSION,
-        "{}: this samebits reads version {VERSION}, not {version}",
-        path.display()
-    );
-    let file: File = toml::from_str(text).map_err(malformed)?;
-
+    let toml = TomlFile { path, text };
+    let file: File = toml.parse(VERSION)?;
     let mut satellites = Vec::new();
     for (number, shell) in (1..).zip(&file.shell) {
-        shell
-            .get_ref()
-            .add_to(&mut satellites, number)
-            .map_err(|error| at(shell.span().start, &error))?;
+        toml.read(shell, |shell| shell.add_to(&mut satellites, number))?;
     }
     for named in &file.satellite {
-        let elements =
-            named.get_ref().elements().map_err(|error| at(named.span().start, &error))?;
+        let elements = toml.read(named, Named::elements)?;
         satellites.push(FiledSatellite { name: named.get_ref().name.clone(), elements });
     }
     require!(!satellites.is_empty(), "{}: it has no [[shell]] or [[satellite]]", path.display());
@@ -107,10 +85,7 @@ pub fn parse(path: &Path, text: &str) -> Result<FiledSystem> {
     );
 
     let rule = |key, value: Option<Spanned<f64>>, range| {
-        let check = |value: Spanned<f64>| {
-            within(key, *value.get_ref(), range).map_err(|error| at(value.span().start, &error))
-        };
-        value.map(check).transpose()
+        value.map(|value| toml.read(&value, |&value| within(key, value, range))).transpose()
     };
     Ok(FiledSystem {
         name: file
@@ -122,16 +97,6 @@ pub fn parse(path: &Path, text: &str) -> Result<FiledSystem> {
         nco: file.nco.map(u32::from),
         satellites,
     })
-}
-
-fn within(key: &str, value: f64, range: RangeInclusive<f64>) -> Result<f64> {
-    require!(
-        range.contains(&value),
-        "{key} is {value}, outside {} to {}",
-        range.start(),
-        range.end()
-    );
-    Ok(value + 0.0)
 }
 
 fn angle(key: &str, degrees: f64) -> Result<f64> {

@@ -1,5 +1,6 @@
 //! Measures samebits and its peers in one run, and prints a table.
 
+mod lava;
 mod orbits;
 mod peers;
 mod process;
@@ -95,9 +96,13 @@ fn main() -> Result<()> {
     println!("{devices}\n| Work | samebits | Peer | Ratio |\n|---|---|---|---|");
     orbits::memory(&bench)?;
     orbits::commands(&bench)?;
+    lava::commands(&bench)?;
     orbits::cpu_kernels(&bench)?;
+    lava::on_cpu(&bench)?;
     if bench.has_gpu {
-        orbits::gpu_kernels(&bench, &Device::gpu(0)?)?;
+        let gpu = Device::gpu(0)?;
+        orbits::gpu_kernels(&bench, &gpu)?;
+        lava::on_gpu(&bench, &gpu)?;
         bench.peers.print_ceilings();
     }
     Ok(())

@@ -23,6 +23,10 @@ impl Peers {
         Self { python }
     }
 
+    pub fn are_wanted(&self) -> bool {
+        self.python.is_some()
+    }
+
     fn group(python: &Path, group: &str) -> Result<Vec<Value>> {
         let script = shared_folder().join("peers/gpu_peers.py");
         let lines = printed(Command::new(python).arg(script).arg(group))?;

@@ -1,0 +1,296 @@
+//! `samebits lava`.
+
+use super::{Common, Console, lava_report};
+use crate::error::require;
+use crate::files::{Output, PlotFormat, check_not_an_input};
+use crate::lava::{self, Folder, HazardMap, Limit, Run, Scenario, State};
+use crate::raster::Format;
+use crate::time::parse_duration;
+use crate::{Error, Result};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+#[derive(clap::Subcommand)]
+pub enum Lava {
+    /// One flow
+    Run(One),
+    /// The probability of invasion, over an ensemble of eruptions
+    Hazard(Hazard),
+    /// Search for the rheology and cooling that best fit a mapped flow
+    Calibrate(Calibrate),
+}
+
+#[derive(clap::Args)]
+struct Setting {
+    /// A TOML scenario, or the .cfg of a SCIARA file set [default: a built-in volcano]
+    #[arg(value_name = "SCENARIO")]
+    scenario: Option<PathBuf>,
+    /// Ground below this altitude is sea, which takes the lava that reaches it [without M: 0]
+    #[arg(long, value_name = "M", num_args = 0..=1, default_missing_value = "0", allow_negative_numbers = true)]
+    sea_level: Option<f64>,
+}
+
+#[derive(clap::Args)]
+struct Observed {
+    /// The real flow, as a grid or a GeoJSON outline [default: the scenario's]
+    #[arg(long, value_name = "FILE")]
+    observed: Option<PathBuf>,
+    /// When it was mapped, such as 72h [default: at the end]
+    #[arg(long, value_name = "TIME", value_parser = parse_duration, allow_hyphen_values = true)]
+    observed_at: Option<i64>,
+}
+
+#[derive(clap::Args)]
+struct Products {
+    /// Stop after this step at the latest
+    #[arg(long, value_name = "N", conflicts_with = "until")]
+    steps: Option<u32>,
+    /// Stop at this time from the start of the eruption at the latest, such as 48h
+    #[arg(long, value_name = "TIME", value_parser = parse_duration, allow_hyphen_values = true)]
+    until: Option<i64>,
+    /// The folder for the grids and summary.json
+    #[arg(short, long, value_name = "DIR")]
+    output: Option<PathBuf>,
+    /// The grids' format [default: the DEM's]
+    #[arg(long, ignore_case = true, requires = "output")]
+    format: Option<Format>,
+    /// Draw the result on a hillshade: FILE.png or FILE.svg
+    #[arg(long, value_name = "FILE")]
+    plot: Option<PathBuf>,
+}
+
+#[derive(clap::Args)]
+pub struct One {
+    #[command(flatten)]
+    setting: Setting,
+    #[command(flatten)]
+    products: Products,
+    /// Go on from a folder of results; a SCENARIO may bring new future rates and vents
+    #[arg(long, value_name = "DIR")]
+    resume: Option<PathBuf>,
+    /// Also write the results at this interval, such as 6h, each in a folder of its own
+    #[arg(long, value_name = "TIME", value_parser = parse_duration, requires = "output")]
+    snapshots: Option<i64>,
+    #[command(flatten)]
+    observed: Observed,
+}
+
+#[derive(clap::Args)]
+#[command(mut_arg("output", |output| output.required(true)))]
+pub struct Hazard {
+    #[command(flatten)]
+    setting: Setting,
+    /// How many eruptions to draw
+    #[arg(long, value_name = "N")]
+    runs: u32,
+    /// What they are drawn from
+    #[arg(long, value_name = "S", default_value_t = 0)]
+    seed: u64,
+    #[command(flatten)]
+    products: Products,
+}
+
+#[derive(clap::Args)]
+#[command(mut_arg("scenario", |scenario| scenario.required(true).help("A TOML scenario, or the .cfg of a SCIARA file set")))]
+pub struct Calibrate {
+    #[command(flatten)]
+    setting: Setting,
+    #[command(flatten)]
+    observed: Observed,
+    /// How many runs the search takes
+    #[arg(long, value_name = "N", default_value_t = 2048)]
+    runs: u32,
+    /// What the search draws from
+    #[arg(long, value_name = "S", default_value_t = 0)]
+    seed: u64,
+    /// The scenario with the best parameters
+    #[arg(short, long, value_name = "FILE.toml")]
+    output: PathBuf,
+}
+
+impl Lava {
+    pub fn run(self, common: &Common) -> Result<()> {
+        let console = Console::new(common, None)?;
+        match self {
+            Self::Run(one) => one.run(common, &console),
+            Self::Hazard(hazard) => hazard.run(common, &console),
+            Self::Calibrate(calibrate) => calibrate.run(common, &console),
+        }
+    }
+}
+
+impl Setting {
+    /// A resumed run keeps its sea, unless the option or the scenario names one.
+    fn open(&self, stored_sea_level: Option<f64>) -> Result<Scenario> {
+        let open = |sea_level| match &self.scenario {
+            Some(path) => Scenario::read(path, sea_level),
+            None => Scenario::built_in(sea_level),
+        };
+        let scenario = open(self.sea_level)?;
+        let lacks_sea = scenario.terrain.sea_level_m().is_none() && stored_sea_level.is_some();
+        if lacks_sea { open(stored_sea_level) } else { Ok(scenario) }
+    }
+}
+
+impl Observed {
+    fn apply(&self, scenario: &mut Scenario) -> Result<()> {
+        // A scenario's time of mapping goes with its own mapped flow alone.
+        let is_own = |path: &Path| {
+            scenario
+                .observed_file()
+                .is_some_and(|own| own.canonicalize().ok() == path.canonicalize().ok())
+        };
+        if let Some(path) = self.observed.as_deref().filter(|path| !is_own(path)) {
+            scenario.observe(path, None)?;
+        }
+        if let Some(at) = self.observed_at {
+            let lacking = || Error::Input("--observed-at needs --observed".into());
+            Limit::Until(at).steps(scenario.parameters.clock_s)?;
+            scenario.mapped.as_mut().ok_or_else(lacking)?.at_ns = Some(at);
+        }
+        Ok(())
+    }
+}
+
+type Plot = Option<(PlotFormat, Output)>;
+
+impl Products {
+    fn limit(&self) -> Option<Limit> {
+        self.steps.map(Limit::Steps).or(self.until.map(Limit::Until))
+    }
+
+    fn create<'a>(&self, scenario: &'a Scenario) -> Result<(Option<Folder<'a>>, Plot)> {
+        let format = self.plot.as_deref().map(PlotFormat::of).transpose()?;
+        require!(
+            self.output.as_ref().is_none_or(|path| path != Path::new("-")),
+            "-o takes a folder here"
+        );
+        let folder = self
+            .output
+            .as_deref()
+            .map(|path| Folder::create(path, scenario, self.format))
+            .transpose()?;
+        let plot = self.plot.as_deref().map(|path| {
+            check_not_an_input(path, scenario.inputs()).and_then(|()| Output::create(path))
+        });
+        Ok((folder, format.zip(plot.transpose()?)))
+    }
+}
+
+impl One {
+    fn run(self, common: &Common, console: &Console) -> Result<()> {
+        let state = self.resume.as_deref().map(State::read).transpose()?;
+        let stored_sea_level =
+            state.as_ref().and_then(|state| state.scenario().terrain.sea_level_m());
+        let mut scenario = match &state {
+            Some(state) if self.setting.scenario.is_none() => {
+                require!(
+                    self.setting.sea_level.or(stored_sea_level) == stored_sea_level,
+                    "the sea level is not that of the stored run"
+                );
+                state.scenario().clone()
+            }
+            _ => self.setting.open(stored_sea_level)?,
+        };
+        self.observed.apply(&mut scenario)?;
+        require!(
+            !scenario.vents.is_empty(),
+            "the scenario has no [[vent]], so it serves only `lava hazard`"
+        );
+        let state = state.map(|state| state.revised(scenario.clone())).transpose()?;
+        let (limit, clock_s) = (self.products.limit(), scenario.parameters.clock_s);
+        let every =
+            self.snapshots.map(|interval| Limit::Until(interval).steps(clock_s)).transpose()?;
+        require!(every != Some(0), "--snapshots is shorter than a step, which is {clock_s} s");
+
+        let (steps, core_seconds) = scenario.effort(limit)?;
+        // One run takes one thread.
+        let device =
+            common.open_device(console, core_seconds * rayon::current_num_threads() as f64)?;
+        let mut run = match &state {
+            Some(state) => Run::resume(&device, state, limit)?,
+            None => Run::start(&device, &scenario, limit)?,
+        };
+        let (folder, plot) = self.products.create(&scenario)?;
+        let (mut progress, mut stepping, first) =
+            (console.progress(steps.into()), Duration::ZERO, run.step());
+        while !run.is_over() {
+            let (next, start) = (
+                every.map_or(u32::MAX, |every| (run.step() + 1).next_multiple_of(every)),
+                Instant::now(),
+            );
+            run.advance_to(next, &mut progress)?;
+            stepping += start.elapsed();
+            if let Some(folder) = folder.as_ref().filter(|_| run.step() == next) {
+                folder.snapshot(next)?.write_flow(&run.flow()?)?;
+            }
+        }
+        drop(progress);
+        console.note(&format!(
+            "stepping: {} steps in {:.3} s",
+            run.step() - first,
+            stepping.as_secs_f64()
+        ));
+
+        let flow = run.flow()?;
+        folder.iter().try_for_each(|folder| folder.write_flow(&flow))?;
+        if let Some((format, output)) = plot {
+            output.finish_with(&lava::plot_flow(&scenario, &flow, format)?)?;
+        }
+        lava_report::flow(console, &scenario, &flow.summary(&scenario)?)
+    }
+}
+
+impl Hazard {
+    fn run(self, common: &Common, console: &Console) -> Result<()> {
+        let (scenario, limit) = (self.setting.open(None)?, self.products.limit());
+        scenario.varying_hazard()?;
+        let device =
+            common.open_device(console, scenario.effort(limit)?.1 * f64::from(self.runs))?;
+        let (folder, plot) = self.products.create(&scenario)?;
+        let progress = console.progress(self.runs.into());
+        let map = HazardMap::compute(&device, &scenario, self.runs, self.seed, limit, progress)?;
+        folder.iter().try_for_each(|folder| folder.write_hazard(&map))?;
+        if let Some((format, output)) = plot {
+            output.finish_with(&lava::plot_hazard(&scenario, &map, format)?)?;
+        }
+        lava_report::hazard(console, &scenario, &map.summary)
+    }
+}
+
+impl Calibrate {
+    fn run(self, common: &Common, console: &Console) -> Result<()> {
+        let is_toml =
+            self.output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
+        require!(is_toml, "{}: the output must end in .toml", self.output.display());
+        let mut scenario = self.setting.open(None)?;
+        self.observed.apply(&mut scenario)?;
+        require!(
+            !scenario.vents.is_empty(),
+            "the scenario has no [[vent]], so it serves only `lava hazard`"
+        );
+        check_not_an_input(&self.output, scenario.inputs())?;
+        let output = Output::create(&self.output)?;
+        // What would keep it from being written shows now, not after the search.
+        scenario.to_toml(&scenario.parameters, &self.output)?;
+
+        let limit = scenario.mapped.as_ref().and_then(|mapped| mapped.at_ns).map(Limit::Until);
+        let device =
+            common.open_device(console, scenario.effort(limit)?.1 * f64::from(self.runs))?;
+        let found = lava::calibrate(
+            &device,
+            &scenario,
+            self.runs,
+            self.seed,
+            console.progress(self.runs.into()),
+        )?;
+        let heading = format!(
+            "# Calibrated in {} runs from seed {}. Intersection over union: {}.\n",
+            found.runs, found.seed, found.fit.intersection_over_union
+        );
+        output.finish_with(
+            (heading + &scenario.to_toml(&found.parameters, &self.output)?).as_bytes(),
+        )?;
+        lava_report::calibration(console, &scenario, &found)
+    }
+}

@@ -1,0 +1,45 @@
+//! Lava flows by the SCIARA-fv2 automaton: one run, hazard maps, and calibration.
+//!
+//! ```
+//! use samebits::lava::{Limit, Run, Scenario};
+//!
+//! let scenario = Scenario::built_in(None)?;
+//! let mut run = Run::start(&samebits::Device::cpu(), &scenario, Some(Limit::Steps(100)))?;
+//! run.advance_to(u32::MAX, |_| ())?;
+//! assert!(run.flow()?.summary(&scenario)?.volume_m3.molten > 0.0);
+//! # Ok::<(), samebits::Error>(())
+//! ```
+
+mod calibrate;
+mod course;
+mod draws;
+mod eruption;
+mod flow;
+mod hazard;
+mod parameters;
+mod plot;
+mod results;
+mod run;
+mod scenario;
+mod state;
+mod terrain;
+
+pub use calibrate::{Calibration, calibrate};
+pub use course::Limit;
+pub use eruption::{Period, Vent};
+pub use flow::{Fit, Flow, Mapped, Summary, Volumes};
+pub use hazard::{Hazard, HazardMap, HazardSummary, Member, Range};
+pub use parameters::{ParameterSet, Parameters};
+pub use plot::{plot_flow, plot_hazard};
+pub use results::Folder;
+pub use run::Run;
+pub use scenario::Scenario;
+pub use state::State;
+pub use terrain::Terrain;
+
+/// The most steps in a run.
+pub const MAX_STEPS: u32 = 100_000_000;
+/// The most vents in a scenario.
+pub const MAX_VENTS: usize = 10_000;
+/// The most runs in a hazard map or a calibration.
+pub const MAX_RUNS: u32 = 1_000_000;

@@ -1,0 +1,127 @@
+//! Folders of results.
+
+use super::flow::arrival_step;
+use super::{Flow, HazardMap, Member, Scenario, state};
+use crate::files::{
+    Column, Output, TableFormat, TableTarget, TableWriter, Value, Value::Float, check_not_an_input,
+};
+use crate::raster::{self, Format};
+use crate::{Error, Result};
+use samebits_kernels::lava::Cell;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+const FLOW_GRIDS: [&str; 5] =
+    ["thickness", "solidified", "temperature", "altitude", "arrival_time"];
+const HAZARD_GRIDS: [&str; 3] = ["probability", "max_thickness", "earliest_arrival"];
+const SUMMARY: &str = "summary.json";
+const RUNS: &str = "runs.csv";
+
+/// Where a scenario's results go. The files of one result take their names together, when all are whole.
+pub struct Folder<'a> {
+    path: PathBuf,
+    scenario: &'a Scenario,
+    format: Format,
+}
+
+impl<'a> Folder<'a> {
+    /// Makes the folder, and checks that it can take the results. The format is the DEM's by default.
+    pub fn create(path: &Path, scenario: &'a Scenario, format: Option<Format>) -> Result<Self> {
+        let format = format.unwrap_or(scenario.format);
+        format.check(scenario.terrain.grid())?;
+        let grids = FLOW_GRIDS
+            .iter()
+            .chain(&HAZARD_GRIDS)
+            .map(|name| format!("{name}.{}", format.extension()));
+        for name in grids.chain([SUMMARY, RUNS, state::NAME].map(String::from)) {
+            check_not_an_input(&path.join(name), scenario.inputs())?;
+        }
+        std::fs::create_dir_all(path)
+            .map_err(|error| Error::in_file(path, format!("cannot make the folder: {error}")))?;
+        Output::create(&path.join(SUMMARY))?;
+        Ok(Self { path: path.into(), scenario, format })
+    }
+
+    /// The folder within this one for a snapshot at a step.
+    pub fn snapshot(&self, step: u32) -> Result<Self> {
+        Self::create(&self.path.join(format!("step_{step:09}")), self.scenario, Some(self.format))
+    }
+
+    /// Where the DEM has no data, so has every grid.
+    fn grid(&self, name: &str, mut values: Vec<f64>) -> Result<Vec<Output>> {
+        let terrain = &self.scenario.terrain;
+        values
+            .iter_mut()
+            .zip(terrain.altitudes())
+            .filter(|(_, z)| z.is_nan())
+            .for_each(|(value, _)| *value = f64::NAN);
+        raster::write(terrain.grid(), &values, self.format, &self.path.join(name))
+    }
+
+    fn finish(&self, mut outputs: Vec<Output>, summary: &impl serde::Serialize) -> Result<()> {
+        let mut output = Output::create(&self.path.join(SUMMARY))?;
+        writeln!(output, "{:#}", serde_json::json!(summary)).map_err(output.error())?;
+        outputs.push(output);
+        Output::finish_all(outputs)
+    }
+
+    /// Writes a flow's grids, its summary, and the state to resume from.
+    pub fn write_flow(&self, flow: &Flow) -> Result<()> {
+        let (terrain, clock_s) = (&self.scenario.terrain, self.scenario.parameters.clock_s);
+        let len = terrain.grid().len();
+        // What each grid holds where nothing has happened, the DEM for `None`, and then elsewhere.
+        type Layer<'a> = (Option<f64>, &'a dyn Fn(&Cell) -> f64);
+        let layers: [Layer; 5] = [
+            (Some(0.0), &|cell| cell.molten),
+            (Some(0.0), &|cell| cell.settled),
+            (Some(0.0), &|cell| cell.temperature),
+            (None, &|cell| cell.ground),
+            (Some(f64::NAN), &|cell| {
+                if cell.reached > 0.0 { arrival_step(cell) * clock_s } else { f64::NAN }
+            }),
+        ];
+        let mut outputs = Vec::new();
+        for (name, (elsewhere, value)) in FLOW_GRIDS.into_iter().zip(layers) {
+            let mut values =
+                elsewhere.map_or_else(|| terrain.altitudes().to_vec(), |value| vec![value; len]);
+            for (index, cell) in flow.cells.iter().filter(|(index, _)| !terrain.is_border(*index)) {
+                values[*index] = value(cell);
+            }
+            outputs.extend(self.grid(name, values)?);
+        }
+        let mut output = Output::create(&self.path.join(state::NAME))?;
+        state::write(&mut output, self.scenario, flow).map_err(output.error())?;
+        outputs.push(output);
+        self.finish(outputs, &flow.summary(self.scenario)?)
+    }
+
+    /// Writes a hazard map's grids, its summary, and a row for each run.
+    pub fn write_hazard(&self, map: &HazardMap) -> Result<()> {
+        let mut outputs = Vec::new();
+        for (name, values) in HAZARD_GRIDS.into_iter().zip([
+            &map.probability,
+            &map.max_thickness_m,
+            &map.earliest_arrival_s,
+        ]) {
+            outputs.extend(self.grid(name, values.clone())?);
+        }
+        let columns = vec![
+            Column("run", Value::Integer(|member: &Member| member.run.into())),
+            Column("vent_x_m", Float(|member| member.vent_m[0])),
+            Column("vent_y_m", Float(|member| member.vent_m[1])),
+            Column("rate_m3_s", Float(|member| member.rate_m3_s)),
+            Column("duration_s", Float(|member| member.duration_s)),
+            Column("steps", Value::Integer(|member| member.steps.into())),
+            Column("area_m2", Float(|member| member.area_m2)),
+            Column("lost_m3", Float(|member| member.lost_m3)),
+        ];
+        let target = TableTarget {
+            output: Output::create(&self.path.join(RUNS))?,
+            format: TableFormat::Csv,
+        };
+        let mut table = TableWriter::new(target, columns)?;
+        table.write(&map.members)?;
+        outputs.push(table.into_output()?);
+        self.finish(outputs, &map.summary)
+    }
+}

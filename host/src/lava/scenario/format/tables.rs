@@ -1,0 +1,160 @@
+//! The `[[vent]]` and `[hazard]` tables of a scenario file.
+
+use crate::error::require;
+use crate::files::within;
+use crate::lava::scenario::layers;
+use crate::lava::{Hazard, Period, Range, Scenario, Terrain, Vent};
+use crate::time::{parse_duration, seconds};
+use crate::{Error, Result};
+use serde::{Deserialize, Serialize};
+use std::path::PathBuf;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(
+    untagged,
+    expecting = "a rate is a number, a duration is a text such as \"12h\", and several go in a list"
+)]
+enum OneOrMore<T> {
+    One(T),
+    More(Vec<T>),
+}
+
+impl<T> OneOrMore<T> {
+    fn all(&self) -> &[T] {
+        match self {
+            Self::One(one) => std::slice::from_ref(one),
+            Self::More(more) => more,
+        }
+    }
+}
+
+fn nanoseconds(durations: &OneOrMore<String>) -> Result<Vec<i64>> {
+    durations.all().iter().map(|text| parse_duration(text)).collect()
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct VentTable {
+    name: Option<String>,
+    x_m: f64,
+    y_m: f64,
+    start: Option<String>,
+    rate_m3_s: OneOrMore<f64>,
+    duration: OneOrMore<String>,
+}
+
+impl VentTable {
+    pub fn vent(&self, number: usize, terrain: &Terrain) -> Result<Vent> {
+        let name = self.name.clone().unwrap_or_else(|| number.to_string());
+        let cell = terrain
+            .vent_cell([self.x_m, self.y_m])
+            .map_err(|error| Error::Input(format!("vent {name}: {error}")))?;
+        let (rates, durations) = (self.rate_m3_s.all(), nanoseconds(&self.duration)?);
+        require!(
+            !rates.is_empty() && [1, rates.len()].contains(&durations.len()),
+            "vent {name} has {} rates and {} durations; give a duration for each rate, or one that each lasts",
+            rates.len(),
+            durations.len()
+        );
+        let start = self.start.as_deref().map_or(Ok(0), parse_duration)?;
+        let mut time = start;
+        let period = |(&rate_m3_s, &duration): (&f64, &i64)| {
+            time = time.saturating_add(duration);
+            Period { until_s: seconds(time), rate_m3_s }
+        };
+        let periods = rates.iter().zip(durations.iter().cycle()).map(period).collect();
+        let vent = Vent { name, cell, start_s: seconds(start), periods };
+        vent.check(terrain).map(|()| vent)
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct HazardTable {
+    x_m: Option<[f64; 2]>,
+    y_m: Option<[f64; 2]>,
+    area: Option<PathBuf>,
+    density: Option<PathBuf>,
+    rate_m3_s: Option<OneOrMore<f64>>,
+    duration: Option<OneOrMore<String>>,
+    log_uniform: Option<bool>,
+}
+
+impl HazardTable {
+    pub fn paths(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+        [&mut self.area, &mut self.density].into_iter().flatten()
+    }
+
+    /// Cells and their weights, if the place is drawn.
+    fn weights(&self, scenario: &Scenario) -> Result<Option<Vec<(usize, f64)>>> {
+        let grid = scenario.terrain.grid();
+        let cells = match (self.x_m, self.y_m, &self.area, &self.density) {
+            (None, None, None, None) => return Ok(None),
+            (Some(x), Some(y), None, None) => {
+                let order = |[a, b]: [f64; 2]| a.min(b)..=a.max(b);
+                x.iter().try_for_each(|&x| within("x_m", x, grid.west..=grid.east()).map(drop))?;
+                y.iter()
+                    .try_for_each(|&y| within("y_m", y, grid.south..=grid.north()).map(drop))?;
+                let is_inside = |[a, b]: [f64; 2]| order(x).contains(&a) && order(y).contains(&b);
+                (0..grid.len()).filter(|&cell| is_inside(grid.centre(cell))).collect()
+            }
+            (None, None, Some(area), None) => layers::covered(scenario, area)?,
+            (None, None, None, Some(path)) => {
+                let density = layers::values(scenario, path, |value| value)?;
+                require!(
+                    density.iter().all(|value| (0.0..=1e200).contains(value)),
+                    "{}: a density is negative or too large",
+                    path.display()
+                );
+                return Ok(Some(density.into_iter().enumerate().collect()));
+            }
+            _ => {
+                return Err(Error::Input(
+                    "give the place one way: x_m and y_m, or area, or density".into(),
+                ));
+            }
+        };
+        Ok(Some(cells.into_iter().map(|cell| (cell, 1.0)).collect()))
+    }
+
+    fn range(&self, key: &str, values: &[f64], most: f64) -> Result<Range> {
+        let (&[low, high] | &[low @ high]) = values else {
+            return Err(Error::Input(format!(
+                "{key} takes one value, or the least and the greatest"
+            )));
+        };
+        require!(
+            0.0 < low && low <= high && high <= most,
+            "{key} must be above 0 and up to {most}, with the least first"
+        );
+        Ok(Range { low, high, log_uniform: self.log_uniform.unwrap_or(false) })
+    }
+
+    pub fn hazard(&self, scenario: &Scenario) -> Result<Hazard> {
+        let mut hazard = Hazard::default();
+        if let Some(weights) = self.weights(scenario)? {
+            let mut total = 0.0;
+            for (cell, weight) in weights
+                .into_iter()
+                .filter(|&(cell, weight)| weight > 0.0 && !scenario.terrain.is_border(cell))
+            {
+                total += weight;
+                hazard.sites.push((cell, total));
+            }
+            require!(
+                !hazard.sites.is_empty(),
+                "the place holds the centre of no cell that can be a vent"
+            );
+        }
+        hazard.rate_m3_s = self
+            .rate_m3_s
+            .as_ref()
+            .map(|rates| self.range("rate_m3_s", rates.all(), 1e7))
+            .transpose()?;
+        if let Some(durations) = &self.duration {
+            let durations: Vec<f64> = nanoseconds(durations)?.into_iter().map(seconds).collect();
+            hazard.duration_s = Some(self.range("duration", &durations, 4e9)?);
+        }
+        hazard.vents(&scenario.vents, 0, 0).map(|_| hazard)
+    }
+}

@@ -1,0 +1,40 @@
+//! Users' grids and outlines, brought onto the grid that is simulated.
+
+use super::Scenario;
+use crate::Result;
+use crate::error::require;
+use crate::raster::{Raster, is_geojson, read_outline};
+use std::path::Path;
+
+/// A layer on the DEM's own grid or on the resampled one, with `prepare` applied to each value.
+pub fn values(scenario: &Scenario, path: &Path, prepare: impl Fn(f64) -> f64) -> Result<Vec<f64>> {
+    let grid = scenario.terrain.grid();
+    let read = |grid| {
+        Raster::read_layer(path, grid).map(|values| values.into_iter().map(&prepare).collect())
+    };
+    let (Err(_), Some(source)) = (Raster::read_layer(path, grid), &scenario.origin.resampled_from)
+    else {
+        return read(grid);
+    };
+    let layer = Raster { grid: source.clone(), values: read(source)? };
+    if grid.cell > source.cell {
+        return Ok(layer.resample(grid.cell)?.values);
+    }
+    // Interpolation would spread a layer beyond its own edge.
+    let under = |cell| source.index_at(grid.centre(cell)).map_or(0.0, |index| layer.values[index]);
+    Ok((0..grid.len()).map(under).collect())
+}
+
+/// The cells inside a GeoJSON outline, or those of a grid with a value above 0.
+pub fn covered(scenario: &Scenario, path: &Path) -> Result<Vec<usize>> {
+    let inside = match is_geojson(path)? {
+        true => read_outline(path, scenario.terrain.grid())?,
+        false => values(scenario, path, |value| f64::from(value > 0.0))?
+            .iter()
+            .map(|&share| share >= 0.5)
+            .collect(),
+    };
+    let cells: Vec<usize> = (0..inside.len()).filter(|&cell| inside[cell]).collect();
+    require!(!cells.is_empty(), "{}: no cell has a value above 0", path.display());
+    Ok(cells)
+}

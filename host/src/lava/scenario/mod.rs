@@ -1,0 +1,135 @@
+//! Scenarios: a terrain, vents and parameters, from a TOML file, a SCIARA file set, or built in.
+
+mod format;
+mod layers;
+mod rates;
+mod sciara;
+mod volcano;
+
+use super::eruption::{Eruption, volume_and_end};
+use super::{Hazard, Limit, Mapped, Parameters, Terrain, Vent};
+use crate::Result;
+use crate::files::{TomlFile, read_text};
+use crate::raster::{Format, Grid};
+use samebits_kernels::lava::Cell;
+use std::path::{Path, PathBuf};
+
+/// All that a run starts from.
+#[derive(Clone, Debug)]
+pub struct Scenario {
+    /// What it is called.
+    pub name: String,
+    /// The ground.
+    pub terrain: Terrain,
+    /// The model's.
+    pub parameters: Parameters,
+    /// Where and when lava comes.
+    pub vents: Vec<Vent>,
+    /// The limit of a run that is given none.
+    pub max_steps: Option<u32>,
+    /// The real flow, to compare with.
+    pub mapped: Option<Mapped>,
+    /// What varies in a hazard map.
+    pub hazard: Option<Hazard>,
+    /// The format of its results, unless another is asked for.
+    pub format: Format,
+    pub(super) lava_at_start: Vec<(usize, Cell)>,
+    /// What was done to the input.
+    pub(super) notes: Vec<String>,
+    pub(super) origin: Origin,
+}
+
+/// Where a scenario came from.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Origin {
+    inputs: Vec<PathBuf>,
+    /// The DEM's own grid, if it was resampled.
+    resampled_from: Option<Grid>,
+    /// Its description, with paths as the process sees them.
+    file: Option<format::File>,
+}
+
+impl Scenario {
+    /// A scenario of these parts alone.
+    pub fn new(
+        name: &str,
+        terrain: Terrain,
+        parameters: Parameters,
+        vents: Vec<Vent>,
+    ) -> Result<Self> {
+        parameters.check()?;
+        Eruption::new(&vents, &terrain, parameters.clock_s)?;
+        Ok(Self {
+            name: name.into(),
+            terrain,
+            parameters,
+            vents,
+            max_steps: None,
+            mapped: None,
+            hazard: None,
+            format: Format::Asc,
+            lava_at_start: Vec::new(),
+            notes: Vec::new(),
+            origin: Origin::default(),
+        })
+    }
+
+    /// Reads a TOML scenario, or the SCIARA file set of a `.cfg`. A sea level replaces the file's.
+    pub fn read(path: &Path, sea_level_m: Option<f64>) -> Result<Self> {
+        if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("cfg")) {
+            let mut scenario = sciara::read(path, sea_level_m)?;
+            scenario.origin.file = Some(format::File::of_sciara(path));
+            return Ok(scenario);
+        }
+        format::read(TomlFile { path, text: &read_text(path, 32)? }, sea_level_m)
+    }
+
+    /// A generated volcano with an eruption on its flank.
+    pub fn built_in(sea_level_m: Option<f64>) -> Result<Self> {
+        volcano::scenario(sea_level_m)
+    }
+
+    /// Takes a grid or a GeoJSON outline as the real flow, at some nanoseconds or at its end.
+    pub fn observe(&mut self, path: &Path, at_ns: Option<i64>) -> Result<()> {
+        at_ns.map(|at| Limit::Until(at).steps(self.parameters.clock_s)).transpose()?;
+        self.mapped = Some(Mapped { cells: layers::covered(self, path)?, at_ns });
+        self.origin.inputs.push(path.into());
+        self.origin.file.iter_mut().for_each(|file| file.observed = Some(path.into()));
+        Ok(())
+    }
+
+    /// The file of the mapped flow, if it came from one that is known.
+    pub fn observed_file(&self) -> Option<&Path> {
+        self.origin.file.as_ref()?.observed.as_deref()
+    }
+
+    /// The text of a TOML scenario at `destination` that is this one with other parameters.
+    pub fn to_toml(&self, parameters: &Parameters, destination: &Path) -> Result<String> {
+        format::write(self, parameters, destination)
+    }
+
+    /// The files that it was read from.
+    pub fn inputs(&self) -> impl Iterator<Item = &Path> {
+        self.origin.inputs.iter().map(PathBuf::as_path)
+    }
+
+    /// What was done to the input, and where the parameters come from.
+    pub fn all_notes(&self) -> Vec<String> {
+        let fitted = self.parameters.published_set().map(|set| set.note("are"));
+        self.notes.iter().cloned().chain(fitted).collect()
+    }
+
+    /// Roughly how many steps a run takes, and what they cost one CPU core in seconds.
+    pub fn effort(&self, limit: Option<Limit>) -> Result<(u32, f64)> {
+        let drawn = self.hazard.as_ref().filter(|_| self.vents.is_empty());
+        let drawn = drawn.map(|hazard| hazard.vents(&[], 0, 0)).transpose()?;
+        let (volume, end) = volume_and_end(drawn.as_ref().unwrap_or(&self.vents));
+        let (clock_s, cell) = (self.parameters.clock_s, self.terrain.grid().cell);
+        let whole = 1.5 * end / clock_s + 5000.0;
+        let limit = limit.map(|limit| limit.steps(clock_s)).transpose()?.or(self.max_steps);
+        let steps = limit.map_or(whole, |limit| whole.min(limit.into()));
+        // Half of a flow 5 m thick is molten at a time.
+        let cells = 0.1 * volume / (cell * cell) * (steps / whole);
+        Ok((steps as u32, 8e-9 * cells * steps))
+    }
+}

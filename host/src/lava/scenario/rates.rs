@@ -1,0 +1,69 @@
+//! SCIARA's streams of words: the file of emission rates, and what the `.cfg` shares with it.
+
+use crate::files::{parse_number, read_text};
+use crate::lava::Period;
+use crate::{Error, Result};
+use std::collections::BTreeMap;
+use std::path::Path;
+
+/// A file's words, each with its line.
+pub fn words(text: &str) -> impl Iterator<Item = (u64, &str)> {
+    let lines = text.lines().flat_map(|line| line.split('\r'));
+    (1..)
+        .zip(lines)
+        .flat_map(|(number, line)| line.split_whitespace().map(move |word| (number, word)))
+}
+
+/// The periods of each vent's id.
+pub fn read(path: &Path) -> Result<BTreeMap<u32, Vec<Period>>> {
+    let text = read_text(path, 32)?;
+    let (mut section, mut each_s, mut id) = (String::new(), None, None);
+    let mut series: BTreeMap<u32, Vec<Period>> = BTreeMap::new();
+    for (line, word) in words(&text) {
+        let fault = |cause: String| Error::at_line(path, line, cause);
+        if word.starts_with('[') {
+            section = word.to_ascii_uppercase();
+            match &*section {
+                "[END]" => {
+                    let dry = series.iter().find(|(_, periods)| periods.is_empty());
+                    return dry
+                        .map_or(Ok(()), |(id, _)| Err(fault(format!("vent {id} has no rates"))))
+                        .map(|()| series.clone());
+                }
+                "[VENT_ID]" => id = None,
+                "[TIME]" | "[EMISSION_RATE]" => {}
+                _ => {
+                    return Err(fault(format!(
+                        "`{word}` is none of [TIME], [VENT_ID], [EMISSION_RATE] and [END]"
+                    )));
+                }
+            }
+            continue;
+        }
+        let number = parse_number(word, '.').map_err(fault)?;
+        match (&*section, each_s, id) {
+            ("[TIME]", None, _) if number > 0.0 => each_s = Some(number),
+            ("[VENT_ID]", _, None) if number > 0.0 && f64::from(number as u32) == number => {
+                id = Some(number as u32);
+                if series.insert(number as u32, Vec::new()).is_some() {
+                    return Err(fault(format!("vent {number} is given twice")));
+                }
+            }
+            ("[EMISSION_RATE]", ..) if number < 0.0 => {
+                return Err(fault(format!("the rate {number} m³/s is negative")));
+            }
+            ("[EMISSION_RATE]", Some(each_s), Some(id)) => {
+                let periods = series.entry(id).or_default();
+                periods.push(Period {
+                    until_s: each_s * (periods.len() + 1) as f64,
+                    rate_m3_s: number,
+                });
+            }
+            _ => {
+                let form = "[TIME] and its seconds, then [VENT_ID], an id, [EMISSION_RATE] and rates for each vent";
+                return Err(fault(format!("`{word}` does not fit the form: {form}")));
+            }
+        }
+    }
+    Err(Error::in_file(path, "there is no [END], so the file may be cut short"))
+}

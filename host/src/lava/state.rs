@@ -1,0 +1,165 @@
+//! `state.json`, version 1: all that is needed to go on with a run.
+
+use super::course::Progress;
+use super::eruption::Eruption;
+use super::{Flow, MAX_STEPS, Mapped, Parameters, Scenario, Terrain, Vent};
+use crate::error::require;
+use crate::files::read_text;
+use crate::raster::{Format, Grid, Raster};
+use crate::{Error, Result};
+use samebits_kernels::lava::{BORDER, Cell};
+use samebits_kernels::shapes::stencil::Fields;
+use serde::{Deserialize, Serialize};
+use std::io::{self, Write};
+use std::path::Path;
+
+pub(super) const NAME: &str = "state.json";
+const VERSION: u32 = 1;
+
+/// A run that was stored.
+pub struct State {
+    scenario: Scenario,
+    flow: Flow,
+}
+
+/// `Altitudes` is a list of numbers, with null for no-data.
+#[derive(Serialize, Deserialize)]
+struct File<Altitudes> {
+    version: u32,
+    name: String,
+    notes: Vec<String>,
+    format: Format,
+    parameters: Parameters,
+    max_steps: Option<u32>,
+    vents: Vec<Vent>,
+    sea_level_m: Option<f64>,
+    grid: Grid,
+    progress: Progress,
+    mapped: Option<Mapped>,
+    lava_at_start: Vec<(usize, Fields)>,
+    cells: Vec<(usize, Fields)>,
+    altitudes: Altitudes,
+}
+
+fn convert<A: Copy, B: From<A>>(cells: &[(usize, A)]) -> Vec<(usize, B)> {
+    cells.iter().map(|&(index, cell)| (index, cell.into())).collect()
+}
+
+pub(super) fn write(output: impl Write, scenario: &Scenario, flow: &Flow) -> io::Result<()> {
+    let file = File {
+        version: VERSION,
+        name: scenario.name.clone(),
+        notes: scenario.notes.clone(),
+        format: scenario.format,
+        parameters: scenario.parameters,
+        max_steps: scenario.max_steps,
+        vents: scenario.vents.clone(),
+        sea_level_m: scenario.terrain.sea_level_m(),
+        grid: scenario.terrain.grid().clone(),
+        progress: flow.progress,
+        mapped: scenario.mapped.clone(),
+        lava_at_start: convert(&scenario.lava_at_start),
+        cells: convert(&flow.cells),
+        altitudes: scenario.terrain.altitudes(),
+    };
+    let mut output = io::BufWriter::new(output);
+    serde_json::to_writer(&mut output, &file)?;
+    output.flush()
+}
+
+impl State {
+    /// Reads the state in a folder of results.
+    pub fn read(folder: &Path) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            version: u32,
+        }
+        let path = folder.join(NAME);
+        let text = read_text(&path, 4000)?;
+        let damaged = |cause: &dyn std::fmt::Display| {
+            Error::in_file(&path, format!("the state is damaged: {cause}"))
+        };
+        let Versioned { version } = serde_json::from_str(&text).map_err(|error| damaged(&error))?;
+        require!(
+            version == VERSION,
+            "{}: this samebits reads version {VERSION}, not {version}",
+            path.display()
+        );
+        let file = serde_json::from_str(&text).map_err(|error| damaged(&error))?;
+        Self::of(file).map_err(|error| damaged(&error))
+    }
+
+    fn of(file: File<Vec<Option<f64>>>) -> Result<Self> {
+        let values = file.altitudes.into_iter().map(|z| z.unwrap_or(f64::NAN)).collect();
+        let terrain = Terrain::new(Raster { grid: file.grid, values }, file.sea_level_m)?;
+        let scenario = Scenario {
+            notes: file.notes,
+            format: file.format,
+            max_steps: file.max_steps,
+            mapped: file.mapped,
+            lava_at_start: convert(&file.lava_at_start),
+            ..Scenario::new(&file.name, terrain, file.parameters, file.vents)?
+        };
+        let flow = Flow { progress: file.progress, cells: convert(&file.cells) };
+        let len = scenario.terrain.grid().len();
+        let is_sound = |&(index, cell): &(usize, Cell)| {
+            let inland = cell.temperature >= 0.0 && cell.molten >= 0.0;
+            let border = cell.temperature == BORDER && cell.molten == 0.0;
+            index < len && if scenario.terrain.is_border(index) { border } else { inland }
+        };
+        require!(
+            flow.cells.iter().all(is_sound) && flow.step() <= MAX_STEPS,
+            "a cell or the step is impossible"
+        );
+        require!(
+            scenario.mapped.iter().flat_map(|mapped| &mapped.cells).all(|&cell| cell < len),
+            "the mapped flow is off the map"
+        );
+        Ok(Self { scenario, flow })
+    }
+
+    /// What was run.
+    pub fn scenario(&self) -> &Scenario {
+        &self.scenario
+    }
+
+    /// Where it stopped.
+    pub fn flow(&self) -> &Flow {
+        &self.flow
+    }
+
+    /// The same run under a scenario that may differ in what is still to come: rates and vents.
+    pub fn revised(self, scenario: Scenario) -> Result<Self> {
+        let (old, clock_s) = (&self.scenario, scenario.parameters.clock_s);
+        let cure = "a resumed run may change only future rates and vents";
+        require!(
+            old.terrain.is_same(&scenario.terrain),
+            "the DEM is not that of the stored run; {cure}"
+        );
+        require!(
+            old.terrain.sea_level_m() == scenario.terrain.sea_level_m(),
+            "the sea level is not that of the stored run; {cure}"
+        );
+        require!(
+            old.parameters == scenario.parameters,
+            "the parameters are not those of the stored run; {cure}"
+        );
+        require!(
+            old.lava_at_start == scenario.lava_at_start,
+            "the lava at the start is not that of the stored run; {cure}"
+        );
+        let eruption =
+            |scenario: &Scenario| Eruption::new(&scenario.vents, &scenario.terrain, clock_s);
+        if let Some((step, cell)) =
+            eruption(old)?.first_difference(&eruption(&scenario)?, self.flow.step())
+        {
+            let vent = scenario.vents.iter().chain(&old.vents).find(|vent| vent.cell == cell);
+            let [then, now] = [step, self.flow.step()].map(|step| f64::from(step) * clock_s);
+            return Err(Error::Input(format!(
+                "vent {} has another rate at {then} s than in the stored run; only rates after {now} s may change",
+                vent.map_or("", |vent| &vent.name)
+            )));
+        }
+        Ok(Self { scenario, ..self })
+    }
+}

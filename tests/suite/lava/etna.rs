@@ -1,6 +1,6 @@
 //! The published eruptions, against the reference program's results and within their tolerances.
 
-use super::{all_cells, assert_mass_is_kept, run};
+use super::{all_cells, assert_mass_is_kept, bare_ground, run};
 use crate::support::{Folder, Suite, shared};
 use anyhow::Result;
 use samebits::Device;
@@ -24,12 +24,7 @@ fn unpacked(name: &str) -> Result<String> {
 }
 
 fn reference(scenario: &Scenario, run: &str, step: u32) -> Result<Vec<Cell>> {
-    let mut cells: Vec<Cell> = scenario
-        .terrain
-        .altitudes()
-        .iter()
-        .map(|&ground| Cell { ground, ..Cell::default() })
-        .collect();
+    let mut cells = bare_ground(scenario);
     for line in unpacked(&format!("{run}/step{step:05}_cells.csv"))?.lines().skip(1) {
         let numbers: Vec<f64> = line.split(',').map(str::parse).collect::<Result<_, _>>()?;
         let [row, column, ground, molten, temperature, settled] = numbers[..] else {
@@ -76,7 +71,7 @@ fn follow(
             );
         }
         if step == 1000 && name != "2001-B" {
-            let path = Folder::new().and_then(|folder| {
+            let printed = Folder::new().and_then(|folder| {
                 let path = folder
                     .write("grid.asc", unpacked(&format!("{name}/step01000_Thickness.asc"))?)?;
                 Ok(Raster::read_layer(&path, scenario.terrain.grid())?)
@@ -84,7 +79,7 @@ fn follow(
             assert!(
                 cells
                     .iter()
-                    .zip(path?)
+                    .zip(printed?)
                     .all(|(cell, printed)| (cell.molten - printed).abs() <= metres + 5e-7)
             );
         }

@@ -71,14 +71,13 @@ fn run(device: &Device, scenario: &Scenario, steps: Option<u32>) -> Result<Flow>
     Ok(run.flow()?)
 }
 
+fn bare_ground(scenario: &Scenario) -> Vec<Cell> {
+    scenario.terrain.altitudes().iter().map(|&ground| Cell { ground, ..Cell::default() }).collect()
+}
+
 /// Every cell, with the border's as if nothing had happened to them.
 fn all_cells(scenario: &Scenario, flow: &Flow) -> Vec<Cell> {
-    let mut cells: Vec<Cell> = scenario
-        .terrain
-        .altitudes()
-        .iter()
-        .map(|&ground| Cell { ground, ..Cell::default() })
-        .collect();
+    let mut cells = bare_ground(scenario);
     flow.cells()
         .iter()
         .filter(|(_, cell)| cell.temperature != BORDER)

@@ -27,7 +27,7 @@ fn vent_ids(row: usize, column: usize) -> f64 {
 }
 
 fn write_set(folder: &Folder) -> Result<()> {
-    folder.write("a_0.cfg", CONFIG)?;
+    folder.write("a_0.cfg", format!("{CONFIG}# Set A\n"))?;
     folder.write("a_0_Morphology.asc", HEADER.to_owned() + &grid_text(altitude))?;
     folder.write("a_0_Vents.stt", HEADER.replace("-9999", "0") + &grid_text(vent_ids))?;
     folder.write("a_0_EmissionRate.txt", RATES.replace('\n', " \r\n")).map(drop)

@@ -2,7 +2,6 @@
 
 mod format;
 mod layers;
-mod rates;
 mod sciara;
 mod volcano;
 

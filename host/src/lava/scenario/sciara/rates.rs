@@ -1,18 +1,11 @@
-//! SCIARA's streams of words: the file of emission rates, and what the `.cfg` shares with it.
+//! The file of emission rates.
 
+use super::words;
 use crate::files::{parse_number, read_text};
 use crate::lava::Period;
 use crate::{Error, Result};
 use std::collections::BTreeMap;
 use std::path::Path;
-
-/// A file's words, each with its line.
-pub fn words(text: &str) -> impl Iterator<Item = (u64, &str)> {
-    let lines = text.lines().flat_map(|line| line.split('\r'));
-    (1..)
-        .zip(lines)
-        .flat_map(|(number, line)| line.split_whitespace().map(move |word| (number, word)))
-}
 
 /// The periods of each vent's id.
 pub fn read(path: &Path) -> Result<BTreeMap<u32, Vec<Period>>> {

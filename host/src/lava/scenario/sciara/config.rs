@@ -1,0 +1,108 @@
+//! The `.cfg` file: pairs of a key and a value.
+
+use super::{plain, words};
+use crate::error::require;
+use crate::files::{parse_number, read_text};
+use crate::lava::{MAX_STEPS, Parameters};
+use crate::raster::{Crs, Grid};
+use crate::{Error, Result};
+use std::collections::BTreeMap;
+use std::path::Path;
+
+const PARAMETERS: [&str; 12] = [
+    "Pclock",
+    "PTsol",
+    "PTvent",
+    "Pr(Tsol)",
+    "Pr(Tvent)",
+    "Phc(Tsol)",
+    "Phc(Tvent)",
+    "Pcool",
+    "Prho",
+    "Pepsilon",
+    "Psigma",
+    "Pcv",
+];
+const OF_THE_PORT: [&str; 4] = ["nsteps", "ncols", "nrows", "Pc"];
+const WITHOUT_EFFECT: [&str; 4] = [
+    "maximum_steps_(0_for_loop)",
+    "stopping_threshold_(height)",
+    "refreshing_step",
+    "thickness_visual_threshold",
+];
+
+pub struct Config {
+    pub parameters: Parameters,
+    pub steps: Option<u32>,
+    /// The port's, for its grids with no header.
+    pub grid: Option<Grid>,
+}
+
+pub fn read(path: &Path) -> Result<Config> {
+    let text = read_text(path, 1)?;
+    let (mut words, mut values) = (words(&text), BTreeMap::new());
+    while let Some((line, key)) = words.next() {
+        let fault = |cause: String| Error::at_line(path, line, format!("{key}: {cause}"));
+        let is = |known: &str| plain(known) == plain(key);
+        let value = words.next().map_or("", |word| word.1);
+        if is("algorithm") && ["min", "prop"].contains(&&*plain(value)) {
+            continue;
+        }
+        let known =
+            PARAMETERS.iter().chain(&OF_THE_PORT).chain(&WITHOUT_EFFECT).find(|known| is(known));
+        let known = known.ok_or_else(|| {
+            fault(
+                if is("algorithm") { "it must be MIN or PROP" } else { "SCIARA has no such key" }
+                    .into(),
+            )
+        })?;
+        if values.insert(*known, parse_number(value, '.').map_err(fault)?).is_some() {
+            return Err(fault("it is given twice".into()));
+        }
+    }
+
+    let get = |key: &str| {
+        values.get(key).copied().ok_or_else(|| Error::Input(format!("{key} is missing")))
+    };
+    let count = |key: &str| {
+        let value = get(key)?;
+        require!(
+            value.fract() == 0.0 && (0.0..=MAX_STEPS.into()).contains(&value),
+            "{key} is {value}, not a count up to {MAX_STEPS}"
+        );
+        Ok(value as u32)
+    };
+    let config = || {
+        let parameters = Parameters {
+            clock_s: get("Pclock")?,
+            freezing_k: get("PTsol")?,
+            vent_k: get("PTvent")?,
+            relaxation_cold: get("Pr(Tsol)")?,
+            relaxation_hot: get("Pr(Tvent)")?,
+            critical_thickness_cold_m: get("Phc(Tsol)")?,
+            critical_thickness_hot_m: get("Phc(Tvent)")?,
+            cooling_m2: get("Pcool")?,
+            density_kg_m3: get("Prho")?,
+            emissivity: get("Pepsilon")?,
+            stefan_boltzmann: get("Psigma")?,
+            specific_heat_j_kg_k: get("Pcv")?,
+        };
+        parameters.check()?;
+        let grid = || -> Result<Grid> {
+            let (columns, rows) = (count("ncols")? as usize, count("nrows")? as usize);
+            let grid = Grid {
+                columns,
+                rows,
+                west: 0.0,
+                south: 0.0,
+                cell: get("Pc")?,
+                crs: Crs::default(),
+            };
+            grid.check().map(|()| grid)
+        };
+        let has_grid = OF_THE_PORT[1..].iter().any(|key| values.contains_key(key));
+        let steps = values.contains_key("nsteps").then(|| count("nsteps")).transpose()?;
+        Ok(Config { parameters, steps, grid: has_grid.then(grid).transpose()? })
+    };
+    config().map_err(|error: Error| Error::in_file(path, error))
+}

@@ -1,0 +1,97 @@
+//! Which files go with a `.cfg`.
+
+use super::plain;
+use crate::{Error, Result};
+use std::path::{Path, PathBuf};
+
+/// The plain names that follow a set's stem.
+const PARTS: [&str; 8] = [
+    "morphology",
+    "vents",
+    "emissionrate",
+    "emissionsrate",
+    "thickness",
+    "temperature",
+    "solidifiedlavathickness",
+    "realevent",
+];
+
+/// The files beside a `.cfg` that make one set.
+pub struct FileSet {
+    /// Each with its plain name.
+    files: Vec<(String, PathBuf)>,
+    /// Plain; empty for the port's.
+    pub stem: String,
+    pub config: PathBuf,
+}
+
+impl FileSet {
+    /// The set of the `.cfg`'s own stem or, failing that, the only set in its folder.
+    pub fn beside(config: &Path) -> Result<Self> {
+        let folder = config.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));
+        let name_of = |path: &Path| plain(&path.file_stem().unwrap_or_default().to_string_lossy());
+        let is_data = |path: &PathBuf| {
+            path.extension().is_some_and(|kind| {
+                ["asc", "stt", "txt", "tif", "tiff"]
+                    .iter()
+                    .any(|known| kind.eq_ignore_ascii_case(known))
+            })
+        };
+        let entries = folder.read_dir().map_err(|error| Error::in_file(folder, error))?;
+        let mut files: Vec<_> = entries
+            .flatten()
+            .map(|entry| entry.path())
+            .filter(is_data)
+            .map(|path| (name_of(&path), path))
+            .collect();
+        files.sort();
+        let mut stems: Vec<&str> =
+            files.iter().filter_map(|(name, _)| name.strip_suffix("morphology")).collect();
+        stems.dedup();
+        let own = name_of(config);
+        let stem = match stems[..] {
+            _ if stems.contains(&&*own) => own,
+            _ if own == "parameters" && stems.contains(&"") => String::new(),
+            [only] => only.into(),
+            _ => {
+                let wanted =
+                    format!("{}_Morphology.asc", config.file_stem().unwrap_or_default().display());
+                return Err(Error::in_file(
+                    config,
+                    format!("there is no {wanted} beside it, nor one other SCIARA file set alone"),
+                ));
+            }
+        };
+        Ok(Self { files, stem, config: config.into() })
+    }
+
+    pub fn find(&self, parts: &[&str]) -> Result<Option<&Path>> {
+        let is_wanted = |name: &str| {
+            parts.iter().any(|part| name.strip_prefix(&self.stem) == Some(&plain(part)))
+        };
+        let mut found =
+            self.files.iter().filter(|(name, _)| is_wanted(name)).map(|(_, path)| path.as_path());
+        match (found.next(), found.next()) {
+            (Some(a), Some(b)) => Err(Error::Input(format!(
+                "{} and {} stand for the same; keep one",
+                a.display(),
+                b.display()
+            ))),
+            (first, _) => Ok(first),
+        }
+    }
+
+    pub fn need(&self, parts: &[&str]) -> Result<&Path> {
+        self.find(parts)?.ok_or_else(|| {
+            Error::in_file(&self.config, format!("its set has no {} file", parts[0]))
+        })
+    }
+
+    /// The `.cfg` and the set's files.
+    pub fn paths(&self) -> Vec<PathBuf> {
+        let is_own =
+            |name: &str| name.strip_prefix(&self.stem).is_some_and(|part| PARTS.contains(&part));
+        let own = self.files.iter().filter(|(name, _)| is_own(name)).map(|(_, path)| path);
+        own.chain([&self.config]).cloned().collect()
+    }
+}

@@ -1,5 +1,6 @@
 //! The GPU's intrinsics. A change of compiler back end touches only this module of the crate.
 
+use crate::kernel::RawSlice;
 use core::arch::{asm, nvptx};
 use core::sync::atomic::{AtomicU32, AtomicU64, Ordering};
 
@@ -108,6 +109,47 @@ pub unsafe fn add_to(cell: &AtomicU64, value: u64) {
 pub unsafe fn lower_to(cell: &AtomicU64, value: u64) {
     // SAFETY: the caller's promise.
     unsafe { asm!("red.global.min.u64 [{}], {};", in(reg64) cell, in(reg64) value) }
+}
+
+#[repr(C, align(16))]
+struct By16<T>(T);
+#[repr(C, align(8))]
+struct By8<T>(T);
+
+/// An element, read in the widest pieces that its size allows.
+///
+/// # Safety
+///
+/// The array must start at a multiple of 16 bytes, and hold a `T` at that index.
+#[inline(always)]
+pub unsafe fn load<T>(array: RawSlice, index: usize) -> T {
+    // SAFETY: the caller's promise; every element is then aligned as far as its size is.
+    unsafe {
+        let element = (array.address as *const T).add(index);
+        match size_of::<T>() % 16 {
+            0 => element.cast::<By16<T>>().read().0,
+            8 => element.cast::<By8<T>>().read().0,
+            _ => element.read(),
+        }
+    }
+}
+
+/// The opposite of [`load`].
+///
+/// # Safety
+///
+/// As for that, and no other thread may use the element.
+#[inline(always)]
+pub unsafe fn store<T>(array: RawSlice, index: usize, value: T) {
+    // SAFETY: as in `load`.
+    unsafe {
+        let element = (array.address as *mut T).add(index);
+        match size_of::<T>() % 16 {
+            0 => element.cast::<By16<T>>().write(By16(value)),
+            8 => element.cast::<By8<T>>().write(By8(value)),
+            _ => element.write(value),
+        }
+    }
 }
 
 /// Set by a panic; the host reads and clears it after each launch.

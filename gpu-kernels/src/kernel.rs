@@ -185,3 +185,11 @@ macro_rules! entry {
     };
 }
 pub(crate) use entry;
+
+/// The same for each of some instances of generic kernels.
+macro_rules! entries {
+    ($shape:ident in $module:literal: $($kernel:ty as $name:ident),* $(,)?) => {
+        $($crate::kernel::entry!($kernel: $shape as $name in $module);)*
+    };
+}
+pub(crate) use entries;

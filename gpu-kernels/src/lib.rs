@@ -17,15 +17,20 @@ extern crate std;
 
 pub mod alpha;
 pub mod arc;
+pub mod arrays;
 #[cfg(target_arch = "nvptx64")]
 mod device;
+pub mod exact;
 pub mod geometry;
 pub mod kernel;
 pub mod lava;
 pub mod math;
+pub mod matrix;
 pub mod orbit;
 pub mod probe;
+pub mod real;
 pub mod shapes;
 pub mod shared;
 
 pub use glam::DVec3;
+pub use num_complex::Complex;

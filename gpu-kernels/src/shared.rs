@@ -2,6 +2,7 @@
 
 use bytemuck::Pod;
 use glam::DVec3;
+use num_complex::Complex;
 
 /// Plain data with one layout on both targets.
 pub trait Shared: Pod + Send + Sync {
@@ -12,7 +13,7 @@ pub trait Shared: Pod + Send + Sync {
     fn canonical(self) -> Self;
 }
 
-/// The only NaN that a kernel writes.
+/// The only NaN that a kernel writes, and as an `f32` the only one of those.
 pub const NAN: f64 = f64::from_bits(0x7ff8_0000_0000_0000);
 
 impl Shared for f64 {
@@ -22,6 +23,22 @@ impl Shared for f64 {
         let bits = self.to_bits();
         let is_nan = bits & (u64::MAX >> 1) > f64::INFINITY.to_bits();
         f64::from_bits(if is_nan { NAN.to_bits() } else { bits })
+    }
+}
+
+impl Shared for f32 {
+    #[inline(always)]
+    fn canonical(self) -> Self {
+        let bits = self.to_bits();
+        let is_nan = bits & (u32::MAX >> 1) > f32::INFINITY.to_bits();
+        f32::from_bits(if is_nan { 0x7fc0_0000 } else { bits })
+    }
+}
+
+impl<T: Shared> Shared for Complex<T> {
+    #[inline(always)]
+    fn canonical(self) -> Self {
+        Complex::new(self.re.canonical(), self.im.canonical())
     }
 }
 
@@ -52,7 +69,7 @@ macro_rules! without_nan {
         }
     )*};
 }
-without_nan!((), u32, u64, i64);
+without_nan!((), u8, u32, i32, u64, i64);
 
 /// Declares a [`Shared`] struct. The size after its name is asserted on both targets, and `Pod`
 /// forbids padding, so the two layouts are the same.

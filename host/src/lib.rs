@@ -16,11 +16,13 @@
 //! # Ok::<(), samebits::Error>(())
 //! ```
 
+pub mod arrays;
 pub mod cli;
 pub mod device;
 mod error;
 pub mod files;
 pub mod lava;
+pub mod matrices;
 pub mod orbits;
 pub mod raster;
 pub mod time;

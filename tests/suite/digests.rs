@@ -43,6 +43,15 @@ fn of_invented_input(device: &Device) -> Result<()> {
     folder.write("v1.toml", crate::filed::VERSION_1)?;
     folder.write("stations.csv", world_stations(140))?;
     crate::lava::write_hill(&folder)?;
+    let mut random = Random(15);
+    for (name, reach) in [("a.txt", 3), ("b.txt", 70)] {
+        let numbers = (0..14_400).map(|_| format!("{:e}\n", random.magnitude(-reach, reach)));
+        folder.write(name, numbers.collect::<String>())?;
+    }
+    folder.write(
+        "whole.txt",
+        (0..1440).map(|_| format!("{}\n", random.bits() as i64)).collect::<String>(),
+    )?;
     check(&folder, include_str!("../data/digests-invented.txt"))
 }
 

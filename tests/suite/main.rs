@@ -3,6 +3,7 @@
 #![allow(clippy::disallowed_methods, reason = "the platform's functions are independent oracles")]
 
 mod arc;
+mod arrays;
 mod cli;
 mod culling;
 mod digests;
@@ -22,6 +23,7 @@ fn main() -> std::process::ExitCode {
     let mut suite = support::Suite::new();
     for register in [
         arc::register,
+        arrays::register,
         cli::register,
         culling::register,
         digests::register,

@@ -20,10 +20,10 @@ pub fn register(suite: &mut Suite) {
 }
 
 const POINTS: usize = 6000;
-const P: usize = 192;
-const NEAR: RoundingMode = RoundingMode::ToEven;
+pub const P: usize = 192;
+pub const NEAR: RoundingMode = RoundingMode::ToEven;
 
-fn big(x: f64) -> BigFloat {
+pub fn big(x: f64) -> BigFloat {
     // In two normal factors, since the library misreads subnormal numbers.
     let scale = if x.is_subnormal() { 2f64.powi(100) } else { 1.0 };
     BigFloat::from_f64(x * scale, P).div(&BigFloat::from_f64(scale, P), P, NEAR)

@@ -1,13 +1,10 @@
 //! The cube root and its inverse.
 
-use super::{SIGN, fma, negate_if, polynomial};
+use super::{SIGN, fma, negate_if, polynomial, power_of_two};
 
 /// The cube root, within 1 ULP.
 #[inline(always)]
 pub fn cbrt(x: f64) -> f64 {
-    const fn power_of_two(exponent: i32) -> f64 {
-        f64::from_bits(((1023 + exponent) as u64) << 52)
-    }
     let bits = x.to_bits() & !SIGN;
     // Towards the middle of the range, where a cube neither overflows nor underflows.
     let (inward, outward) = if bits < 1f64.to_bits() {

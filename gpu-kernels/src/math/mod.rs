@@ -7,12 +7,14 @@
 mod atan;
 mod cbrt;
 mod exp;
+mod hypot;
 mod trig;
 
 pub use atan::atan2;
 pub use cbrt::{cbrt, inverse_cbrt};
 pub use exp::{exp, ln};
-pub use trig::{MAX_ANGLE, cos, sin, sin_cos, sin_cos_degrees, wrap_angle};
+pub use hypot::hypot;
+pub use trig::{MAX_ANGLE, cos, sin, sin_cos, sin_cos_degrees, sin_cos_of_any, wrap_angle};
 
 const SIGN: u64 = 1 << 63;
 
@@ -44,6 +46,20 @@ pub fn polynomial<const N: usize>(x: f64, c: [f64; N]) -> f64 {
         sum = fma(sum, x, c[i]);
     }
     sum
+}
+
+/// 2 to a power from −1022 to 1023.
+#[inline(always)]
+pub const fn power_of_two(exponent: i32) -> f64 {
+    f64::from_bits(((1023 + exponent) as u64) << 52)
+}
+
+/// x times 2 to any power, rounded once for an x from 2⁻²⁰⁰ to 2²⁰⁰.
+#[inline(always)]
+pub fn scale(x: f64, exponent: i32) -> f64 {
+    let exponent = exponent.clamp(-2100, 2100);
+    let third = power_of_two(exponent / 3);
+    x * third * third * power_of_two(exponent - exponent / 3 * 2)
 }
 
 /// `-x` if `negate`, else `x`.

@@ -1,6 +1,7 @@
 //! Sine and cosine.
 
-use super::{SIGN, fma, nearest, negate_if, polynomial};
+use super::{SIGN, fma, nearest, negate_if, polynomial, power_of_two};
+use crate::kernel::Attempt;
 use core::f64::consts::{FRAC_2_PI, FRAC_PI_2};
 
 /// Beyond this magnitude, 2⁴⁰, the functions of an angle give NaN.
@@ -82,4 +83,59 @@ pub fn sin_cos_degrees(degrees: f64) -> (f64, f64) {
 pub fn wrap_angle(x: f64) -> f64 {
     let x = within_range(x);
     subtract_quarters(x, 4.0 * nearest(x, 0.25 * FRAC_2_PI).0)
+}
+
+/// [`sin_cos`] for every finite angle. The quick form is that function.
+#[inline(always)]
+pub fn sin_cos_of_any<const CAREFUL: bool>(x: f64) -> Attempt<(f64, f64)> {
+    let is_vast = (x.abs() > MAX_ANGLE) & x.is_finite();
+    Attempt { value: if CAREFUL && is_vast { of_vast(x) } else { sin_cos(x) }, sure: !is_vast }
+}
+
+/// Payne and Hanek's reduction: only a window of the bits of 2/π matters to the angle.
+#[inline(never)]
+fn of_vast(x: f64) -> (f64, f64) {
+    /// 2/π from its whole part, which is 0, downwards.
+    static BITS: [u64; 20] = [
+        0x0000_0000_0000_0000,
+        0xa2f9_836e_4e44_1529,
+        0xfc27_57d1_f534_ddc0,
+        0xdb62_9599_3c43_9041,
+        0xfe51_63ab_debb_c561,
+        0xb724_6e3a_424d_d2e0,
+        0x0649_2eea_09d1_921c,
+        0xfe1d_eb1c_b129_a73e,
+        0xe882_35f5_2ebb_4484,
+        0xe99c_7026_b45f_7e41,
+        0x3991_d639_8353_39f4,
+        0x9c84_5f8b_bdf9_283b,
+        0x1ff8_97ff_de05_980f,
+        0xef2f_118b_5a0a_6d1f,
+        0x6d36_7ecf_27cb_09b7,
+        0x4f46_3f66_9e5f_ea2d,
+        0x7527_bac7_ebe5_f17b,
+        0x3d07_39f7_8a52_92ea,
+        0x6bfb_5fb1_1f8d_5d08,
+        0x5603_3046_fc7b_6bab,
+    ];
+    let significand = x.to_bits() & ((1 << 52) - 1) | 1 << 52;
+    // Bits above this one give whole turns.
+    let first = (x.to_bits() >> 52 & 0x7ff) as usize + 62 - 1075;
+    let window = |word: usize| {
+        let pair =
+            u128::from(BITS[first / 64 + word]) << 64 | u128::from(BITS[first / 64 + word + 1]);
+        (pair << (first % 64) >> 64) * u128::from(significand)
+    };
+    // Two bits of quarter turns, and 126 of their fraction.
+    let turns = (window(0) << 64).wrapping_add(window(1)).wrapping_add(window(2) >> 64);
+    let fraction = (turns << 2) as i128;
+    let (size, quarters) =
+        (fraction.unsigned_abs() | 1, (turns >> 126) as u64 + u64::from(fraction < 0));
+    let (bits, shift) = (size << size.leading_zeros(), size.leading_zeros() as i32);
+    let (high, low) =
+        ((bits >> 75) as u64 as f64, (bits << 53 >> 75) as u64 as f64 * power_of_two(-53));
+    let angle = fma(high, FRAC_PI_2, fma(high, 6.123_233_995_736_766e-17, low * FRAC_PI_2));
+    let (sin, cos) =
+        of_reduced(negate_if(fraction < 0, angle * power_of_two(-53 - shift)), quarters);
+    (negate_if(x < 0.0, sin), cos)
 }

@@ -6,6 +6,7 @@ mod console;
 mod devices;
 mod lava;
 mod lava_report;
+mod numbers;
 mod orbit_options;
 mod propagate;
 
@@ -34,6 +35,10 @@ enum Command {
     /// Lava flows and hazard maps, by the SCIARA-fv2 automaton
     #[command(subcommand)]
     Lava(Box<lava::Lava>),
+    /// Determinants, inverses and solutions for many small matrices
+    Matrix(numbers::Matrix),
+    /// Elementwise functions and reductions of real and complex arrays
+    Array(numbers::Array),
     /// List the CPU and the GPUs, or say why there is no GPU
     Devices,
 }
@@ -90,6 +95,8 @@ fn run(command: Command, common: &Common) -> Result<()> {
         Command::Alpha(alpha) => alpha.run(common),
         Command::Propagate(propagate) => propagate.run(common),
         Command::Lava(lava) => lava.run(common),
+        Command::Matrix(matrix) => matrix.run(common),
+        Command::Array(array) => array.run(common),
         Command::Devices => devices::run(common),
     }
 }

@@ -76,6 +76,25 @@ impl<T: Shared> Array<T> {
         Ok(values)
     }
 
+    /// The same memory as elements of another type, such as reals as complex numbers or matrices.
+    pub fn cast<U: Shared>(self) -> Result<Array<U>> {
+        let bytes = self.len * size_of::<T>();
+        let misfit =
+            || Error::Input(format!("{bytes} bytes are not whole elements of {}", size_of::<U>()));
+        let len = bytes
+            .checked_div(size_of::<U>())
+            .filter(|len| len * size_of::<U>() == bytes)
+            .ok_or_else(misfit)?;
+        let storage = match self.storage {
+            Storage::Gpu(buffer) => Storage::Gpu(buffer),
+            Storage::Host(values) => Storage::Host(
+                bytemuck::try_cast_vec(values)
+                    .unwrap_or_else(|(_, values)| bytemuck::pod_collect_to_vec(&values)),
+            ),
+        };
+        Ok(Array { len, storage })
+    }
+
     /// Sets every byte of the first `len` elements.
     pub(super) fn fill(&mut self, len: usize, byte: u8) -> Result<()> {
         match &mut self.storage {
@@ -116,7 +135,7 @@ impl<T: Shared> Array<T> {
     }
 }
 
-fn foreign() -> Error {
+pub(super) fn foreign() -> Error {
     Error::Input("an array belongs to another device than the one that runs the kernel".into())
 }
 

@@ -3,15 +3,17 @@
 use crate::error::require;
 use crate::{Error, Result};
 use rayon::prelude::*;
-use samebits_kernels::kernel::{Args, Kernel};
+use samebits_kernels::kernel::Args;
+use samebits_kernels::shapes::fold::{self, Fold, Totals};
 use samebits_kernels::shapes::map::{self, Map};
 use samebits_kernels::shapes::map_reduce::{self, Extent, MapReduce, Sinks};
 use samebits_kernels::shapes::stencil::{self, Stencil};
+use samebits_kernels::shapes::zip::{self, Zip};
 use std::fmt;
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
+use std::sync::{Arc, Mutex, PoisonError};
 
 /// The vector instructions that kernels use. No result depends on it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -81,6 +83,8 @@ macro_rules! dispatched {
 }
 dispatched!(fn map_part<K: Map>(args: &Args<K>, row: usize, input: &[K::Input], output: &mut [K::Output]) = map::on_cpu(args, row, input, output));
 dispatched!(fn reduce_part<K: MapReduce>(args: &Args<K>, extent: Extent, sinks: &Sinks, rows: Range<u32>, span: u32, batch: u32) = map_reduce::on_cpu(args, extent, sinks, rows, span, batch));
+dispatched!(fn zip_part<K: Zip>(args: &Args<K>, left: &[K::Left], right: &[K::Right], output: &mut [K::Output], notes: &mut [K::Note]) = zip::on_cpu(args, left, right, output, notes));
+dispatched!(fn fold_part<K: Fold>(args: &Args<K>, first: u64, left: &[K::Left], right: &[K::Right], totals: &mut Totals) = fold::on_cpu(args, first, left, right, totals));
 dispatched!(fn stencil_job<K: Stencil>(shape: &stencil::RawShape, job: usize) = {
     // SAFETY: only `Cpu::stencil` calls this, once for each job, with its caller's promise.
     unsafe { stencil::on_cpu::<K>(shape, job) }
@@ -114,12 +118,12 @@ impl Cpu {
             .map_or_else(rayon::current_num_threads, |pool| pool.current_num_threads())
     }
 
-    fn run<K: Kernel>(&self, work: impl FnOnce() + Send) -> Result<()> {
+    fn run(&self, kernel: &'static str, work: impl FnOnce() + Send) -> Result<()> {
         let work = || match &self.pool {
             Some(pool) => pool.install(work),
             None => work(),
         };
-        catch_unwind(AssertUnwindSafe(work)).map_err(|_| Error::KernelPanic(K::NAME))
+        catch_unwind(AssertUnwindSafe(work)).map_err(|_| Error::KernelPanic(kernel))
     }
 
     pub fn map<K: Map>(
@@ -129,12 +133,62 @@ impl Cpu {
         output: &mut [K::Output],
     ) -> Result<()> {
         const PART: usize = 4096;
-        self.run::<K>(|| {
+        self.run(K::NAME, || {
             output.par_chunks_mut(input.len()).enumerate().for_each(|(row, output)| {
                 let parts = input.par_chunks(PART).zip(output.par_chunks_mut(PART));
                 parts.for_each(|(input, output)| map_part(self, args, row, input, output));
             });
         })
+    }
+
+    /// The arrays have one length.
+    pub fn zip<K: Zip>(
+        &self,
+        args: &Args<K>,
+        (left, right): (&[K::Left], &[K::Right]),
+        (output, notes): (&mut [K::Output], &mut [K::Note]),
+    ) -> Result<()> {
+        const PART: usize = 1 << 13;
+        let parts = (left.chunks(PART).zip(right.chunks(PART)))
+            .zip(output.chunks_mut(PART).zip(notes.chunks_mut(PART)));
+        let parts = Mutex::new(parts);
+        self.share(K::NAME, left.len().div_ceil(PART), &|| {
+            while let Some(((left, right), (output, notes))) = take(&parts) {
+                zip_part(self, args, left, right, output, notes);
+            }
+        })
+    }
+
+    /// The arrays have one length.
+    pub fn fold<K: Fold>(
+        &self,
+        args: &Args<K>,
+        first_index: u64,
+        left: &[K::Left],
+        right: &[K::Right],
+    ) -> Result<Totals> {
+        const PART: usize = 1 << 16;
+        let parts = left.chunks(PART).zip(right.chunks(PART)).zip((first_index..).step_by(PART));
+        let (parts, all) = (Mutex::new(parts), Mutex::new(Totals::default()));
+        self.share(K::NAME, left.len().div_ceil(PART), &|| {
+            let mut totals = Totals::default();
+            while let Some(((left, right), first)) = take(&parts) {
+                fold_part(self, args, first, left, right, &mut totals);
+            }
+            all.lock().unwrap_or_else(PoisonError::into_inner).join(&totals);
+        })?;
+        Ok(all.into_inner().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    /// Runs a worker on each thread that has a part to take. It is not generic, which spares the
+    /// build a copy of rayon's machinery for each of very many kernels.
+    fn share(&self, kernel: &'static str, parts: usize, worker: &(dyn Fn() + Sync)) -> Result<()> {
+        match parts.min(self.threads()) {
+            ..=1 => catch_unwind(AssertUnwindSafe(worker)).map_err(|_| Error::KernelPanic(kernel)),
+            workers => self.run(kernel, || {
+                (0..workers).into_par_iter().with_max_len(1).for_each(|_| worker())
+            }),
+        }
     }
 
     /// `sinks` are the fields of [`Sinks`], in order.
@@ -150,7 +204,7 @@ impl Cpu {
         let (spans, batches) = (extent.spans(), extent.batches());
         let band = (extent.rows * spans * batches / (8 * self.threads() as u32)).clamp(1, 512);
         let bands = extent.rows.div_ceil(band);
-        self.run::<K>(|| {
+        self.run(K::NAME, || {
             (0..bands * spans * batches).into_par_iter().with_max_len(1).for_each(|task| {
                 let (first, rest) = (task % bands * band, task / bands);
                 let rows = first..extent.rows.min(first.saturating_add(band));
@@ -166,8 +220,12 @@ impl Cpu {
     /// `shape` must meet [`stencil::on_cpu`] for every job.
     pub unsafe fn stencil<K: Stencil>(&self, shape: &stencil::RawShape) -> Result<()> {
         let jobs = (0..shape.jobs.len as usize).par_bridge();
-        self.run::<K>(|| jobs.for_each(|job| stencil_job::<K>(self, shape, job)))
+        self.run(K::NAME, || jobs.for_each(|job| stencil_job::<K>(self, shape, job)))
     }
+}
+
+fn take<T>(parts: &Mutex<impl Iterator<Item = T>>) -> Option<T> {
+    parts.lock().unwrap_or_else(PoisonError::into_inner).next()
 }
 
 fn as_atomics(values: &mut [u64]) -> &[AtomicU64] {

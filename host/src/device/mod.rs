@@ -4,11 +4,14 @@ mod array;
 mod cpu;
 #[cfg_attr(not(feature = "cuda"), path = "without_cuda.rs")]
 mod cuda;
+mod data;
 mod launch;
 mod slots;
+mod streams;
 
 pub use array::{Array, ArraysOf};
 pub use cpu::InstructionSet;
+pub use data::{Input, Target};
 pub use launch::Reduction;
 pub use slots::{Leg, Slots};
 
@@ -16,11 +19,14 @@ use crate::error::require;
 use crate::{Error, Result};
 use std::fmt;
 use std::str::FromStr;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 /// A CPU or a GPU. Cheap to clone.
 #[derive(Clone)]
-pub struct Device(Backend);
+pub struct Device(Backend, Scratch);
+
+/// Memory that folds share, made on first use.
+type Scratch = Arc<Mutex<Option<Array<u64>>>>;
 
 #[derive(Clone)]
 enum Backend {
@@ -49,6 +55,8 @@ impl Default for LaunchShape {
 enum Work {
     /// Tasks for a warp each.
     Tasks(u32),
+    /// Tasks for as many warps as run at once.
+    AtOnce(u32),
     /// Crews of blocks that wait for one another, each with work for about `tiles` warps.
     Crews { crews: u32, tiles: u32 },
 }
@@ -74,17 +82,21 @@ pub fn gpus() -> Result<Vec<GpuInfo>> {
 impl Device {
     /// The CPU at its best instruction set, on rayon's global pool.
     pub fn cpu() -> Self {
-        Self(Backend::Cpu(cpu::Cpu::best()))
+        Self(Backend::Cpu(cpu::Cpu::best()), Scratch::default())
     }
 
     /// The CPU with a given instruction set and its own threads.
     pub fn cpu_with(instruction_set: InstructionSet, threads: usize) -> Result<Self> {
-        cpu::Cpu::new(instruction_set, threads).map(|cpu| Self(Backend::Cpu(cpu)))
+        cpu::Cpu::new(instruction_set, threads)
+            .map(|cpu| Self(Backend::Cpu(cpu), Scratch::default()))
     }
 
     /// Starts the driver and opens a card. The error says why that cannot be done.
     pub fn gpu(ordinal: u32) -> Result<Self> {
-        Ok(Self(Backend::Gpu(Arc::new(cuda::Gpu::open(ordinal)?), LaunchShape::default())))
+        Ok(Self(
+            Backend::Gpu(Arc::new(cuda::Gpu::open(ordinal)?), LaunchShape::default()),
+            Scratch::default(),
+        ))
     }
 
     /// The same device and memory, with another layout for launches on a GPU.
@@ -94,9 +106,14 @@ impl Device {
             "{shape:?} is out of range"
         );
         Ok(match &self.0 {
-            Backend::Gpu(gpu, _) => Self(Backend::Gpu(gpu.clone(), shape)),
+            Backend::Gpu(gpu, _) => Self(Backend::Gpu(gpu.clone(), shape), self.1.clone()),
             Backend::Cpu(_) => self.clone(),
         })
+    }
+
+    fn card(&self) -> Result<&Arc<cuda::Gpu>> {
+        let Backend::Gpu(gpu, _) = &self.0 else { return Err(array::foreign()) };
+        Ok(gpu)
     }
 
     /// Whether this is a GPU.

@@ -8,7 +8,7 @@ mod table_writer;
 mod text;
 mod toml_file;
 
-pub(crate) use number::parse_number;
+pub(crate) use number::{evident_mark, parse_number};
 pub use output::{Output, check_not_an_input, remove_unfinished};
 pub(crate) use picture::Picture;
 pub use picture::PlotFormat;

@@ -21,18 +21,23 @@ impl Gpu {
         work: Work,
         layout: LaunchShape,
     ) -> CudaResult<()> {
+        let room = |warps: u32| {
+            let at_once = function.max_active_blocks_per_multiprocessor((WARP * warps).into(), 0);
+            at_once.map(|blocks| (blocks * self.multiprocessors).min(layout.max_blocks))
+        };
         let (blocks, warps, together) = match work {
             Work::Tasks(tasks) => {
                 let warps = layout.warps_per_block;
                 (tasks.div_ceil(warps).min(layout.max_blocks), warps, false)
             }
+            Work::AtOnce(tasks) => {
+                let warps = layout.warps_per_block;
+                (tasks.div_ceil(warps).min(room(warps)?), warps, false)
+            }
             Work::Crews { crews, tiles } => {
                 let most = function.get_attribute(FunctionAttribute::MaxThreadsPerBlock)? as u32;
                 let warps = (4 * layout.warps_per_block).min(most / WARP);
-                let at_once =
-                    function.max_active_blocks_per_multiprocessor((WARP * warps).into(), 0)?;
-                let room = (at_once * self.multiprocessors).min(layout.max_blocks);
-                let each = (room / crews).min(tiles.div_ceil(warps)).max(1);
+                let each = (room(warps)? / crews).min(tiles.div_ceil(warps)).max(1);
                 (crews * each, warps, each > 1)
             }
         };

@@ -1,5 +1,6 @@
 //! Measures samebits and its peers in one run, and prints a table.
 
+mod arrays;
 mod lava;
 mod orbits;
 mod peers;
@@ -15,8 +16,8 @@ use std::time::Instant;
 #[derive(Parser)]
 #[command(about, bin_name = "cargo xtask bench --")]
 struct Options {
-    /// Measure only the work whose name holds this text
-    filter: Option<String>,
+    /// Measure only the work whose name holds one of these texts
+    filters: Vec<String>,
     /// Leave the peers out
     #[arg(long)]
     no_peers: bool,
@@ -27,7 +28,7 @@ struct Options {
 
 /// The table being printed.
 struct Bench {
-    filter: String,
+    filters: Vec<String>,
     peers: Peers,
     /// The folder that commands run in.
     folder: tempfile::TempDir,
@@ -45,6 +46,10 @@ impl std::fmt::Display for Figure {
 }
 
 impl Bench {
+    fn wants(&self, work: &str) -> bool {
+        self.filters.is_empty() || self.filters.iter().any(|filter| work.contains(filter))
+    }
+
     /// Prints a row, unless the filter leaves it out or it needs a GPU that is absent.
     fn row(
         &self,
@@ -52,7 +57,7 @@ impl Bench {
         ours: impl FnOnce() -> Result<Figure>,
         peer: impl FnOnce(&Peers) -> Option<(String, Result<f64>)>,
     ) -> Result<()> {
-        if !work.contains(&self.filter) || (work.starts_with("GPU") && !self.has_gpu) {
+        if !self.wants(work) || (work.starts_with("GPU") && !self.has_gpu) {
             return Ok(());
         }
         let ours = ours()?;
@@ -61,7 +66,8 @@ impl Bench {
             Some((name, Err(error))) => format!("{name}: not measured ({error}) | |"),
             Some((name, Ok(theirs))) => {
                 let ratio = if ours.1.ends_with("/s") { ours.0 / theirs } else { theirs / ours.0 };
-                format!("{name}: {} | {ratio:.1}× |", Figure(theirs, ours.1))
+                let decimals = if ratio < 2.0 { 2 } else { 1 };
+                format!("{name}: {} | {ratio:.decimals$}× |", Figure(theirs, ours.1))
             }
         };
         println!("| {work} | {ours} | {compared}");
@@ -88,7 +94,7 @@ fn main() -> Result<()> {
     // Through a child, since a driver that is open here would start faster in the timed commands.
     let devices = process::output(folder.path(), "devices")?;
     let bench = Bench {
-        filter: options.filter.unwrap_or_default(),
+        filters: options.filters,
         peers: Peers::new((!options.no_peers).then_some(options.python)),
         folder,
         has_gpu: devices.contains("gpu:0"),
@@ -99,10 +105,12 @@ fn main() -> Result<()> {
     lava::commands(&bench)?;
     orbits::cpu_kernels(&bench)?;
     lava::on_cpu(&bench)?;
+    arrays::on_cpu(&bench)?;
     if bench.has_gpu {
         let gpu = Device::gpu(0)?;
         orbits::gpu_kernels(&bench, &gpu)?;
         lava::on_gpu(&bench, &gpu)?;
+        arrays::on_gpu(&bench, &gpu)?;
         bench.peers.print_ceilings();
     }
     Ok(())

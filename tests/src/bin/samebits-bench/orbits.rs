@@ -120,8 +120,8 @@ pub fn cpu_kernels(bench: &Bench) -> Result<()> {
 pub fn gpu_kernels(bench: &Bench, gpu: &Device) -> Result<()> {
     let rate = || Ok(Figure(alpha_rate(gpu, 1 << 26)? / 1e9, "G/s"));
     bench.row("GPU: alpha of resident positions", rate, |peers| {
-        peers.on_gpu("alpha", "CUDA C++ scan at 0.01 deg")
+        peers.best_on_gpu("alpha", "alpha")
     })?;
     let rate = || Ok(Figure(8192.0 * 8192.0 / sgp4_seconds(gpu, 8192, 8192, 11)? / 1e9, "G/s"));
-    bench.row("GPU: SGP4 positions", rate, |peers| peers.on_gpu("sgp4", "sgp4jax"))
+    bench.row("GPU: SGP4 positions", rate, |peers| peers.best_on_gpu("sgp4", "sgp4 f64"))
 }

@@ -1,14 +1,17 @@
 //! What users would run instead, measured by Python scripts.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use samebits_tests::shared_folder;
 use serde_json::Value;
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 pub struct Peers {
     /// `None` if the peers are left out.
     python: Option<PathBuf>,
+    groups: RefCell<HashMap<&'static str, Result<String, String>>>,
 }
 
 fn printed(command: &mut Command) -> Result<String> {
@@ -20,26 +23,50 @@ fn printed(command: &mut Command) -> Result<String> {
 
 impl Peers {
     pub fn new(python: Option<PathBuf>) -> Self {
-        Self { python }
+        Self { python, groups: RefCell::default() }
     }
 
     pub fn are_wanted(&self) -> bool {
         self.python.is_some()
     }
 
-    fn group(python: &Path, group: &str) -> Result<Vec<Value>> {
-        let script = shared_folder().join("peers/gpu_peers.py");
-        let lines = printed(Command::new(python).arg(script).arg(group))?;
-        Ok(lines.lines().filter_map(|line| serde_json::from_str(line).ok()).collect())
+    /// The results of a group of `gpu_peers.py`, which is run once.
+    fn group(&self, group: &'static str) -> Option<Result<Vec<Value>>> {
+        let mut command = Command::new(self.python.as_ref()?);
+        command.arg(shared_folder().join("peers/gpu_peers.py")).arg(group);
+        let mut groups = self.groups.borrow_mut();
+        let lines = groups
+            .entry(group)
+            .or_insert_with(|| printed(&mut command).map_err(|error| error.to_string()));
+        let parse = |lines: &String| {
+            lines.lines().filter_map(|line| serde_json::from_str(line).ok()).collect()
+        };
+        Some(lines.as_ref().map(parse).map_err(|error| anyhow!("{error}")))
     }
 
-    /// The rate of one peer in a group of `gpu_peers.py`, in that script's unit.
-    pub fn on_gpu(&self, group: &str, peer: &str) -> Option<(String, Result<f64>)> {
-        let rate = Self::group(self.python.as_ref()?, group).and_then(|results| {
-            let result = results.iter().find(|result| result["peer"] == peer);
-            result.and_then(|result| result["rate"].as_f64()).context("it gave no rate")
+    /// The best peer at some work of a group, and its rate in that script's unit.
+    pub fn best_on_gpu(&self, group: &'static str, work: &str) -> Option<(String, Result<f64>)> {
+        let best = self.group(group)?.and_then(|results| {
+            let own = results.iter().filter(|result| result["work"] == work);
+            let rates = own.filter_map(|result| {
+                Some((result["peer"].as_str()?.to_owned(), result["rate"].as_f64()?))
+            });
+            rates.max_by(|a, b| a.1.total_cmp(&b.1)).context("it gave no rate")
         });
-        Some((peer.into(), rate))
+        Some(best.map_or_else(
+            |error| ("the best peer".into(), Err(error)),
+            |(name, rate)| (name, Ok(rate)),
+        ))
+    }
+
+    /// The millions of items a second of `det` or `fsum`, on one core.
+    pub fn numpy(&self, work: &str, name: &str) -> Option<(String, Result<f64>)> {
+        let mut command = Command::new(self.python.as_ref()?);
+        command.args(["-c", include_str!("time_numpy.py"), work]).env("OPENBLAS_NUM_THREADS", "1");
+        Some((
+            name.into(),
+            printed(&mut command).and_then(|rate| Ok(rate.trim().parse::<f64>()? / 1e6)),
+        ))
     }
 
     /// The seconds that astroz takes to propagate a file over some steps of a second.
@@ -51,7 +78,7 @@ impl Peers {
     }
 
     pub fn print_ceilings(&self) {
-        match self.python.as_ref().map(|python| Self::group(python, "ceilings")) {
+        match self.group("ceilings") {
             None => {}
             Some(Err(error)) => println!("\nThe card's ceilings: not measured ({error})"),
             Some(Ok(results)) => {

@@ -1,0 +1,120 @@
+//! Determinants, inverses and solutions for matrices of 2 × 2 to 4 × 4.
+
+mod det;
+mod inverse;
+
+pub use det::{Det, IntegerDet};
+pub use inverse::{Inverse, Solve, Status};
+
+use crate::exact::{Digits, Ring, Wide, is_moderate};
+use crate::real::Real;
+
+/// A matrix as C and NumPy lay it out: a list of its rows.
+pub type Matrix<T, const N: usize> = [[T; N]; N];
+
+/// Calls `f` on 0 to N − 1, for N up to 4, unrolled so that arrays stay in registers.
+#[inline(always)]
+fn each<T: Copy, const N: usize>(f: impl Fn(usize) -> T) -> [T; N] {
+    let mut values = [f(0); N];
+    macro_rules! fill {
+        ($($index:literal)*) => {$(
+            if let Some(value) = values.get_mut($index) {
+                *value = f($index);
+            }
+        )*};
+    }
+    fill!(1 2 3);
+    values
+}
+
+#[inline(always)]
+fn all<T: Copy>(values: &[T], passes: impl Fn(T) -> bool) -> bool {
+    let mut all = true;
+    for &value in values {
+        all &= passes(value);
+    }
+    all
+}
+
+#[inline(always)]
+fn widen<T: Real, const N: usize>(matrix: &Matrix<T, N>) -> Matrix<f64, N> {
+    each(
+        #[inline(always)]
+        |row| {
+            each(
+                #[inline(always)]
+                |column| matrix[row][column].widen(),
+            )
+        },
+    )
+}
+
+#[inline(always)]
+fn are_moderate<const N: usize>(values: &[f64]) -> bool {
+    all(
+        values,
+        #[inline(always)]
+        |x| is_moderate(x, N),
+    )
+}
+
+/// The index of a whole matrix for that of a minor without one row or column.
+#[inline(always)]
+fn skip(index: usize, missing: usize) -> usize {
+    index + usize::from(index >= missing)
+}
+
+/// A determinant of a size from 1 to 4, along its first row. The compiler shares equal minors.
+#[inline(always)]
+fn expand<S, R: Ring<S>>(size: usize, at: impl Fn(usize, usize) -> S) -> R {
+    macro_rules! two {
+        ($a:literal $b:literal) => {
+            R::product(at(size - 2, $a), at(size - 1, $b))
+                .minus(R::product(at(size - 2, $b), at(size - 1, $a)))
+        };
+    }
+    macro_rules! three {
+        ($a:literal $b:literal $c:literal) => {
+            (two!($b $c).times(at(size - 3, $a))).minus(two!($a $c).times(at(size - 3, $b))).plus(two!($a $b).times(at(size - 3, $c)))
+        };
+    }
+    match size {
+        1 => R::of(at(0, 0)),
+        2 => two!(0 1),
+        3 => three!(0 1 2),
+        _ => {
+            let left = three!(1 2 3).times(at(0, 0)).minus(three!(0 2 3).times(at(0, 1)));
+            left.plus(three!(0 1 3).times(at(0, 2)).minus(three!(0 1 2).times(at(0, 3))))
+        }
+    }
+}
+
+/// The top left `size` × `size` of a matrix of 4 × 4.
+fn padded(size: usize, at: impl Fn(usize, usize) -> f64) -> Matrix<f64, 4> {
+    let mut matrix = [[0.0; 4]; 4];
+    for index in 0..size * size {
+        matrix[index / size][index % size] = at(index / size, index % size);
+    }
+    matrix
+}
+
+/// The determinant of the top left of a finite matrix, exactly, as a sum over permutations.
+#[inline(never)]
+fn exact_det(size: usize, matrix: &Matrix<f64, 4>) -> Wide {
+    let mut sum = Digits::default();
+    for mut code in 0..(1..=size).product() {
+        // Each row takes one of the columns that are left, and each that it passes flips the sign.
+        let (mut columns, mut factors) = ([0, 1, 2, 3], [0.0; 4]);
+        for row in 0..size {
+            let passed = code % (size - row);
+            code /= size - row;
+            for place in (row..row + passed).rev() {
+                columns.swap(place, place + 1);
+            }
+            let factor = matrix[row][columns[row]];
+            factors[row] = if passed % 2 == 1 { -factor } else { factor };
+        }
+        sum.add_product(&factors[..size]);
+    }
+    sum.total()
+}

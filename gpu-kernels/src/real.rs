@@ -1,0 +1,49 @@
+//! What kernels need of `f32` and `f64` alike.
+
+use crate::shared::Shared;
+use core::ops::{Add, Div, Mul, Neg, Sub};
+
+/// `f32` or `f64`. Kernels for both mostly work in `f64`, and round at the end.
+pub trait Real:
+    Shared
+    + Default
+    + PartialOrd
+    + Add<Output = Self>
+    + Sub<Output = Self>
+    + Mul<Output = Self>
+    + Div<Output = Self>
+    + Neg<Output = Self>
+{
+    /// Bits in the significand.
+    const PRECISION: i32;
+    /// The binary exponent of the least positive value.
+    const LEAST_EXPONENT: i32;
+    /// The distance from 1 to the next value.
+    const EPSILON: f64;
+
+    /// The same value.
+    fn widen(self) -> f64;
+    /// The nearest value.
+    fn nearest(x: f64) -> Self;
+}
+
+macro_rules! real {
+    ($($type:ident),*) => {$(
+        impl Real for $type {
+            const PRECISION: i32 = $type::MANTISSA_DIGITS as i32;
+            const LEAST_EXPONENT: i32 = $type::MIN_EXP - Self::PRECISION;
+            const EPSILON: f64 = $type::EPSILON as f64;
+
+            #[inline(always)]
+            fn widen(self) -> f64 {
+                self.into()
+            }
+
+            #[inline(always)]
+            fn nearest(x: f64) -> Self {
+                x as Self
+            }
+        }
+    )*};
+}
+real!(f32, f64);

@@ -1,0 +1,42 @@
+//! Files of numbers: NumPy's `.npy`, text, and raw binary. All are read and written in chunks.
+
+mod binary;
+mod cells;
+mod npy;
+mod scalar;
+mod sink;
+mod source;
+mod text;
+
+pub use binary::Endian;
+pub use scalar::Dtype;
+pub(crate) use scalar::{Printed, Scalar};
+pub(crate) use sink::Sink;
+pub use sink::{Destination, Flagged, Report};
+pub(crate) use source::Feed;
+pub use source::{ReadOptions, Source};
+
+use crate::Result;
+
+/// A shape as NumPy writes it.
+pub(crate) fn shape_text(shape: &[u64]) -> String {
+    let lengths: Vec<String> = shape.iter().map(u64::to_string).collect();
+    format!("({}{})", lengths.join(", "), if shape.len() == 1 { "," } else { "" })
+}
+
+/// Passes on the first index and the length of each chunk of some items of that size.
+pub(crate) fn for_each_chunk(
+    count: u64,
+    item_bytes: usize,
+    progress: &mut dyn FnMut(u64),
+    mut take: impl FnMut(u64, usize) -> Result<()>,
+) -> Result<()> {
+    const CHUNK_BYTES: usize = 8 << 20;
+    let most = CHUNK_BYTES / item_bytes;
+    for first in (0..count).step_by(most) {
+        let len = (count - first).min(most as u64);
+        take(first, len as usize)?;
+        progress(first + len);
+    }
+    Ok(())
+}

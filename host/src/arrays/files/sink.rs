@@ -1,0 +1,191 @@
+//! Where results go, and what is said of them.
+
+use super::binary::{Endian, Stored};
+use super::source::{RAW, TEXT, has_extension};
+use super::{Dtype, Printed, npy};
+use crate::files::Output;
+use crate::{Error, Result};
+use rayon::prelude::*;
+use serde::Serialize;
+use std::io::Write;
+use std::marker::PhantomData;
+use std::path::Path;
+
+/// A file or standard output, and the format for it.
+pub struct Destination {
+    output: Output,
+    format: Format,
+    is_file: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Format {
+    Npy,
+    Raw(Endian),
+    /// With this between the numbers of a line.
+    Text(u8),
+    Json,
+}
+
+impl Destination {
+    /// A file in the format of its extension. A raw one has that byte order.
+    pub fn file(path: &Path, endian: Endian) -> Result<Self> {
+        let format = match () {
+            () if has_extension(path, &["npy"]) => Format::Npy,
+            () if has_extension(path, &RAW) => Format::Raw(endian),
+            () if has_extension(path, &["csv"]) => Format::Text(b','),
+            () if has_extension(path, &["tsv"]) => Format::Text(b'\t'),
+            () if has_extension(path, &TEXT) => Format::Text(b' '),
+            () => {
+                return Err(Error::in_file(
+                    path,
+                    "the output must end in .npy, .csv, .tsv, .txt, .bin or .raw",
+                ));
+            }
+        };
+        Ok(Self { output: Output::create(path)?, format, is_file: true })
+    }
+
+    /// A result on each line or, as JSON, the [`Report`] with the `results` in it.
+    pub fn stdout(json: bool) -> Self {
+        Self {
+            output: Output::stdout(),
+            format: if json { Format::Json } else { Format::Text(b',') },
+            is_file: false,
+        }
+    }
+
+    /// Whether it is not standard output.
+    pub fn is_file(&self) -> bool {
+        self.is_file
+    }
+}
+
+/// Matrices of which something is to be said.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Flagged {
+    /// How many there are.
+    pub count: u64,
+    /// The first million of them, counted from 0.
+    pub indices: Vec<u64>,
+}
+
+impl Flagged {
+    pub(crate) fn add(&mut self, index: u64) {
+        self.count += 1;
+        self.indices.extend((self.count <= 1_000_000).then_some(index));
+    }
+}
+
+/// What a job wrote.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Report {
+    /// Its name.
+    pub operation: String,
+    /// Of the results.
+    pub dtype: Dtype,
+    /// Of the results.
+    pub shape: Vec<u64>,
+    /// For `inv` and `solve`, the matrices whose determinant is exactly zero.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub singular: Option<Flagged>,
+    /// Likewise, those whose condition exceeds 1/ε.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ill_conditioned: Option<Flagged>,
+    /// Likewise, those with NaN or ∞.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub not_finite: Option<Flagged>,
+}
+
+impl Report {
+    /// The sink fills in the type and shape.
+    pub(crate) fn of(operation: &str) -> Self {
+        Self {
+            operation: operation.into(),
+            dtype: Dtype::F64,
+            shape: Vec::new(),
+            singular: None,
+            ill_conditioned: None,
+            not_finite: None,
+        }
+    }
+}
+
+pub struct Sink<T> {
+    destination: Destination,
+    shape: Vec<u64>,
+    /// Numbers in a line of text, or in an inner list of JSON.
+    width: u64,
+    done: u64,
+    bytes: Vec<u8>,
+    element: PhantomData<T>,
+}
+
+impl<T: Printed> Sink<T> {
+    pub fn new(destination: Destination, shape: &[u64], width: u64) -> Self {
+        // It waits for the first results, so that a fault in a small input prints nothing.
+        let bytes = match destination.format {
+            Format::Npy => npy::header(T::DTYPE, shape),
+            Format::Json => b"{\"results\":[".into(),
+            _ => Vec::new(),
+        };
+        Self { destination, shape: shape.into(), width, done: 0, bytes, element: PhantomData }
+    }
+
+    pub fn write(&mut self, values: &[T]) -> Result<()> {
+        const PIECE: usize = 4096;
+        let (format, width, done, start) =
+            (self.destination.format, self.width, self.done, self.bytes.len());
+        if let Format::Npy | Format::Raw(_) = format {
+            T::store(values, &mut self.bytes).map_err(|index| {
+                let mut digits = Vec::new();
+                values[index].print(false, &mut digits);
+                let (index, digits) = (done + index as u64, String::from_utf8_lossy(&digits));
+                Error::Input(format!("the determinant of matrix {index} is {digits}, too large for a binary file's i64; write .txt or .csv"))
+            })?;
+            let endian = if let Format::Raw(endian) = format { endian } else { Endian::Little };
+            endian.convert(&mut self.bytes[start..], Stored::of(T::DTYPE, endian).part());
+        } else {
+            let pieces = values.par_chunks(PIECE).enumerate();
+            let texts: Vec<_> = pieces
+                .map(|(piece, values)| text(values, done + (piece * PIECE) as u64, width, format))
+                .collect();
+            texts.iter().for_each(|text| self.bytes.extend_from_slice(text));
+        }
+        self.done += values.len() as u64;
+        let output = &mut self.destination.output;
+        output.write_all(&self.bytes).map_err(output.error())?;
+        self.bytes.clear();
+        Ok(())
+    }
+
+    pub fn finish(mut self, report: Report) -> Result<Report> {
+        let report = Report { dtype: T::DTYPE, shape: self.shape, ..report };
+        if self.destination.format == Format::Json {
+            self.bytes
+                .extend(format!("],{}\n", &serde_json::json!(report).to_string()[1..]).bytes());
+        }
+        self.destination.output.finish_with(&self.bytes).map(|()| report)
+    }
+}
+
+fn text<T: Printed>(values: &[T], first: u64, width: u64, format: Format) -> Vec<u8> {
+    let mut text = Vec::new();
+    for (index, value) in (first..).zip(values) {
+        let (starts, ends) = (index % width == 0, (index + 1) % width == 0);
+        if let Format::Text(between) = format {
+            value.print(false, &mut text);
+            text.push(if ends { b'\n' } else { between });
+        } else {
+            text.extend(
+                (index > 0)
+                    .then_some(b',')
+                    .into_iter()
+                    .chain((starts && width > 1).then_some(b'[')),
+            );
+            value.print(true, &mut text);
+            text.extend((ends && width > 1).then_some(b']'));
+        }
+    }
+    text
+}

@@ -1,0 +1,253 @@
+//! An operand: a file in any of the formats, or a number.
+
+use super::binary::{Binary, Endian, Stored};
+use super::scalar::is_complex_text;
+use super::text::{Survey, Text};
+use super::{Dtype, Scalar, npy, shape_text};
+use crate::arrays::Complex;
+use crate::error::require;
+use crate::{Error, Result};
+use std::fs::File;
+use std::io::{self, Read, Seek};
+use std::path::{Path, PathBuf};
+
+/// How to read a file.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ReadOptions {
+    /// The type of a raw file's elements, and leave to round those of others.
+    pub dtype: Option<Dtype>,
+    /// The byte order of a raw file.
+    pub endian: Option<Endian>,
+    /// Take each two reals as one complex number.
+    pub pair_up: bool,
+}
+
+/// Numbers that have yet to be read.
+pub struct Source {
+    name: PathBuf,
+    dtype: Dtype,
+    shape: Vec<u64>,
+    paired: bool,
+    may_round: bool,
+    body: Body,
+}
+
+enum Body {
+    Npy(Binary),
+    Raw(Binary),
+    Text(Box<Text>, Survey),
+    Number(String),
+}
+
+/// The extensions of raw binary files.
+pub(super) const RAW: [&str; 2] = ["bin", "raw"];
+pub(super) const TEXT: [&str; 3] = ["txt", "csv", "tsv"];
+
+pub(super) fn has_extension(path: &Path, any: &[&str]) -> bool {
+    path.extension().is_some_and(|own| any.iter().any(|known| own.eq_ignore_ascii_case(known)))
+}
+
+impl Source {
+    /// A number such as `-1.5` or `1+2j`, if the text is one.
+    pub fn number(text: &str) -> Option<Self> {
+        // One that is merely too large is a number, and gets its own error later.
+        let is_number = !Complex::<f64>::parse(text).is_err_and(|cause| cause.starts_with('`'));
+        is_number.then(|| Self {
+            name: "the number".into(),
+            dtype: Dtype::float(false, is_complex_text(text)),
+            shape: Vec::new(),
+            paired: false,
+            may_round: true,
+            body: Body::Number(text.into()),
+        })
+    }
+
+    /// Opens a file, or standard input for `-`, and finds its shape and type.
+    pub fn open(path: &Path, options: ReadOptions) -> Result<Self> {
+        let name = if path == "-" { Path::new("standard input") } else { path };
+        let failed = |error: io::Error| Error::in_file(name, error);
+        let mut source = if path != "-" && path.metadata().map_err(failed)?.is_file() {
+            Self::of_file(path, name, options)?
+        } else {
+            // A pipe can be read only once. The copy stays readable after its name is gone.
+            let mut copy = tempfile::NamedTempFile::new().map_err(failed)?;
+            let copied = if path == "-" {
+                io::copy(&mut io::stdin(), &mut copy)
+            } else {
+                File::open(path).and_then(|mut pipe| io::copy(&mut pipe, &mut copy))
+            };
+            copied.map_err(failed)?;
+            Self::of_file(copy.path(), name, options)?
+        };
+        if options.pair_up && !source.dtype.is_complex() {
+            let last = source.shape.pop().unwrap_or(1);
+            require!(
+                last.is_multiple_of(2),
+                "{}: {last} reals in a row do not pair up",
+                name.display()
+            );
+            source.shape.extend((last != 2 || source.shape.is_empty()).then_some(last / 2));
+            (source.dtype, source.paired) = (Dtype::float(source.dtype.is_single(), true), true);
+        }
+        Ok(source)
+    }
+
+    fn of_file(path: &Path, name: &Path, options: ReadOptions) -> Result<Self> {
+        let fault = |cause: &dyn std::fmt::Display| Error::in_file(name, cause);
+        let failed = |error: io::Error| fault(&error);
+        let (mut file, mut head) = (File::open(path).map_err(failed)?, Vec::new());
+        (&file).take(4096).read_to_end(&mut head).and_then(|_| file.rewind()).map_err(failed)?;
+        let len = file.metadata().map_err(failed)?.len();
+        let is_binary = !head.starts_with(b"\xff\xfe")
+            && head.iter().any(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace());
+        let is_raw = has_extension(name, &RAW)
+            || (!has_extension(name, &TEXT) && (options.endian.is_some() || is_binary));
+
+        let (dtype, shape, body) = if head.starts_with(npy::MAGIC) {
+            let npy::Header { stored, shape, is_fortran, bytes } =
+                npy::read(&file).map_err(|cause| fault(&cause))?;
+            let wanted =
+                shape.iter().try_fold(stored.bytes as u64, |bytes, &len| bytes.checked_mul(len));
+            if wanted != Some(len - bytes) || shape.len() > 64 {
+                return Err(fault(&format!(
+                    "it has {} bytes of data, which do not make the shape {} of its header",
+                    len - bytes,
+                    shape_text(&shape)
+                )));
+            }
+            let binary =
+                Binary::new(file, bytes, stored, is_fortran.then_some(&shape)).map_err(failed)?;
+            (stored.dtype(), shape, Body::Npy(binary))
+        } else if has_extension(name, &["npy", "npz"]) {
+            return Err(fault(&"it does not start as a .npy file does"));
+        } else if is_raw {
+            let dtype = options.dtype.ok_or_else(|| {
+                fault(&"raw binary needs --dtype, and --endian big if Java wrote it")
+            })?;
+            let (stored, size) =
+                (Stored::of(dtype, options.endian.unwrap_or_default()), dtype.bytes() as u64);
+            require!(
+                len.is_multiple_of(size),
+                "{}: {len} bytes are not whole numbers of {size} bytes",
+                name.display()
+            );
+            (
+                dtype,
+                vec![len / size],
+                Body::Raw(Binary::new(file, 0, stored, None).map_err(failed)?),
+            )
+        } else {
+            let (text, survey) = Text::open(path, name)?;
+            require!(survey.count > 0, "{}: it holds no number", name.display());
+            let is_table = survey.rows > 1 && survey.width > 1 && survey.uneven.is_none();
+            let shape = if is_table { vec![survey.rows, survey.width] } else { vec![survey.count] };
+            (survey.dtype(), shape, Body::Text(Box::new(text), survey))
+        };
+        Ok(Self {
+            name: name.into(),
+            dtype,
+            shape,
+            paired: false,
+            may_round: options.dtype.is_some(),
+            body,
+        })
+    }
+
+    /// What messages call it.
+    pub fn name(&self) -> std::path::Display<'_> {
+        self.name.display()
+    }
+
+    /// The narrowest type that holds it. Text of whole numbers is `I64`.
+    pub fn dtype(&self) -> Dtype {
+        self.dtype
+    }
+
+    /// The lengths of its axes. Text of one line or one column has one axis.
+    pub fn shape(&self) -> &[u64] {
+        &self.shape
+    }
+
+    /// Its elements.
+    pub fn count(&self) -> u64 {
+        self.shape.iter().product()
+    }
+
+    /// A warning if text above the numbers was passed over.
+    pub fn warning(&self) -> Option<String> {
+        let Body::Text(_, Survey { heading: Some((line, text)), .. }) = &self.body else {
+            return None;
+        };
+        Some(format!(
+            "{}: the text up to line {line}, `{text}`, is taken as a heading",
+            self.name()
+        ))
+    }
+
+    pub(crate) fn is_number(&self) -> bool {
+        matches!(self.body, Body::Number(_))
+    }
+
+    pub(crate) fn is_npy(&self) -> bool {
+        matches!(self.body, Body::Npy(_))
+    }
+
+    pub(crate) fn is_one_line(&self) -> bool {
+        matches!(&self.body, Body::Text(_, survey) if survey.rows == 1)
+    }
+
+    /// Whether it says nothing of its shape but the count.
+    pub(crate) fn is_shapeless(&self) -> bool {
+        matches!(self.body, Body::Raw(_)) || self.unevenness().is_some()
+    }
+
+    /// Which line of a text has another length than the first, if any has.
+    pub(crate) fn unevenness(&self) -> Option<String> {
+        let Body::Text(_, Survey { uneven: Some((line, count)), width, .. }) = &self.body else {
+            return None;
+        };
+        Some(format!("line {line} has {count} numbers, and the first has {width}"))
+    }
+
+    fn read<T: Scalar>(&mut self, into: &mut [T]) -> Result<()> {
+        match &mut self.body {
+            Body::Npy(binary) | Body::Raw(binary) => {
+                binary.read(into, self.may_round).map_err(|cause| Error::in_file(&self.name, cause))
+            }
+            Body::Text(text, _) => text.read(into),
+            Body::Number(text) => {
+                T::parse(text).map(|number| into.fill(number)).map_err(Error::Input)
+            }
+        }
+    }
+}
+
+/// A source read in chunks. One that is shorter than a chunk is repeated to fill each.
+pub struct Feed<T> {
+    source: Source,
+    chunk: Vec<T>,
+    done: u64,
+}
+
+impl<T: Scalar> Feed<T> {
+    pub fn new(source: Source) -> Self {
+        Self { source, chunk: Vec::new(), done: 0 }
+    }
+
+    /// No later chunk may be longer than the first.
+    pub fn next(&mut self, len: usize) -> Result<&[T]> {
+        let fresh = (self.source.count() - self.done).min(len as u64) as usize;
+        self.chunk.resize(len, T::zeroed());
+        match self.source.paired {
+            true => {
+                self.source.read::<T::Part>(bytemuck::cast_slice_mut(&mut self.chunk[..fresh]))?
+            }
+            false => self.source.read(&mut self.chunk[..fresh])?,
+        }
+        self.done += fresh as u64;
+        for index in (fresh..len).filter(|_| fresh > 0) {
+            self.chunk[index] = self.chunk[index - fresh];
+        }
+        Ok(&self.chunk)
+    }
+}

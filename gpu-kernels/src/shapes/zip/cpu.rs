@@ -1,0 +1,111 @@
+//! The CPU form: a loop over a run of items, which the compiler vectorises.
+
+use super::Zip;
+use crate::kernel::Args;
+use crate::shared::Shared;
+use bytemuck::{Pod, Zeroable};
+use core::slice;
+
+/// Does a part. Inline it into a function compiled for the CPU's instruction set.
+#[inline(always)]
+pub fn on_cpu<K: Zip>(
+    args: &Args<K>,
+    left: &[K::Left],
+    right: &[K::Right],
+    output: &mut [K::Output],
+    notes: &mut [K::Note],
+) {
+    const RUN: usize = 256;
+    let (inputs, outputs) = (
+        left.chunks(RUN).zip(right.chunks(RUN)),
+        output.chunks_mut(RUN).zip(notes.chunks_mut(RUN)),
+    );
+    for ((left, right), (output, notes)) in inputs.zip(outputs) {
+        let (len, mut sure) = (left.len(), [true; RUN]);
+        let (right, output, notes) = (&right[..len], &mut output[..len], &mut notes[..len]);
+        match (is_wide::<K::Left>(), align_of::<K::Left>()) {
+            (true, 8) => transposed::<K, u64>(args, left, right, output, notes, &mut sure[..len]),
+            (true, _) => transposed::<K, u32>(args, left, right, output, notes, &mut sure[..len]),
+            (false, _) => {
+                for (i, sure) in sure[..len].iter_mut().enumerate() {
+                    let quick = K::apply::<false>(args, left[i], right[i]);
+                    (output[i], notes[i], *sure) =
+                        (quick.value.0.canonical(), quick.value.1.canonical(), quick.sure);
+                }
+            }
+        }
+        if sure != [true; RUN] {
+            for i in (0..len).filter(|&i| !sure[i]) {
+                let (value, note) = K::apply::<true>(args, left[i], right[i]).value;
+                (output[i], notes[i]) = (value.canonical(), note.canonical());
+            }
+        }
+    }
+}
+
+const LANES: usize = 16;
+const MOST_WORDS: usize = 16;
+
+/// Whether a type has too many words for shuffles. The compiler would gather and scatter it, which
+/// is slow and hides from the prefetcher.
+const fn is_wide<T>() -> bool {
+    matches!(align_of::<T>(), 4 | 8) && matches!(size_of::<T>() / align_of::<T>(), 9..=MOST_WORDS)
+}
+
+/// Some items, a word at a time.
+struct Columns<W>([[W; LANES]; MOST_WORDS]);
+
+impl<W: Pod> Columns<W> {
+    #[inline(always)]
+    fn get<T: Pod>(&self, lane: usize) -> T {
+        let mut item = T::zeroed();
+        for (word, column) in
+            bytemuck::cast_slice_mut(slice::from_mut(&mut item)).iter_mut().zip(&self.0)
+        {
+            *word = column[lane];
+        }
+        item
+    }
+
+    #[inline(always)]
+    fn set<T: Pod>(&mut self, lane: usize, item: T) {
+        for (word, column) in bytemuck::cast_slice(slice::from_ref(&item)).iter().zip(&mut self.0) {
+            column[lane] = *word;
+        }
+    }
+}
+
+/// The quick attempts, for a wide left input.
+#[inline(always)]
+fn transposed<K: Zip, W: Pod>(
+    args: &Args<K>,
+    left: &[K::Left],
+    right: &[K::Right],
+    output: &mut [K::Output],
+    notes: &mut [K::Note],
+    sure: &mut [bool],
+) {
+    let wide_output = is_wide::<K::Output>() && align_of::<K::Output>() == size_of::<W>();
+    let [mut lefts, mut outputs] = [(); 2].map(|()| Columns::<W>(Zeroable::zeroed()));
+    for first in (0..left.len()).step_by(LANES) {
+        let len = LANES.min(left.len() - first);
+        let (right, output) = (&right[first..][..len], &mut output[first..][..len]);
+        let (notes, sure) = (&mut notes[first..][..len], &mut sure[first..][..len]);
+        // `black_box` keeps the two transposing loops from being turned into gathers again.
+        for (lane, &item) in left[first..][..len].iter().enumerate() {
+            lefts.set(core::hint::black_box(lane) % LANES, item);
+        }
+        for lane in 0..len {
+            let quick = K::apply::<false>(args, lefts.get(lane), right[lane]);
+            (notes[lane], sure[lane]) = (quick.value.1.canonical(), quick.sure);
+            if wide_output {
+                outputs.set(lane, quick.value.0.canonical());
+            } else {
+                output[lane] = quick.value.0.canonical();
+            }
+        }
+        for (lane, item) in output.iter_mut().enumerate().filter(|_| wide_output) {
+            *item = outputs.get(core::hint::black_box(lane) % LANES);
+        }
+    }
+}

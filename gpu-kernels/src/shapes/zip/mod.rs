@@ -1,0 +1,48 @@
+//! The zip shape: `(output[i], notes[i]) = apply(left[i], right[i])`, at the speed of memory.
+//!
+//! A kernel with one input, or one output, gives `()` as the other's type.
+
+#[cfg(not(target_arch = "nvptx64"))]
+mod cpu;
+#[cfg(target_arch = "nvptx64")]
+mod gpu;
+
+#[cfg(not(target_arch = "nvptx64"))]
+pub use cpu::on_cpu;
+#[cfg(target_arch = "nvptx64")]
+pub use gpu::on_gpu;
+
+use crate::kernel::{Args, Attempt, Kernel, RawSlice};
+use crate::shared::{Shared, shared_struct};
+
+/// A kernel of the zip shape.
+pub trait Zip: Kernel {
+    /// The first input.
+    type Left: Shared;
+    /// The second input.
+    type Right: Shared;
+    /// The first output.
+    type Output: Shared;
+    /// The second output.
+    type Note: Shared;
+
+    /// One item.
+    fn apply<const CAREFUL: bool>(
+        args: &Args<Self>,
+        left: Self::Left,
+        right: Self::Right,
+    ) -> Attempt<(Self::Output, Self::Note)>;
+}
+
+shared_struct! {
+    /// The shape's arguments on the GPU: arrays of one length, each at a multiple of 16 bytes.
+    pub struct RawShape [64 bytes] {
+        /// Left, right, output and notes.
+        pub arrays: [RawSlice; 4],
+    }
+}
+
+/// The items that each thread of a warp loads before it uses any, to keep the memory busy.
+pub const fn items_in_flight<K: Zip>() -> usize {
+    super::items_in(32, size_of::<K::Left>() + size_of::<K::Right>())
+}

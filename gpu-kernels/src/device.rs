@@ -1,7 +1,7 @@
 //! The GPU's intrinsics. A change of compiler back end touches only this module of the crate.
 
 use crate::kernel::RawSlice;
-use core::arch::{asm, nvptx};
+use core::arch::{asm, global_asm, nvptx};
 use core::sync::atomic::{AtomicU32, AtomicU64, Ordering};
 
 /// Threads in a warp.
@@ -15,6 +15,8 @@ unsafe extern "C" {
     fn vote_ballot_sync(mask: u32, vote: bool) -> u32;
     #[link_name = "llvm.nvvm.barrier0"]
     fn barrier0();
+    #[link_name = "llvm.nvvm.bar.warp.sync"]
+    fn bar_warp_sync(mask: u32);
 }
 
 /// This thread's place in its warp.
@@ -58,6 +60,31 @@ pub fn warp_in_block() -> (u32, u32) {
 pub unsafe fn sync_block() {
     // SAFETY: the caller's promise.
     unsafe { barrier0() }
+}
+
+/// Waits for the warp, and makes what it wrote visible within it.
+///
+/// # Safety
+///
+/// Every lane of the warp must make this call together.
+#[inline(always)]
+pub unsafe fn sync_warp() {
+    // SAFETY: the caller's promise.
+    unsafe { bar_warp_sync(u32::MAX) }
+}
+
+// Declared once here: in an `asm!` it would be a new array at each use.
+global_asm!(".extern .shared .align 16 .b8 SAMEBITS_SHARED[];");
+
+/// The block's shared memory, whose size the launch sets.
+#[inline(always)]
+pub fn shared_memory() -> *mut u8 {
+    let address;
+    // SAFETY: takes an address.
+    unsafe {
+        asm!("cvta.shared.u64 {}, SAMEBITS_SHARED;", out(reg64) address, options(pure, nomem))
+    };
+    address
 }
 
 /// Orders this thread's reads and writes for the whole card. The back end drops atomics' orderings.

@@ -4,9 +4,9 @@
 //! 1 ULP of the exact one, however ill-conditioned or badly scaled the matrix is.
 
 use super::{Matrix, all, are_moderate, each, exact_det, expand, padded, skip, widen};
-use crate::exact::{Pair, Ring, quotient};
+use crate::exact::{Pair, Ring, Wide, quotient};
 use crate::kernel::{Args, Attempt, Entry, Kernel, entries};
-use crate::math::{power_of_two, scale};
+use crate::math::{negate_if, power_of_two, scale};
 use crate::real::Real;
 use crate::shapes::zip::Zip;
 use crate::shared::shared_struct;
@@ -128,43 +128,66 @@ impl<const N: usize> Cramer<N> {
 }
 
 /// The exact form. The columns of the result are those of the inverse, or else the one solution.
+///
+/// Its parts are functions of their own, since a kernel reserves the registers of its whole tree
+/// of calls, however rarely it makes them.
 #[inline(never)]
 fn carefully<T: Real>(
     size: usize,
     matrix: &Matrix<f64, 4>,
-    right: Option<[f64; 4]>,
-) -> (Matrix<f64, 4>, Status) {
-    let nothing = [[f64::NAN; 4]; 4];
-    if !all(matrix.as_flattened(), f64::is_finite)
-        || !all(&right.unwrap_or_default(), f64::is_finite)
-    {
-        return (nothing, Status::NOT_FINITE);
-    }
+    right: Option<&[f64; 4]>,
+    result: &mut Matrix<f64, 4>,
+) -> Status {
+    let Some(shift) = greatest_exponent(matrix.as_flattened())
+        .filter(|_| right.is_none_or(|right| greatest_exponent(right).is_some()))
+    else {
+        return Status::NOT_FINITE;
+    };
     let det = exact_det(size, matrix);
     if det.is_zero() {
-        return (nothing, Status::SINGULAR);
+        return Status::SINGULAR;
     }
     // The two norms are scaled in opposite ways, so that only a vast condition overflows.
-    let largest = matrix.as_flattened().iter().map(|x| x.abs().to_bits()).fold(0, u64::max);
-    let shift = (largest >> 52) as i32 - 1023;
-    let (mut result, mut column_sums) = ([[0.0; 4]; 4], [[0.0; 4]; 2]);
-    for (i, j) in (0..size * size).map(|index| (index / size, index % size)) {
-        let mut minor = padded(size - 1, |row, column| matrix[skip(row, j)][skip(column, i)]);
-        if (i + j) % 2 == 1 {
-            minor[0].iter_mut().for_each(|x| *x = -*x);
+    let (mut norm, mut of_inverse) = (0.0, 0.0);
+    for j in 0..size {
+        let mut sums = [0.0; 2];
+        for i in 0..size {
+            let cofactor = exact_cofactor(size, matrix, j, i);
+            result[i][j] = cofactor.over(det, 0);
+            sums = [
+                sums[0] + scale(matrix[i][j], -shift).abs(),
+                sums[1] + cofactor.over(det, shift).abs(),
+            ];
         }
-        let cofactor = exact_det(size - 1, &minor);
-        result[i][j] = cofactor.over(det, 0);
-        column_sums[0][j] += scale(matrix[i][j], -shift).abs();
-        column_sums[1][j] += cofactor.over(det, shift).abs();
+        (norm, of_inverse) = (sums[0].max(norm), sums[1].max(of_inverse));
     }
     for (i, right) in (0..size).filter_map(|i| Some((i, right?))) {
-        let replaced =
-            padded(size, |row, column| if column == i { right[row] } else { matrix[row][column] });
-        result[i][0] = exact_det(size, &replaced).over(det, 0);
+        result[i][0] = exact_with_column(size, matrix, i, right).over(det, 0);
     }
-    let [norm, of_inverse] = column_sums.map(|sums| sums.into_iter().fold(0.0, f64::max));
-    (result, Status::of_condition::<T>(norm * of_inverse))
+    Status::of_condition::<T>(norm * of_inverse)
+}
+
+/// `None` if any is not finite.
+#[inline(never)]
+fn greatest_exponent(values: &[f64]) -> Option<i32> {
+    let field = values.iter().map(|x| (x.to_bits() >> 52) as i32 & 0x7ff).fold(0, i32::max);
+    (field < 0x7ff).then_some(field - 1023)
+}
+
+#[inline(never)]
+fn exact_cofactor(size: usize, matrix: &Matrix<f64, 4>, i: usize, j: usize) -> Wide {
+    let at = |row, column| {
+        negate_if(row == 0 && (i + j) % 2 == 1, matrix[skip(row, i)][skip(column, j)])
+    };
+    exact_det(size - 1, &padded(size - 1, at))
+}
+
+#[inline(never)]
+fn exact_with_column(size: usize, matrix: &Matrix<f64, 4>, replaced: usize, by: &[f64; 4]) -> Wide {
+    exact_det(
+        size,
+        &padded(size, |row, column| if column == replaced { by[row] } else { matrix[row][column] }),
+    )
 }
 
 /// The inverse, and its [`Status`].
@@ -197,8 +220,13 @@ where
     ) -> Attempt<(Matrix<T, N>, Status)> {
         let matrix = widen(&matrix);
         if CAREFUL {
-            let (inverse, status) =
-                carefully::<T>(N, &padded(N, |row, column| matrix[row][column]), None);
+            let mut inverse = [[f64::NAN; 4]; 4];
+            let status = carefully::<T>(
+                N,
+                &padded(N, |row, column| matrix[row][column]),
+                None,
+                &mut inverse,
+            );
             return Attempt::sure((each(|i| each(|j| T::nearest(inverse[i][j]))), status));
         }
         let cramer = Cramer::new::<T>(&matrix);
@@ -267,8 +295,13 @@ where
         );
         if CAREFUL {
             let right = each(|i| right.get(i).copied().unwrap_or(0.0));
-            let (solution, status) =
-                carefully::<T>(N, &padded(N, |row, column| matrix[row][column]), Some(right));
+            let mut solution = [[f64::NAN; 4]; 4];
+            let status = carefully::<T>(
+                N,
+                &padded(N, |row, column| matrix[row][column]),
+                Some(&right),
+                &mut solution,
+            );
             return Attempt::sure((each(|i| T::nearest(solution[i][0])), status));
         }
         let cramer = Cramer::new::<T>(&matrix);

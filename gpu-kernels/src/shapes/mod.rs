@@ -12,9 +12,9 @@ pub mod zip;
 /// The most items that a thread of the GPU loads at once.
 const MOST_IN_FLIGHT: usize = 8;
 
-/// How many items of some size a thread loads, to have about so many bytes on their way.
-const fn items_in(bytes: usize, item: usize) -> usize {
-    match bytes.checked_div(item) {
+/// How many items of some size a thread loads, to have about 64 bytes on their way.
+const fn items_in(item: usize) -> usize {
+    match 64usize.checked_div(item) {
         None | Some(MOST_IN_FLIGHT..) => MOST_IN_FLIGHT,
         Some(0) => 1,
         Some(count) => count,

@@ -58,7 +58,9 @@ impl Device {
                 let launch = RawLaunch { tables: tables.on_gpu(gpu)?, shape, params };
                 // SAFETY: the arrays are borrowed, on this card and of `K`'s types; the output is
                 // borrowed alone, and holds the rows that `tasks` counts.
-                unsafe { gpu.launch::<K, _>(launch, Work::Tasks(tasks), *layout) }
+                unsafe {
+                    gpu.launch::<K, _>(launch, Work::Tasks { tasks, shared_bytes: 0 }, *layout)
+                }
             }
         }
     }
@@ -118,7 +120,9 @@ impl Device {
                 let launch = RawLaunch { tables: tables.on_gpu(gpu)?, shape, params };
                 // SAFETY: the arrays are borrowed, on this card and of `K`'s types, and the tasks
                 // fit in a `u32`.
-                unsafe { gpu.launch::<K, _>(launch, Work::Tasks(tasks), *layout)? }
+                unsafe {
+                    gpu.launch::<K, _>(launch, Work::Tasks { tasks, shared_bytes: 0 }, *layout)?
+                }
             }
         }
         into.fetch()

@@ -53,8 +53,8 @@ impl Default for LaunchShape {
 #[derive(Clone, Copy)]
 #[cfg_attr(not(feature = "cuda"), expect(dead_code))]
 enum Work {
-    /// Tasks for a warp each.
-    Tasks(u32),
+    /// Tasks for a warp each, with that much shared memory for it.
+    Tasks { tasks: u32, shared_bytes: u32 },
     /// Tasks for as many warps as run at once.
     AtOnce(u32),
     /// Crews of blocks that wait for one another, each with work for about `tiles` warps.

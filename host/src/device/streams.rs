@@ -4,7 +4,7 @@ use super::{ArraysOf, Backend, Device, Input, Target, Work};
 use crate::Result;
 use crate::error::require;
 use samebits_kernels::kernel::{Args, RawLaunch};
-use samebits_kernels::shapes::fold::{self, BEST_KEY, Fold, Sink, Totals, WORDS};
+use samebits_kernels::shapes::fold::{self, BEST_KEY, Fold, OFFERS, Sink, Totals, WORDS};
 use samebits_kernels::shapes::zip::{self, Zip};
 use std::ops::Range;
 use std::sync::PoisonError;
@@ -62,9 +62,10 @@ impl Device {
             };
             let launch = RawLaunch { tables: tables.on_gpu(gpu)?, shape, params };
             let tasks = range.len().div_ceil(32 * zip::items_in_flight::<K>()) as u32;
+            let shared_bytes = zip::staging_bytes::<K>() as u32;
             // SAFETY: the parts are on this card, of `K`'s types and one length, and aligned as
             // allocations and `chunks` make them. The outputs are borrowed alone.
-            unsafe { gpu.launch::<K, _>(launch, Work::Tasks(tasks), layout)? };
+            unsafe { gpu.launch::<K, _>(launch, Work::Tasks { tasks, shared_bytes }, layout)? };
             output.collect(outputs.0, range.clone())?;
             notes.collect(outputs.1, range)?;
         }
@@ -98,13 +99,12 @@ impl Device {
         let mut kept = self.1.lock().unwrap_or_else(PoisonError::into_inner);
         let sink = match &mut *kept {
             Some(sink) => sink,
-            none => none.insert(
-                self.zeros(BEST_KEY + 2 + 2 * WARPS_AT_ONCE * gpu.multiprocessors() as usize)?,
-            ),
+            none => none
+                .insert(self.zeros(OFFERS + 2 * WARPS_AT_ONCE * gpu.multiprocessors() as usize)?),
         };
         for range in chunks(len, left.bytes_to_move() + right.bytes_to_move(), fold::MOST_ITEMS) {
             let inputs = (left.stage(self, range.clone())?, right.stage(self, range.clone())?);
-            sink.fill(BEST_KEY + 2, 0)?;
+            sink.fill(OFFERS, 0)?;
             let first_index = first_index + range.start as u64;
             let shape = fold::RawShape {
                 arrays: [inputs.0.raw, inputs.1.raw],
@@ -112,14 +112,15 @@ impl Device {
                 first_index,
             };
             let launch = RawLaunch { tables: tables.on_gpu(gpu)?, shape, params };
-            let tasks = range.len().div_ceil(32 * fold::items_in_flight::<K>()) as u32;
+            let tasks =
+                range.len().div_ceil(32 * fold::BATCH * fold::items_in_flight::<K>()) as u32;
             // SAFETY: as in `zip`. The kernel checks its indices into the sink.
             unsafe { gpu.launch::<K, _>(launch, Work::AtOnce(tasks), layout)? };
 
             // One copy is enough, unless very many warps made offers.
-            let mut words = vec![0; sink.len().min(BEST_KEY + 2 + 128)];
+            let mut words = vec![0; sink.len().min(OFFERS + 128)];
             sink.read(&mut words)?;
-            let end = BEST_KEY + 2 + 2 * words[BEST_KEY + 1] as usize;
+            let end = OFFERS + 2 * words[OFFERS - 1] as usize;
             if end > words.len() {
                 words.resize(end, 0);
                 sink.read(&mut words)?;
@@ -128,7 +129,7 @@ impl Device {
                 .iter()
                 .enumerate()
                 .for_each(|(word, &sum)| totals.add(word % WORDS, sum as i64));
-            words[BEST_KEY + 2..end].as_chunks().0.iter().for_each(|&pair| totals.offer(pair));
+            words[OFFERS..end].as_chunks().0.iter().for_each(|&pair| totals.offer(pair));
         }
         Ok(())
     }

@@ -1,8 +1,10 @@
 //! The GPU form: the lanes are threads, whose results merge within each warp at the end.
 
-use super::{BEST_KEY, COPIES, Fold, RawShape, Sink, WORDS, items_in_flight};
+use super::{
+    BATCH, BEST_KEY, COPIES, Fold, OFFERS, RawShape, Running, Sink, WORDS, items_in_flight,
+};
 use crate::device::{WARP, add_to, lane, load, shuffle, warp};
-use crate::kernel::{Attempt, RawLaunch};
+use crate::kernel::{Args, Attempt, RawLaunch};
 use crate::shapes::{MOST_IN_FLIGHT, unrolled};
 use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -23,11 +25,62 @@ impl Sink for SharedSink<'_> {
     #[inline(always)]
     fn offer(&mut self, [key, tag]: [u64; 2]) {
         if key != u64::MAX && self.all[BEST_KEY].fetch_max(!key, Relaxed) <= !key {
-            let at = BEST_KEY + 2 + 2 * self.all[BEST_KEY + 1].fetch_add(1, Relaxed) as usize;
+            let at = OFFERS + 2 * self.all[OFFERS - 1].fetch_add(1, Relaxed) as usize;
             self.all[at].store(key, Relaxed);
             self.all[at + 1].store(tag, Relaxed);
         }
     }
+}
+
+const LANES: usize = WARP as usize;
+
+/// Folds in the items from `first`, 32 apart, that one round of loads brings.
+///
+/// # Safety
+///
+/// As for [`on_gpu`].
+#[inline(always)]
+unsafe fn take<K: Fold>(
+    args: &Args<K>,
+    shape: &RawShape,
+    running: Running,
+    first: usize,
+    sink: &mut SharedSink,
+) -> Running {
+    let (RawShape { arrays: [left, right], first_index, .. }, count) =
+        (*shape, items_in_flight::<K>());
+    // SAFETY: the caller's promise; only indices under the length come here.
+    let item = |index| unsafe { (load(left, index), load(right, index)) };
+    let mut next = Attempt::sure(running);
+    let mut add = |index: usize, (left, right)| {
+        let added = K::add(args, next.value, first_index + index as u64, left, right);
+        next = Attempt { value: added.value, sure: added.sure & next.sure };
+    };
+    let own = (first..(left.len as usize).min(first + count * LANES)).step_by(LANES);
+    if first + (count - 1) * LANES < left.len as usize {
+        let mut items =
+            [(bytemuck::Zeroable::zeroed(), bytemuck::Zeroable::zeroed()); MOST_IN_FLIGHT];
+        unrolled(
+            count,
+            #[inline(always)]
+            |k| items[k] = item(first + k * LANES),
+        );
+        unrolled(
+            count,
+            #[inline(always)]
+            |k| add(first + k * LANES, items[k]),
+        );
+    } else {
+        own.clone().for_each(|index| add(index, item(index)));
+    }
+    if next.sure {
+        return next.value;
+    }
+    K::spill(running, sink);
+    own.for_each(|index| {
+        K::spill_item(args, first_index + index as u64, item(index).0, item(index).1, sink)
+    });
+    K::START
 }
 
 /// The body of a PTX entry.
@@ -37,51 +90,26 @@ impl Sink for SharedSink<'_> {
 /// `launch` must describe live arrays of `K`'s types, and blocks must be whole warps.
 #[inline(always)]
 pub unsafe fn on_gpu<K: Fold>(launch: &RawLaunch<RawShape, K::Params>) {
-    let (RawShape { arrays: [left, right], sink, first_index }, step) =
-        (launch.shape, WARP as usize);
-    let (len, span, (task, warps)) = (left.len as usize, step * items_in_flight::<K>(), warp());
-    // SAFETY: the caller's promise. Indices are under `len`, and the whole warp comes to the shuffles.
+    let (len, span) = (launch.shape.arrays[0].len as usize, LANES * items_in_flight::<K>());
+    let ((mut batch, warps), mut running) = (warp(), K::START);
+    // SAFETY: the caller's promise. The whole warp comes to each shuffle, as `batch` is its own.
     unsafe {
         let args = launch.args::<K>();
-        let sink = &mut SharedSink { all: sink.get(), first: task as usize % COPIES * WORDS };
-        let (mut running, mut first) = (K::START, task as usize * span + lane() as usize);
-        while first < len {
-            let mut next = Attempt::sure(running);
-            let mut take = |index: usize, (left, right)| {
-                let added = K::add(&args, next.value, first_index + index as u64, left, right);
-                next = Attempt { value: added.value, sure: added.sure & next.sure };
-            };
-            let own = (first..len.min(first + span)).step_by(step);
-            if first + span - step < len {
-                let mut items =
-                    [(bytemuck::Zeroable::zeroed(), bytemuck::Zeroable::zeroed()); MOST_IN_FLIGHT];
-                unrolled(
-                    items_in_flight::<K>(),
-                    #[inline(always)]
-                    |k| items[k] = (load(left, first + k * step), load(right, first + k * step)),
-                );
-                unrolled(
-                    items_in_flight::<K>(),
-                    #[inline(always)]
-                    |k| take(first + k * step, items[k]),
-                );
-            } else {
-                own.clone().for_each(|index| take(index, (load(left, index), load(right, index))));
+        let sink = &mut SharedSink {
+            all: launch.shape.sink.get(),
+            first: batch as usize % COPIES * WORDS,
+        };
+        while batch as usize * BATCH * span < len {
+            // Asked for early, so that the answer is there when it is needed.
+            let taken =
+                if lane() == 0 { sink.all[BEST_KEY + 1].fetch_add(1, Relaxed) as u32 } else { 0 };
+            let mut first = batch as usize * BATCH * span + lane() as usize;
+            let end = len.min(first + BATCH * span);
+            while first < end {
+                running = take(&args, &launch.shape, running, first, sink);
+                first += span;
             }
-            if !next.sure {
-                K::spill(running, sink);
-                own.for_each(|index| {
-                    K::spill_item(
-                        &args,
-                        first_index + index as u64,
-                        load(left, index),
-                        load(right, index),
-                        sink,
-                    )
-                });
-            }
-            running = if next.sure { next.value } else { K::START };
-            first += warps as usize * span;
+            batch = warps + shuffle(taken, 0);
         }
 
         let mut distance = WARP / 2;

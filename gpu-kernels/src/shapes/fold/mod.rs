@@ -67,13 +67,18 @@ pub trait Fold: Kernel {
 
 /// The items that each thread of a warp loads before it uses any, to keep the memory busy.
 pub const fn items_in_flight<K: Fold>() -> usize {
-    super::items_in(64, size_of::<K::Left>() + size_of::<K::Right>())
+    super::items_in(size_of::<K::Left>() + size_of::<K::Right>())
 }
 
+/// Rounds of loads in a batch. Warps take batches as they become free, so that all end together.
+pub const BATCH: usize = 16;
 /// Copies of the sums on the GPU, which spread the contention for them.
 pub const COPIES: usize = 4;
-/// After those: the complement of the least key, the number of offers kept, and then those.
+/// After those: the complement of the least key, the number of batches taken, the number of offers
+/// kept, and then those.
 pub const BEST_KEY: usize = COPIES * WORDS;
+/// Where the offers start, after their number.
+pub const OFFERS: usize = BEST_KEY + 3;
 
 shared_struct! {
     /// The shape's arguments on the GPU.

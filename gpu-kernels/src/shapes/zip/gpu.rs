@@ -1,32 +1,38 @@
 //! The GPU form: a warp takes consecutive items, a few for each thread.
 
-use super::{RawShape, Zip, items_in_flight};
-use crate::device::{WARP, lane, load, store, warp};
-use crate::kernel::RawLaunch;
+use super::{RawShape, Zip, items_in_flight, staging_bytes};
+use crate::device::{WARP, lane, load, shared_memory, store, sync_warp, warp, warp_in_block};
+use crate::kernel::{RawLaunch, RawSlice};
 use crate::shapes::{MOST_IN_FLIGHT, unrolled};
 use crate::shared::Shared;
+
+const LANES: usize = WARP as usize;
 
 /// The body of a PTX entry.
 ///
 /// # Safety
 ///
-/// `launch` must describe live arrays of `K`'s types, of which no other overlaps an output.
+/// `launch` must describe live arrays of `K`'s types, of which no other overlaps an output. Blocks
+/// must be whole warps, with [`staging_bytes`] of shared memory for each.
 #[inline(always)]
 pub unsafe fn on_gpu<K: Zip>(launch: &RawLaunch<RawShape, K::Params>) {
-    let ([left, right, output, notes], step) = (launch.shape.arrays, WARP as usize);
-    let (len, span, (task, warps)) = (left.len as usize, step * items_in_flight::<K>(), warp());
-    // SAFETY: the caller's promise. Indices are under `len`, and no other thread has them.
+    let ([left, right, output, notes], (task, warps)) = (launch.shape.arrays, warp());
+    let (len, span) = (left.len as usize, LANES * items_in_flight::<K>());
+    // SAFETY: the caller's promise. Indices are under `len`, no other warp has them, and `first` is
+    // the same in every lane.
     unsafe {
         let args = launch.args::<K>();
-        let mut first = task as usize * span + lane() as usize;
+        let mut first = task as usize * span;
         while first < len {
+            let index = |k: usize| first + k * LANES + lane() as usize;
             let mut items =
                 [(bytemuck::Zeroable::zeroed(), bytemuck::Zeroable::zeroed()); MOST_IN_FLIGHT];
+            // Lanes past the end repeat the last item, and store nothing.
             unrolled(
                 items_in_flight::<K>(),
                 #[inline(always)]
                 |k| {
-                    let index = (first + k * step).min(len - 1);
+                    let index = index(k).min(len - 1);
                     items[k] = (load::<K::Left>(left, index), load::<K::Right>(right, index));
                 },
             );
@@ -35,17 +41,23 @@ pub unsafe fn on_gpu<K: Zip>(launch: &RawLaunch<RawShape, K::Params>) {
                 items_in_flight::<K>(),
                 #[inline(always)]
                 |k| {
-                    if first + k * step < len {
-                        let quick = K::apply::<false>(&args, items[k].0, items[k].1);
-                        store(output, first + k * step, quick.value.0.canonical());
-                        store(notes, first + k * step, quick.value.1.canonical());
+                    let quick = K::apply::<false>(&args, items[k].0, items[k].1);
+                    let value = quick.value.0.canonical();
+                    match (staging_bytes::<K>(), align_of::<K::Output>()) {
+                        (0, _) if index(k) < len => store(output, index(k), value),
+                        (0, _) => {}
+                        (_, 4) => store_in_order::<K, u32>(output, first + k * LANES, value),
+                        _ => store_in_order::<K, u64>(output, first + k * LANES, value),
+                    }
+                    if index(k) < len {
+                        store(notes, index(k), quick.value.1.canonical());
                         unsure |= u32::from(!quick.sure) << k;
                     }
                 },
             );
             // Loaded again, so that the quick form need keep nothing for it.
             while unsure != 0 {
-                let index = first + unsure.trailing_zeros() as usize * step;
+                let index = index(unsure.trailing_zeros() as usize);
                 let (value, note) =
                     K::apply::<true>(&args, load(left, index), load(right, index)).value;
                 store(output, index, value.canonical());
@@ -54,5 +66,33 @@ pub unsafe fn on_gpu<K: Zip>(launch: &RawLaunch<RawShape, K::Params>) {
             }
             first += warps as usize * span;
         }
+    }
+}
+
+/// Stores each lane's value from `first` on, with neighbouring lanes writing neighbouring words.
+/// Otherwise each word would be a transaction of its own, and those bind before the memory does.
+///
+/// # Safety
+///
+/// As for [`on_gpu`], with `W` of the output's alignment. The whole warp must call this together.
+#[inline(always)]
+unsafe fn store_in_order<K: Zip, W: Copy>(output: RawSlice, first: usize, value: K::Output) {
+    let words = size_of::<K::Output>() / size_of::<W>();
+    let present = (output.len as usize).saturating_sub(first).min(LANES) * words;
+    // SAFETY: the caller's promise; each warp has its own part of the shared memory.
+    unsafe {
+        let stage =
+            shared_memory().add(warp_in_block().0 as usize * staging_bytes::<K>()).cast::<W>();
+        stage.add(lane() as usize * (words | 1)).cast::<K::Output>().write(value);
+        sync_warp();
+        for word in (0..words as u32).map(|round| round * WARP + lane()) {
+            let staged = if words.is_multiple_of(2) { word + word / words as u32 } else { word };
+            if (word as usize) < present {
+                (output.address as *mut W)
+                    .add(first * words + word as usize)
+                    .write(stage.add(staged as usize).read());
+            }
+        }
+        sync_warp();
     }
 }

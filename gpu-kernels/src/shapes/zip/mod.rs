@@ -44,5 +44,16 @@ shared_struct! {
 
 /// The items that each thread of a warp loads before it uses any, to keep the memory busy.
 pub const fn items_in_flight<K: Zip>() -> usize {
-    super::items_in(32, size_of::<K::Left>() + size_of::<K::Right>())
+    super::items_in(size_of::<K::Left>() + size_of::<K::Right>())
+}
+
+/// The shared memory that each warp needs. Wide outputs pass through it, to be stored in order.
+pub const fn staging_bytes<K: Zip>() -> usize {
+    let (size, word) = (size_of::<K::Output>(), align_of::<K::Output>());
+    // An odd number of words apart, so that the lanes use different banks.
+    if size > 32 && size <= 128 && matches!(word, 4 | 8) {
+        32 * word * ((size / word) | 1)
+    } else {
+        0
+    }
 }

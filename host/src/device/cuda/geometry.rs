@@ -26,7 +26,7 @@ impl Gpu {
             at_once.map(|blocks| (blocks * self.multiprocessors).min(layout.max_blocks))
         };
         let (blocks, warps, together) = match work {
-            Work::Tasks(tasks) => {
+            Work::Tasks { tasks, .. } => {
                 let warps = layout.warps_per_block;
                 (tasks.div_ceil(warps).min(layout.max_blocks), warps, false)
             }
@@ -42,8 +42,12 @@ impl Gpu {
             }
         };
         if !together {
+            let shared =
+                if let Work::Tasks { shared_bytes, .. } = work { warps * shared_bytes } else { 0 };
             // SAFETY: the caller's promise.
-            return unsafe { self.stream.launch(function, blocks, WARP * warps, 0, &[argument]) };
+            return unsafe {
+                self.stream.launch(function, blocks, WARP * warps, shared, &[argument])
+            };
         }
         // A cooperative launch runs all its blocks at once, so that they can wait for one another.
         let (function, stream, threads) = (function.to_raw(), self.stream.as_inner(), WARP * warps);

@@ -125,8 +125,7 @@ impl Gpu {
             let argument = (&raw mut launch).cast();
             // SAFETY: the caller's promise; the entry takes this one argument, by value.
             unsafe { self.start(&function, argument, work, layout)? };
-            self.stream.synchronize()?;
-
+            // This copy waits for the kernel, and reports its failure.
             let mut flag = module.get_global::<u32>(c"SAMEBITS_PANICKED")?;
             let mut panicked = 0;
             flag.copy_to(&mut panicked)?;

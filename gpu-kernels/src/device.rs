@@ -87,6 +87,14 @@ pub fn shared_memory() -> *mut u8 {
     address
 }
 
+/// Makes the compiler work a value out here, rather than where it is first needed.
+#[inline(always)]
+pub fn here(mut value: u32) -> u32 {
+    // SAFETY: does nothing.
+    unsafe { asm!("mov.b32 {0}, {0};", inout(reg32) value, options(nomem)) };
+    value
+}
+
 /// Orders this thread's reads and writes for the whole card. The back end drops atomics' orderings.
 #[inline(always)]
 pub fn fence() {

@@ -1,6 +1,6 @@
 //! Complex functions, as `[re, im]`. Each part is accurate by itself, and nothing overflows on the way.
 
-use crate::exact::{Digits, Pair, Ring, Wide, is_moderate, quotient};
+use crate::exact::{Digits, Divisor, Pair, Ring, Wide, is_moderate};
 use crate::kernel::Attempt;
 use crate::math::{self, atan2, fma, hypot, ln, power_of_two, sin_cos_of_any};
 use crate::real::Real;
@@ -81,8 +81,8 @@ pub fn div<const CAREFUL: bool>(x @ [a, b]: Parts, y @ [c, d]: Parts) -> Attempt
     }
     let (over_re, over_im, under) = (pair(re).parts(), pair(im).parts(), pair(norm).parts().value);
     let value = [
-        keeping_zero(re, quotient(over_re.value, under)),
-        keeping_zero(im, quotient(over_im.value, under)),
+        keeping_zero(re, Divisor::new(under).divide(over_re.value)),
+        keeping_zero(im, Divisor::new(under).divide(over_im.value)),
     ];
     // Near underflow the quotient's correction would lose its digits.
     let is_normal =

@@ -1,6 +1,6 @@
 //! A fixed-point number wide enough for any sum of products of up to four `f64`s.
 
-use super::quotient;
+use super::Divisor;
 use crate::math::{power_of_two, scale};
 use crate::real::Real;
 
@@ -120,6 +120,9 @@ impl Wide {
                 [(wide.bits >> 75) as u64, (wide.bits >> 22) as u64 & ((1 << 53) - 1)];
             [wide.signed(high as f64), wide.signed(low as f64 * power_of_two(-53))]
         };
-        scale(quotient(parts(self), parts(divisor)) + 0.0, self.exponent - divisor.exponent + shift)
+        scale(
+            Divisor::new(parts(divisor)).divide(parts(self)) + 0.0,
+            self.exponent - divisor.exponent + shift,
+        )
     }
 }

@@ -11,6 +11,8 @@ pub use digits::{DIGITS, Digits, Wide, spread};
 pub use integer::Integer;
 pub use pair::{Pair, is_moderate, two_sum};
 
+use crate::math::fma;
+
 /// Numbers that are built from products of `S`.
 pub trait Ring<S>: Copy {
     /// One factor.
@@ -33,11 +35,30 @@ pub trait Ring<S>: Copy {
     }
 }
 
-/// (a₀ + a₁) / (b₀ + b₁) within 0.51 ULP, if second parts are within an ULP of the first.
-#[inline(always)]
-pub fn quotient(a: [f64; 2], b: [f64; 2]) -> f64 {
-    use crate::math::fma;
-    let inverse = 1.0 / b[0];
-    let rough = a[0] * inverse;
-    fma(fma(-rough, b[1], fma(-rough, b[0], a[0]) + a[1]), inverse, rough)
+/// A number to divide by. It and its dividends are a value and a part under that value's last bit.
+#[derive(Clone, Copy)]
+pub struct Divisor {
+    parts: [f64; 2],
+    inverse: f64,
+}
+
+impl Divisor {
+    /// Does the one division.
+    #[inline(always)]
+    pub fn new(parts: [f64; 2]) -> Self {
+        Self { parts, inverse: 1.0 / parts[0] }
+    }
+
+    /// Its reciprocal, roughly.
+    #[inline(always)]
+    pub fn inverse(self) -> f64 {
+        self.inverse
+    }
+
+    /// The quotient, within 0.51 ULP.
+    #[inline(always)]
+    pub fn divide(self, [high, low]: [f64; 2]) -> f64 {
+        let rough = high * self.inverse;
+        fma(fma(-rough, self.parts[1], fma(-rough, self.parts[0], high) + low), self.inverse, rough)
+    }
 }

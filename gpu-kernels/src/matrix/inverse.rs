@@ -3,8 +3,8 @@
 //! Every determinant in it is found to more digits than the result has, so each element is within
 //! 1 ULP of the exact one, however ill-conditioned or badly scaled the matrix is.
 
-use super::{Matrix, all, are_moderate, each, exact_det, expand, padded, skip, widen};
-use crate::exact::{Pair, Ring, Wide, quotient};
+use super::{Matrix, all, are_moderate, each, exact_det, expand, for_each, padded, skip, widen};
+use crate::exact::{Divisor, Pair, Ring, Wide};
 use crate::kernel::{Args, Attempt, Entry, Kernel, entries};
 use crate::math::{negate_if, power_of_two, scale};
 use crate::real::Real;
@@ -36,92 +36,66 @@ impl Status {
     }
 }
 
-/// The greatest sum of sizes in a column.
-#[inline(always)]
-fn norm<const N: usize>(at: impl Fn(usize, usize) -> f64) -> f64 {
-    let mut most = 0.0;
-    for column in each::<_, N>(
-        #[inline(always)]
-        |column| {
-            each::<_, N>(
-                #[inline(always)]
-                |row| at(row, column).abs(),
-            )
-        },
-    ) {
-        let mut sum = column[0];
-        for size in &column[1..] {
-            sum += size;
-        }
-        most = if sum > most { sum } else { most };
-    }
-    most
-}
-
-/// What the quick forms share: the inverse is `adjugate / det`.
-struct Cramer<const N: usize> {
-    adjugate: Matrix<Pair, N>,
-    det: [f64; 2],
-    status: Status,
+/// What the quick forms share: the inverse is the adjugate over the determinant.
+struct Cramer<'a, const N: usize> {
+    matrix: &'a Matrix<f64, N>,
+    det: Divisor,
     sure: bool,
 }
 
-impl<const N: usize> Cramer<N> {
+impl<'a, const N: usize> Cramer<'a, N> {
     #[inline(always)]
-    fn new<T: Real>(matrix: &Matrix<f64, N>) -> Self {
-        let adjugate: Matrix<Pair, N> = each(
-            #[inline(always)]
-            |i| {
-                each(
-                    #[inline(always)]
-                    |j| {
-                        let minor: Pair = expand(
-                            N - 1,
-                            #[inline(always)]
-                            |row, column| matrix[skip(row, j)][skip(column, i)],
-                        );
-                        if (i + j) % 2 == 1 { minor.negated() } else { minor }
-                    },
-                )
-            },
-        );
+    fn new(matrix: &'a Matrix<f64, N>) -> Self {
         let det = expand::<_, Pair>(
             N,
             #[inline(always)]
             |row, column| matrix[row][column],
         )
         .parts();
-        let sizes: Matrix<_, N> = each(
+        let sure = det.sure & (det.value[0] != 0.0) & are_moderate::<N>(matrix.as_flattened());
+        Self { matrix, det: Divisor::new(det.value), sure }
+    }
+
+    /// Passes on the adjugate, column by column, which keeps few minors in registers at once.
+    #[inline(always)]
+    fn adjugate<T: Real>(&self, mut take: impl FnMut(usize, usize, Pair)) -> Attempt<Status> {
+        let (mut norms, mut sure) = ([0.0; 2], self.sure);
+        for_each::<N>(
             #[inline(always)]
-            |i| {
-                each(
+            |j| {
+                let mut sums = [0.0; 2];
+                for_each::<N>(
                     #[inline(always)]
-                    |j| adjugate[i][j].parts(),
-                )
+                    |i| {
+                        let minor: Pair = expand(
+                            N - 1,
+                            #[inline(always)]
+                            |row, column| self.matrix[skip(row, j)][skip(column, i)],
+                        );
+                        let cofactor = if (i + j) % 2 == 1 { minor.negated() } else { minor };
+                        let parts = cofactor.parts();
+                        sums = [sums[0] + self.matrix[i][j].abs(), sums[1] + parts.value[0].abs()];
+                        sure &= parts.sure;
+                        take(i, j, cofactor);
+                    },
+                );
+                norms = each(
+                    #[inline(always)]
+                    |k| if sums[k] > norms[k] { sums[k] } else { norms[k] },
+                );
             },
         );
-        let condition = norm::<N>(
-            #[inline(always)]
-            |i, j| matrix[i][j],
-        ) * norm::<N>(
-            #[inline(always)]
-            |i, j| sizes[i][j].value[0],
-        ) / det.value[0].abs();
-        let are_sure = all(
-            sizes.as_flattened(),
-            #[inline(always)]
-            |size| size.sure,
-        );
-        let sure =
-            det.sure & (det.value[0] != 0.0) & are_sure & are_moderate::<N>(matrix.as_flattened());
-        Self { adjugate, det: det.value, status: Status::of_condition::<T>(condition), sure }
+        Attempt {
+            value: Status::of_condition::<T>(norms[0] * norms[1] * self.det.inverse().abs()),
+            sure,
+        }
     }
 
     /// An element of the result.
     #[inline(always)]
     fn divide(&self, numerator: Pair) -> Attempt<f64> {
         let Attempt { value: parts, sure } = numerator.parts();
-        let value = quotient(parts, self.det) + 0.0;
+        let value = self.det.divide(parts) + 0.0;
         let in_range = (value.abs() >= power_of_two(-900)) & (value.abs() <= power_of_two(900));
         Attempt { value, sure: sure & (in_range | (parts[0] == 0.0)) }
     }
@@ -229,32 +203,15 @@ where
             );
             return Attempt::sure((each(|i| each(|j| T::nearest(inverse[i][j]))), status));
         }
-        let cramer = Cramer::new::<T>(&matrix);
-        let elements: Matrix<_, N> = each(
+        let (cramer, mut inverse, mut sure) = (Cramer::new(&matrix), [[T::default(); N]; N], true);
+        let status = cramer.adjugate::<T>(
             #[inline(always)]
-            |i| {
-                each(
-                    #[inline(always)]
-                    |j| cramer.divide(cramer.adjugate[i][j]),
-                )
+            |i, j, cofactor| {
+                let element = cramer.divide(cofactor);
+                (inverse[i][j], sure) = (T::nearest(element.value), sure & element.sure);
             },
         );
-        let inverse = each(
-            #[inline(always)]
-            |i| {
-                each(
-                    #[inline(always)]
-                    |j| T::nearest(elements[i][j].value),
-                )
-            },
-        );
-        let sure = cramer.sure
-            & all(
-                elements.as_flattened(),
-                #[inline(always)]
-                |element| element.sure,
-            );
-        Attempt { value: (inverse, cramer.status), sure }
+        Attempt { value: (inverse, status.value), sure: sure & status.sure }
     }
 }
 
@@ -304,22 +261,22 @@ where
             );
             return Attempt::sure((each(|i| T::nearest(solution[i][0])), status));
         }
-        let cramer = Cramer::new::<T>(&matrix);
-        let elements: [_; N] = each(
+        let (cramer, mut sums) = (Cramer::new(&matrix), [Pair::of(0.0); N]);
+        let status = cramer.adjugate::<T>(
             #[inline(always)]
-            |i| {
-                let terms: [Pair; N] = each(
-                    #[inline(always)]
-                    |j| cramer.adjugate[i][j].times(right[j]),
-                );
-                let mut sum = terms[0];
-                for &term in &terms[1..] {
-                    sum = sum.plus(term);
-                }
-                cramer.divide(sum)
+            |i, j, cofactor| {
+                sums[i] = if j == 0 {
+                    cofactor.times(right[j])
+                } else {
+                    sums[i].plus(cofactor.times(right[j]))
+                };
             },
         );
-        let sure = cramer.sure
+        let elements: [_; N] = each(
+            #[inline(always)]
+            |i| cramer.divide(sums[i]),
+        );
+        let sure = status.sure
             & are_moderate::<N>(&right)
             & all(
                 &elements,
@@ -332,7 +289,7 @@ where
                     #[inline(always)]
                     |i| T::nearest(elements[i].value),
                 ),
-                cramer.status,
+                status.value,
             ),
             sure,
         }

@@ -14,16 +14,29 @@ pub type Matrix<T, const N: usize> = [[T; N]; N];
 
 /// Calls `f` on 0 to N − 1, for N up to 4, unrolled so that arrays stay in registers.
 #[inline(always)]
-fn each<T: Copy, const N: usize>(f: impl Fn(usize) -> T) -> [T; N] {
-    let mut values = [f(0); N];
-    macro_rules! fill {
+fn for_each<const N: usize>(mut f: impl FnMut(usize)) {
+    macro_rules! call {
         ($($index:literal)*) => {$(
-            if let Some(value) = values.get_mut($index) {
-                *value = f($index);
+            if $index < N {
+                f($index);
             }
         )*};
     }
-    fill!(1 2 3);
+    call!(0 1 2 3);
+}
+
+/// The same, for an array of its values.
+#[inline(always)]
+fn each<T: Copy, const N: usize>(f: impl Fn(usize) -> T) -> [T; N] {
+    let mut values = [f(0); N];
+    for_each::<N>(
+        #[inline(always)]
+        |index| {
+            if index > 0 {
+                values[index] = f(index)
+            }
+        },
+    );
     values
 }
 

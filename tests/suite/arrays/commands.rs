@@ -109,6 +109,8 @@ fn doubtful_text_names_the_cause() -> Result<()> {
         ("1,5 2,5", "array sum", "a comma may be a decimal mark"),
         ("1,234\t2.5", "array sum", "`1,234` could be a decimal or thousands"),
         ("[1. +2.j  3.5+4.j]", "array sum", "only a space between them"),
+        ("1,(2),3", "array sum", "`(2)` may be an accountant's negative"),
+        ("#DIV/0!,2\n3,4", "array sum", "line 1: `#DIV/0!` is not a number"),
         ("1e39", "array sum --dtype f32", "too large for f32"),
         ("1 2 3", "array abs --complex", "3 reals in a row do not pair up"),
         ("# nothing\n", "array sum", "it holds no number"),

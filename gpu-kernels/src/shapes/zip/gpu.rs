@@ -1,7 +1,7 @@
 //! The GPU form: a warp takes consecutive items, a few for each thread.
 
 use super::{RawShape, Zip, items_in_flight, staging_bytes};
-use crate::device::{WARP, lane, load, shared_memory, store, sync_warp, warp, warp_in_block};
+use crate::device::{WARP, here, lane, load, shared_memory, store, sync_warp, warp, warp_in_block};
 use crate::kernel::{RawLaunch, RawSlice};
 use crate::shapes::{MOST_IN_FLIGHT, unrolled};
 use crate::shared::Shared;
@@ -42,16 +42,18 @@ pub unsafe fn on_gpu<K: Zip>(launch: &RawLaunch<RawShape, K::Params>) {
                 #[inline(always)]
                 |k| {
                     let quick = K::apply::<false>(&args, items[k].0, items[k].1);
+                    // These first: what they are made from would otherwise stay in registers.
+                    let redo = u32::from(!quick.sure & (index(k) < len));
+                    unsure |= if size_of::<K::Left>() > 32 { here(redo) } else { redo } << k;
+                    if index(k) < len {
+                        store(notes, index(k), quick.value.1.canonical());
+                    }
                     let value = quick.value.0.canonical();
                     match (staging_bytes::<K>(), align_of::<K::Output>()) {
                         (0, _) if index(k) < len => store(output, index(k), value),
                         (0, _) => {}
                         (_, 4) => store_in_order::<K, u32>(output, first + k * LANES, value),
                         _ => store_in_order::<K, u64>(output, first + k * LANES, value),
-                    }
-                    if index(k) < len {
-                        store(notes, index(k), quick.value.1.canonical());
-                        unsure |= u32::from(!quick.sure) << k;
                     }
                 },
             );

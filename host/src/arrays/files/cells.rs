@@ -5,6 +5,16 @@ use std::ops::Range;
 
 const BRACKETS: [char; 6] = ['[', ']', '(', ')', '{', '}'];
 
+/// A line up to its comment. A spreadsheet's `#N/A` and C's `1.#INF` are bad cells, not comments.
+pub fn without_comment(line: &str) -> &str {
+    const FAULTS: [&str; 8] =
+        ["#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#SPILL!", "#VALUE!"];
+    let Some((before, comment)) = line.find('#').map(|at| line.split_at(at)) else { return line };
+    let is_cell =
+        before.ends_with(['.', '"']) || FAULTS.iter().any(|fault| comment.starts_with(fault));
+    if is_cell { line } else { before }
+}
+
 /// Finds the cells of a line that has no comment.
 ///
 /// Semicolons, or else tabs, part the cells of a line that has them, so a comma there is a decimal
@@ -43,6 +53,19 @@ pub fn split(line: &str, cells: &mut Vec<Range<usize>>) -> Result<(), String> {
     }
     if seen[1] && !is_list && (delimiter == Some(';') || (seen[0] && delimiter.is_none())) {
         return Err("spaces part some numbers and not others, so a comma may be a decimal mark or a space may group thousands; use one separator".into());
+    }
+    let is_bracketed = |cell: &&Range<usize>| {
+        line[..cell.start].ends_with('(') && line[cell.end..].starts_with(')')
+    };
+    if let Some(real) = cells
+        .iter()
+        .filter(is_bracketed)
+        .map(|cell| &line[cell.clone()])
+        .find(|cell| !is_complex_text(cell))
+    {
+        return Err(format!(
+            "`({real})` may be an accountant's negative; write it with or without a minus sign"
+        ));
     }
     let is_torn = |pair: &[Range<usize>]| {
         let (first, second) = (&line[pair[0].clone()], &line[pair[1].clone()]);

@@ -92,7 +92,7 @@ impl Lines {
         let text = String::from_utf8(bytes).ok().filter(|line| !line.contains('\0'));
         self.line =
             text.ok_or_else(|| self.error("this is not UTF-8 text; raw binary needs --dtype"))?;
-        self.line.truncate(self.line.find('#').unwrap_or(self.line.len()));
+        self.line.truncate(cells::without_comment(&self.line).len());
         Ok(true)
     }
 

@@ -7,7 +7,7 @@
 #![no_std]
 #![cfg_attr(
     target_arch = "nvptx64",
-    feature(abi_ptx, asm_experimental_arch, core_float_math, link_llvm_intrinsics, stdarch_nvptx),
+    feature(asm_experimental_arch, core_float_math, link_llvm_intrinsics, stdarch_nvptx),
     allow(internal_features)
 )]
 
@@ -31,6 +31,12 @@ pub mod probe;
 pub mod real;
 pub mod shapes;
 pub mod shared;
+pub mod user;
 
+pub use bytemuck;
 pub use glam::DVec3;
 pub use num_complex::Complex;
+pub use real::Real;
+pub use samebits_macros::{kernel, shared};
+pub use shared::Shared;
+pub use user::Least;

@@ -5,6 +5,10 @@ use glam::DVec3;
 use num_complex::Complex;
 
 /// Plain data with one layout on both targets.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot cross to a device",
+    note = "only numbers of a fixed size, arrays of them and #[shared] structs can: no pointer, `Vec`, `bool` or `usize`"
+)]
 pub trait Shared: Pod + Send + Sync {
     /// The value with every NaN replaced by [`NAN`].
     ///
@@ -69,7 +73,7 @@ macro_rules! without_nan {
         }
     )*};
 }
-without_nan!((), u8, u32, i32, u64, i64);
+without_nan!((), u8, i8, u16, i16, u32, i32, u64, i64);
 
 /// Declares a [`Shared`] struct. The size after its name is asserted on both targets, and `Pod`
 /// forbids padding, so the two layouts are the same.

@@ -17,7 +17,7 @@ pub enum Error {
     #[error("{0}")]
     Device(String),
     /// A kernel panicked.
-    #[error("the kernel `{0}` panicked")]
+    #[error("the kernel `{0}` panicked; on the CPU it prints where and why")]
     KernelPanic(&'static str),
     /// A result could not be written.
     #[error("cannot write {target}: {source}")]

@@ -19,6 +19,7 @@
 pub mod arrays;
 pub mod cli;
 pub mod device;
+mod draws;
 mod error;
 pub mod files;
 pub mod lava;
@@ -26,7 +27,8 @@ pub mod matrices;
 pub mod orbits;
 pub mod raster;
 pub mod time;
+pub mod verify;
 
-pub use device::{Array, Device};
+pub use device::{Array, Device, Difference, compare, compare_with};
 pub use error::{Error, Result};
 pub use samebits_kernels as kernels;

@@ -18,6 +18,8 @@ mod shapes;
 mod stations;
 mod support;
 mod survey;
+mod tutorial;
+mod verify;
 
 fn main() -> std::process::ExitCode {
     let mut suite = support::Suite::new();
@@ -37,6 +39,8 @@ fn main() -> std::process::ExitCode {
         shapes::register,
         stations::register,
         survey::register,
+        tutorial::register,
+        verify::register,
     ] {
         register(&mut suite);
     }

@@ -62,6 +62,21 @@ pub fn scale(x: f64, exponent: i32) -> f64 {
     x * third * third * power_of_two(exponent - exponent / 3 * 2)
 }
 
+/// The lesser, with −0 under +0; NaN if either is. `f64::min` may pick either zero.
+#[inline(always)]
+pub fn min(a: f64, b: f64) -> f64 {
+    // Integers in the order of the floats.
+    let key = |x: f64| x.to_bits() as i64 ^ ((x.to_bits() as i64 >> 63) as u64 >> 1) as i64;
+    let lesser = f64::from_bits(if key(a) <= key(b) { a.to_bits() } else { b.to_bits() });
+    if a.is_nan() | b.is_nan() { f64::NAN } else { lesser }
+}
+
+/// The greater; see [`min`].
+#[inline(always)]
+pub fn max(a: f64, b: f64) -> f64 {
+    -min(-a, -b)
+}
+
 /// `-x` if `negate`, else `x`.
 #[inline(always)]
 pub fn negate_if(negate: bool, x: f64) -> f64 {
@@ -74,4 +89,15 @@ fn nearest(x: f64, scale: f64) -> (f64, u64) {
     const ROUNDER: f64 = (3u64 << 51) as f64;
     let shifted = fma(x, scale, ROUNDER);
     (shifted - ROUNDER, shifted.to_bits())
+}
+
+#[test]
+fn min_and_max_order_the_zeros() {
+    for (a, b) in [(-0.0, 0.0), (-2.0, -1.0), (-1.0, 5e-324), (1.0, f64::INFINITY)] {
+        assert_eq!(
+            [min(a, b), min(b, a), max(a, b), max(b, a)].map(f64::to_bits),
+            [a, a, b, b].map(f64::to_bits)
+        );
+        assert!(min(a, f64::NAN).is_nan() && max(-f64::NAN, b).is_nan());
+    }
 }

@@ -9,6 +9,7 @@ mod lava_report;
 mod numbers;
 mod orbit_options;
 mod propagate;
+mod verify;
 
 use crate::device::Choice;
 use crate::{Device, Error, Result};
@@ -39,6 +40,8 @@ enum Command {
     Matrix(numbers::Matrix),
     /// Elementwise functions and reductions of real and complex arrays
     Array(numbers::Array),
+    /// Check that every workload gives the release's bits on this machine
+    Verify(verify::Verify),
     /// List the CPU and the GPUs, or say why there is no GPU
     Devices,
 }
@@ -97,6 +100,7 @@ fn run(command: Command, common: &Common) -> Result<()> {
         Command::Lava(lava) => lava.run(common),
         Command::Matrix(matrix) => matrix.run(common),
         Command::Array(array) => array.run(common),
+        Command::Verify(verify) => verify.run(common),
         Command::Devices => devices::run(common),
     }
 }

@@ -139,7 +139,7 @@ pub(super) fn foreign() -> Error {
     Error::Input("an array belongs to another device than the one that runs the kernel".into())
 }
 
-/// A tuple of `&Array`s that matches a kernel's tuple of tables.
+/// A tuple of `Array`s or `&Array`s that matches a kernel's tuple of tables.
 pub trait ArraysOf<T: Tables>: sealed::Resolve<T> {}
 impl<T: Tables, A: sealed::Resolve<T>> ArraysOf<T> for A {}
 
@@ -153,8 +153,8 @@ pub(super) mod sealed {
 }
 
 macro_rules! resolve {
-    ($($type:ident $index:tt),*) => {
-        impl<$($type: Shared),*> sealed::Resolve<($($type,)*)> for ($(&Array<$type>,)*) {
+    ($($type:ident $index:tt $([$borrow:tt])?),*) => {
+        impl<$($type: Shared),*> sealed::Resolve<($($type,)*)> for ($($($borrow)? Array<$type>,)*) {
             fn on_cpu(&self) -> Result<<($($type,)*) as Tables>::Slices<'_>> {
                 Ok(($(self.$index.on_cpu()?,)*))
             }
@@ -171,3 +171,7 @@ resolve!(A 0);
 resolve!(A 0, B 1);
 resolve!(A 0, B 1, C 2);
 resolve!(A 0, B 1, C 2, D 3);
+resolve!(A 0 [&]);
+resolve!(A 0 [&], B 1 [&]);
+resolve!(A 0 [&], B 1 [&], C 2 [&]);
+resolve!(A 0 [&], B 1 [&], C 2 [&], D 3 [&]);

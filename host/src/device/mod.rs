@@ -6,6 +6,7 @@ mod cpu;
 mod cuda;
 mod data;
 mod launch;
+mod own;
 mod slots;
 mod streams;
 
@@ -13,6 +14,7 @@ pub use array::{Array, ArraysOf};
 pub use cpu::InstructionSet;
 pub use data::{Input, Target};
 pub use launch::Reduction;
+pub use own::{Difference, Inputs, Total, Upload, compare, compare_with};
 pub use slots::{Leg, Slots};
 
 use crate::error::require;

@@ -5,9 +5,9 @@
 //! whatever valley the good ones lie in. The device has no part in any choice.
 
 use super::course::Course;
-use super::draws::Draws;
 use super::run::Ensemble;
 use super::{Fit, Limit, MAX_RUNS, Parameters, Range, Scenario};
+use crate::draws::Draws;
 use crate::error::require;
 use crate::{Device, Error, Result};
 use samebits_kernels::math::ln;

@@ -1,11 +1,11 @@
 //! Hazard maps: ensembles over the vent's position, the rate and the duration.
 
 use super::course::Course;
-use super::draws::Draws;
 use super::eruption::volume_and_end;
 use super::flow::arrival_step;
 use super::run::Ensemble;
 use super::{Limit, MAX_RUNS, Parameters, Period, Scenario, Vent};
+use crate::draws::Draws;
 use crate::error::require;
 use crate::{Device, Error, Result};
 use samebits_kernels::math::{exp, ln};

@@ -12,7 +12,6 @@
 
 mod calibrate;
 mod course;
-mod draws;
 mod eruption;
 mod flow;
 mod hazard;

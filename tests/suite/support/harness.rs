@@ -5,7 +5,7 @@ use libtest_mimic::{Arguments, Trial};
 use samebits::Device;
 use samebits::device::{InstructionSet, LaunchShape};
 use samebits_tests::shared_folder;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 /// Something that is absent, and the variable that makes its absence a failure.
@@ -54,6 +54,20 @@ impl Suite {
             why: format!("no outside data in {}", folder.display()),
             variable: "SAMEBITS_REQUIRE_SHARED",
         });
+        register(self);
+        self.lack = None;
+    }
+
+    /// Registers tests that build a crate, which needs this checkout, cargo and `rust-src`.
+    pub fn with_toolchain(&mut self, register: impl FnOnce(&mut Self)) {
+        let sources = Path::new(env!("CARGO")).with_file_name("../lib/rustlib/src/rust/library");
+        let has_sources =
+            sources.is_dir() || std::env::var_os("__CARGO_TESTS_ONLY_SRC_ROOT").is_some();
+        self.lack =
+            (!has_sources || !Path::new(env!("CARGO_MANIFEST_DIR")).is_dir()).then(|| Lack {
+                why: "no checkout, or no rust-src".into(),
+                variable: "SAMEBITS_REQUIRE_TOOLCHAIN",
+            });
         register(self);
         self.lack = None;
     }

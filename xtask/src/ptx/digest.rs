@@ -1,6 +1,6 @@
 //! A digest of all that the PTX is built from. Its own bytes vary with the builder's paths.
 
-use super::{compiler, read_toml};
+use super::read_toml;
 use crate::root;
 use anyhow::{Context, Result};
 use sha2::{Digest, Sha256};
@@ -22,10 +22,9 @@ pub fn of_sources() -> Result<String> {
     add(&read_toml("gpu-kernels/Cargo.toml")?.to_string());
     add(&dependency_versions()?);
     add(&read_toml("rust-toolchain.toml")?["toolchain"]["channel"].to_string());
-    let profiles = &read_toml("Cargo.toml")?["profile"];
-    add(&format!("{} {}", profiles["release"], profiles["ptx"]));
-    add(compiler::RUSTFLAGS);
-    add(compiler::CARGO_FLAGS);
+    add(&read_toml("Cargo.toml")?["profile"]["release"].to_string());
+    add(samebits_build::RUSTFLAGS);
+    add(samebits_build::CARGO_FLAGS);
     Ok(hash.finalize().iter().map(|byte| format!("{byte:02x}")).collect())
 }
 

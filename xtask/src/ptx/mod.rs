@@ -1,19 +1,30 @@
 //! The committed PTX: building it, and telling when it is out of date.
 
-mod checks;
-mod compiler;
 mod digest;
 
-pub use compiler::clippy;
-
 use crate::{root, run};
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Error, Result, ensure};
+use samebits_build::Compiler;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 fn folder() -> PathBuf {
     root().join("gpu-kernels/ptx")
+}
+
+fn target_folder() -> PathBuf {
+    root().join("target/ptx-build")
+}
+
+fn with_compiler<T>(work: impl FnOnce(Compiler) -> Result<T, String>) -> Result<T> {
+    let manifest = root().join("gpu-kernels/Cargo.toml");
+    work(Compiler { manifest: &manifest, target_folder: &target_folder() }).map_err(Error::msg)
+}
+
+pub fn clippy() -> Result<()> {
+    let mut command = with_compiler(|compiler| compiler.cargo("clippy"))?;
+    run(command.args(["--all-features", "--", "--deny", "warnings"]))
 }
 
 fn read_toml(file: &str) -> Result<toml::Table> {
@@ -35,18 +46,17 @@ pub fn build(out: Option<PathBuf>, ptxas: Option<&Path>) -> Result<()> {
     let (out, header) = (out.unwrap_or_else(folder), header()?);
     let mut files = Vec::new();
     for module in modules()? {
-        let output = compiler::compile(&module)?;
-        checks::check(&output.ptx, &output.llvm_ir)
+        let ptx = with_compiler(|compiler| compiler.compile(&module, &module))
             .with_context(|| format!("in module {module}"))?;
-        files.push((out.join(module).with_extension("ptx"), header.clone() + &output.ptx));
+        files.push((out.join(module).with_extension("ptx"), header.clone() + &ptx));
     }
     fs::create_dir_all(&out)?;
     for (path, text) in files {
         fs::write(&path, &text)?;
         println!("{}: {} kB", path.display(), text.len() / 1000);
         if let Some(ptxas) = ptxas {
-            let cubin = compiler::target_folder()
-                .join(path.with_extension("cubin").file_name().context("no name")?);
+            let cubin =
+                target_folder().join(path.with_extension("cubin").file_name().context("no name")?);
             run(Command::new(ptxas).args(["-arch=sm_90", "-v", "-o"]).arg(cubin).arg(path))?;
         }
     }
@@ -75,6 +85,7 @@ fn committed_ptx_is_fresh() -> Result<()> {
 #[test]
 fn committed_ptx_passes_the_checks() -> Result<()> {
     modules()?.iter().try_for_each(|module| {
-        checks::check(&fs::read_to_string(folder().join(module).with_extension("ptx"))?, "")
+        samebits_build::check(&fs::read_to_string(folder().join(module).with_extension("ptx"))?, "")
+            .map_err(Error::msg)
     })
 }

@@ -3,7 +3,7 @@
 use super::{
     BATCH, BEST_KEY, COPIES, Fold, OFFERS, RawShape, Running, Sink, WORDS, items_in_flight,
 };
-use crate::device::{WARP, add_to, lane, load, shuffle, warp};
+use crate::device::{WARP, add_to, ballot, lane, load, shuffle, warp};
 use crate::kernel::{Args, Attempt, RawLaunch};
 use crate::shapes::{MOST_IN_FLIGHT, unrolled};
 use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -108,6 +108,10 @@ pub unsafe fn on_gpu<K: Fold>(launch: &RawLaunch<RawShape, K::Params>) {
             while first < end {
                 running = take(&args, &launch.shape, running, first, sink);
                 first += span;
+            }
+            // A lane that has panicked is gone, and the launch is lost.
+            if ballot(true) != u32::MAX {
+                return;
             }
             batch = warps + shuffle(taken, 0);
         }

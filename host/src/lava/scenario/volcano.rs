@@ -2,7 +2,7 @@
 
 use super::Scenario;
 use crate::Result;
-use crate::lava::draws::Draws;
+use crate::draws::Draws;
 use crate::lava::{Hazard, ParameterSet, Period, Range, Terrain, Vent};
 use crate::raster::{Crs, Grid, Raster};
 use samebits_kernels::math::{exp, sqrt};

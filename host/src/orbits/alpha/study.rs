@@ -217,7 +217,7 @@ impl<'a> Study<'a> {
     }
 
     /// For each station, the sightings in each cell of the sky, as [`SkySurvey`] lays them out.
-    pub(super) fn sky_counts(
+    pub(crate) fn sky_counts(
         &self,
         device: &Device,
         mut progress: impl FnMut(u64),

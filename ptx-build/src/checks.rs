@@ -1,19 +1,16 @@
 //! What must not be in the PTX, because it would give other bits than the CPU or fail to load.
 
-use anyhow::{Result, bail, ensure};
-
-pub fn check(ptx: &str, llvm_ir: &str) -> Result<()> {
-    ensure!(ptx.contains(".entry"), "the PTX has no kernel");
-    for (number, line) in (1..).zip(ptx.lines()) {
-        if let Some(fault) = fault(line) {
-            bail!("PTX line {number} {fault}: {}", line.trim());
-        }
+/// Finds the first fault in some PTX and the LLVM IR that it came from.
+pub fn check(ptx: &str, llvm_ir: &str) -> Result<(), String> {
+    if !ptx.contains(".entry") {
+        return Err("the library has no kernel".into());
+    } else if llvm_ir.contains(" = frem ") {
+        return Err("a kernel uses `%` on floats, which the GPU computes inexactly".into());
     }
-    ensure!(
-        !llvm_ir.contains(" = frem "),
-        "a kernel uses `%` on floats, which the GPU computes inexactly"
-    );
-    Ok(())
+    let describe = |(number, line): (u32, &str)| {
+        Some(format!("PTX line {number} {}: {}", fault(line)?, line.trim()))
+    };
+    (1..).zip(ptx.lines()).find_map(describe).map_or(Ok(()), Err)
 }
 
 fn fault(line: &str) -> Option<&'static str> {

@@ -17,8 +17,12 @@ impl Draws {
         Self(scramble(scramble(seed) ^ run))
     }
 
+    pub fn bits(self, which: u64) -> u64 {
+        scramble(self.0 ^ scramble(which))
+    }
+
     /// Uniform in 0..1.
     pub fn unit(self, which: u64) -> f64 {
-        (scramble(self.0 ^ scramble(which)) >> 11) as f64 / (1u64 << 53) as f64
+        (self.bits(which) >> 11) as f64 / (1u64 << 53) as f64
     }
 }

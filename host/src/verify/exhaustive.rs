@@ -1,0 +1,143 @@
+//! Two devices compared on every `f32`, and on very many `f64`s.
+
+use super::workloads::number;
+use crate::arrays::{
+    Abs, Add, Arg, Complex, Conj, Cos, Div, Exp, Log, Mul, Neg, Sin, Sqrt, Sub, apply, combine,
+};
+use crate::{Array, Device, Difference, Result};
+use bytemuck::{cast_slice, cast_slice_mut};
+use rayon::prelude::*;
+use samebits_kernels::probe::MathProbe;
+use samebits_kernels::shared::Shared;
+use std::fmt::Debug;
+
+const CHUNK: u64 = 1 << 22;
+
+/// What a sweep found for one function.
+#[derive(Clone, Debug, serde::Serialize)]
+pub struct Sweep {
+    /// With its type.
+    pub function: &'static str,
+    /// How many were tried.
+    pub inputs: u64,
+    /// The first that gave different bits, in words.
+    pub difference: Option<String>,
+}
+
+struct Sweeper<'a> {
+    devices: [&'a Device; 2],
+    found: Vec<Sweep>,
+    /// Each device's results, as words, so that their memory serves every function.
+    results: [Vec<u64>; 2],
+}
+
+/// A chunk of input on the host and on each device.
+struct Operand<'a, T>(&'a [T], [Array<T>; 2]);
+
+impl Sweeper<'_> {
+    fn place<'a, T: Shared>(&self, values: &'a [T]) -> Result<Operand<'a, T>> {
+        Ok(Operand(values, [self.devices[0].upload(values)?, self.devices[1].upload(values)?]))
+    }
+
+    /// `launch` is given a device and its place among the two.
+    fn compare<T: Debug, Out: Shared + Debug>(
+        &mut self,
+        function: &'static str,
+        inputs: &[&[T]],
+        launch: impl Fn(&Device, usize, &mut [Out]) -> Result<()> + Sync,
+    ) -> Result<()> {
+        let (len, devices) = (inputs[0].len(), self.devices);
+        let [a, b] = self
+            .results
+            .each_mut()
+            .map(|words| cast_slice_mut(&mut words[..len * size_of::<Out>() / 8]));
+        let (first, second) = rayon::join(|| launch(devices[0], 0, a), || launch(devices[1], 1, b));
+        first.and(second)?;
+        let differ = |a: &[Out], b: &[Out]| cast_slice::<_, u8>(a) != cast_slice::<_, u8>(b);
+        let any = a.par_chunks(4096).zip(b.par_chunks(4096)).any(|(a, b)| differ(a, b));
+        let difference =
+            (0..len).take_while(|_| any).find(|&i| differ(&a[i..=i], &b[i..=i])).map(|index| {
+                let input =
+                    format!("{:?}", inputs.iter().map(|values| &values[index]).collect::<Vec<_>>());
+                Difference {
+                    index,
+                    input,
+                    devices: devices.map(Device::to_string),
+                    results: [a[index], b[index]],
+                }
+                .to_string()
+            });
+        match self.found.iter_mut().find(|sweep| sweep.function == function) {
+            Some(sweep) => {
+                (sweep.inputs, sweep.difference) =
+                    (sweep.inputs + len as u64, sweep.difference.take().or(difference))
+            }
+            None => self.found.push(Sweep { function, inputs: len as u64, difference }),
+        }
+        Ok(())
+    }
+}
+
+/// Compares each one-argument `f32` function on `singles` bit patterns, of the 2³² that there are,
+/// and each `f64` function on `doubles` inputs. Both counts are even. `progress` is told how many are done.
+pub fn sweep(
+    devices: [&Device; 2],
+    singles: u64,
+    doubles: u64,
+    mut progress: impl FnMut(u64),
+) -> Result<Vec<Sweep>> {
+    crate::error::require!(
+        singles.is_multiple_of(2) && doubles.is_multiple_of(2),
+        "the counts must be even"
+    );
+    let words = singles.max(doubles).min(CHUNK) as usize
+        * size_of::<samebits_kernels::probe::MathValues>()
+        / 8;
+    let mut sweeper =
+        Sweeper { devices, found: Vec::new(), results: [vec![0; words], vec![0; words]] };
+    macro_rules! compare {
+        ($type:literal, $a:ident: $($unary:ident)*) => {$(
+            sweeper.compare(concat!(stringify!($unary), " ", $type), &[$a.0], |device, k, out| apply(device, $unary, &$a.1[k], out))?;
+        )*};
+        ($type:literal, $a:ident $b:ident: $($binary:ident)*) => {$(
+            sweeper.compare(concat!(stringify!($binary), " ", $type), &[$a.0, $b.0], |device, k, out| combine(device, $binary, &$a.1[k], &$b.1[k], out))?;
+        )*};
+    }
+    for first in (0..singles).step_by(CHUNK as usize) {
+        // An odd factor visits every pattern once, and any part of the sweep is spread over them.
+        let pattern = |index: u64| f32::from_bits((index as u32).wrapping_mul(0x9e37_79b9));
+        let values: Vec<f32> = (0..(singles - first).min(CHUNK) as u32)
+            .into_par_iter()
+            .map(|k| pattern(first + u64::from(k)))
+            .collect();
+        let x = sweeper.place(&values)?;
+        compare!("f32", x: Neg Abs Sqrt Exp Log Sin Cos);
+        progress(first + values.len() as u64);
+    }
+    for first in (0..doubles).step_by(CHUNK as usize) {
+        let len = (doubles - first).min(CHUNK) as usize;
+        let draw = |stream| {
+            (0..2 * len)
+                .into_par_iter()
+                .map(|k| number(stream, 2 * first + k as u64, 32))
+                .collect::<Vec<_>>()
+        };
+        let [a, b] = [1, 2].map(draw);
+        let (x, y) = (sweeper.place(&a[..len])?, sweeper.place(&b[..len])?);
+        compare!("f64", x: Neg Abs Sqrt Exp Log Sin Cos);
+        compare!("f64", x y: Add Sub Mul Div);
+        let (z, w) =
+            (sweeper.place::<Complex<f64>>(cast_slice(&a))?, sweeper.place(cast_slice(&b))?);
+        compare!("complex128", z: Neg Abs Sqrt Exp Log Conj Arg);
+        compare!("complex128", z w: Add Sub Mul Div);
+        let points = sweeper.place::<[f64; 2]>(cast_slice(&a))?;
+        sweeper.compare("all of math", &[points.0], |device, k, out| {
+            let mut values = device.zeros(len)?;
+            device
+                .map::<MathProbe>((), (), &points.1[k], &mut values)
+                .and_then(|()| values.read(out))
+        })?;
+        progress(singles + first + len as u64);
+    }
+    Ok(sweeper.found)
+}

@@ -1,0 +1,238 @@
+//! A small run of each built-in workload, on invented input that takes its rare paths too.
+
+use crate::arrays::{
+    self, Abs, Add, Arg, Complex, Conj, Cos, Div, Exp, Log, Mul, Neg, Sin, Sqrt, Sub,
+};
+use crate::draws::Draws;
+use crate::lava::{HazardMap, Limit, Run, Scenario};
+use crate::matrices::{self, Integer, Status, as_matrices};
+use crate::orbits::{EarthModel, ElementSet, FiledSystem, Fleet, Site, Study};
+use crate::time::{DAY, SECOND, Times};
+use crate::{Device, Result};
+use bytemuck::{Pod, cast_slice, zeroed_vec};
+use samebits_kernels::DVec3;
+use samebits_kernels::alpha::AlphaOfPairs;
+use samebits_kernels::geometry::Earth;
+use samebits_kernels::orbit::{Frame, MeanElements, States};
+use samebits_kernels::probe::MathProbe;
+use samebits_kernels::real::Real;
+use samebits_kernels::shapes::stencil::Fields;
+
+/// From a device and a chunk size to the bytes of all results.
+type Workload = fn(&Device, usize) -> Result<Vec<u8>>;
+
+/// Each with its digest. Change one only for a change in results that can be explained.
+pub const WORKLOADS: [(&str, &str, Workload); 7] = [
+    ("math", "835a34aae5b06ce90626e6d9", math),
+    ("sgp4", "1749206155c98cb38287f019", sgp4),
+    ("alpha", "2a2d18db332b956b82c7303d", alpha),
+    ("lava", "a4da2235829c0757f762679e", lava),
+    ("hazard", "5850740c3780245bd87b1abe", hazard),
+    ("matrix", "01d15d1ac40fe83dde69f764", matrix),
+    ("array", "d3d7e8ffb0f3884d0f3c7728", array),
+];
+
+/// Mostly a moderate number; one time in `rarity` an edge of the format, and as often any bits.
+pub fn number(stream: u64, index: u64, rarity: u64) -> f64 {
+    const EDGES: [f64; 8] =
+        [0.0, 1.0, 2.0, f64::INFINITY, f64::NAN, f64::MAX, f64::MIN_POSITIVE, 5e-324];
+    let draws = Draws::new(stream, index);
+    let (kind, bits) = (draws.bits(0), draws.bits(1));
+    match kind % rarity {
+        0 => f64::from_bits(EDGES[bits as usize % 8].to_bits() | bits & 1 << 63),
+        1 => f64::from_bits(bits),
+        _ => f64::from_bits(bits & !(0x7ff << 52) | (1011 + (kind >> 32) % 24) << 52),
+    }
+}
+
+fn numbers<T: Real>(stream: u64, count: u64, rarity: u64) -> Vec<T> {
+    (0..count).map(|index| T::nearest(number(stream, index, rarity))).collect()
+}
+
+/// Appends the results of a launch on each chunk of two inputs.
+fn in_chunks<A, B, Out: Pod>(
+    all: &mut Vec<u8>,
+    chunk: usize,
+    (a, b): (&[A], &[B]),
+    launch: impl Fn(&[A], &[B], &mut [Out]) -> Result<()>,
+) -> Result<()> {
+    for (a, b) in a.chunks(chunk).zip(b.chunks(chunk)) {
+        let mut out = zeroed_vec(a.len());
+        launch(a, &b[..a.len()], &mut out)?;
+        all.extend_from_slice(cast_slice(&out));
+    }
+    Ok(())
+}
+
+fn math(device: &Device, chunk: usize) -> Result<Vec<u8>> {
+    let mut all = Vec::new();
+    for points in numbers::<f64>(0, 20_000, 8).as_chunks().0.chunks(chunk) {
+        all.extend_from_slice(cast_slice(&device.map_slice::<MathProbe>((), (), 1, points)?));
+    }
+    Ok(all)
+}
+
+/// Low, decaying, oval and both kinds of resonant orbits.
+fn fleet(times: Times) -> Fleet {
+    const KINDS: [[f64; 3]; 6] = [
+        [15.1, 2e-4, 1e-4],
+        [13.2, 0.02, 1e-3],
+        [16.3, 1e-3, 4e-3],
+        [7.0, 0.3, 1e-4],
+        [2.006, 0.7, 0.0],
+        [1.0027, 3e-4, 0.0],
+    ];
+    let set = |norad_id: u32| {
+        let ([mean_motion, eccentricity, bstar], draws) =
+            (KINDS[norad_id as usize % 6], Draws::new(1, norad_id.into()));
+        let [inclination_deg, node_deg, perigee_deg, anomaly_deg] =
+            [0, 1, 2, 3].map(|k| draws.unit(k) * if k == 0 { 110.0 } else { 360.0 });
+        let epoch = times.first() - i64::from(norad_id) * DAY / 40;
+        let elements = MeanElements {
+            epoch,
+            mean_motion,
+            eccentricity,
+            inclination_deg,
+            node_deg,
+            perigee_deg,
+            anomaly_deg,
+            bstar,
+        };
+        ElementSet { norad_id, name: String::new(), elements }
+    };
+    Fleet::of_elements(&(1..=48).map(set).collect::<Vec<_>>(), times)
+}
+
+fn sgp4(device: &Device, chunk: usize) -> Result<Vec<u8>> {
+    let times = Times::new(20_605 * DAY, 4 * DAY, 307 * SECOND)?;
+    let (fleet, instants): (_, Vec<i64>) =
+        (fleet(times), (0..times.count()).map(|step| times.at(step)).collect());
+    let tables = (device.upload(fleet.orbits())?, device.upload(fleet.deep_space())?);
+    let mut rows = vec![Vec::new(); fleet.orbits().len()];
+    for instants in instants.chunks(chunk) {
+        let states = device.map_slice::<States>(
+            Frame::EARTH_FIXED,
+            (&tables.0, &tables.1),
+            rows.len(),
+            instants,
+        )?;
+        rows.iter_mut()
+            .zip(states.chunks(instants.len()))
+            .for_each(|(row, states)| row.extend_from_slice(cast_slice(states)));
+    }
+    Ok(rows.concat())
+}
+
+fn alpha(device: &Device, chunk: usize) -> Result<Vec<u8>> {
+    let site = |latitude| Site::geodetic(None, latitude, 2.0 * latitude, 100.0, EarthModel::Wgs84);
+    let sites = [0.0, 48.85, -70.0, 85.0].into_iter().map(site).collect::<Result<Vec<_>>>()?;
+    let filed =
+        Fleet::of_filed(&FiledSystem::built_in("oneweb")?, Times::new(0, 1100 * SECOND, SECOND)?);
+    let mut all = Vec::new();
+    for fleet in [fleet(Times::new(20_605 * DAY, 3 * 3600 * SECOND, 9 * SECOND)?), filed] {
+        let study = Study::new(&fleet, &sites, 5.0)?.with_chunks_of(chunk);
+        for station in study.survey(device, &[3.0, 18.5], None, |_| ())? {
+            let within = station.within.iter().flat_map(|within| [within.steps, within.sightings]);
+            all.extend(
+                within
+                    .chain(station.histogram)
+                    .chain([station.sightings])
+                    .flat_map(u64::to_le_bytes),
+            );
+            all.extend(station.least.iter().flat_map(|least| bytemuck::bytes_of(&least.sighting)));
+        }
+        all.extend_from_slice(cast_slice(&study.sky_counts(device, |_| ())?.concat()));
+    }
+    let pair = |index: u64| {
+        let (place, draws) = (sites[index as usize % 4].horizon.position, Draws::new(2, index));
+        [place, place + 1e7 * DVec3::from([0, 1, 2].map(|k| draws.unit(k) - 0.5))]
+    };
+    all.extend_from_slice(cast_slice(&device.map_slice::<AlphaOfPairs>(
+        Earth::WGS84,
+        (),
+        1,
+        &(0..4000).map(pair).collect::<Vec<_>>(),
+    )?));
+    Ok(all)
+}
+
+fn lava(device: &Device, chunk: usize) -> Result<Vec<u8>> {
+    let mut run = Run::start(device, &Scenario::built_in(None)?, Some(Limit::Steps(400)))?;
+    while !run.is_over() {
+        run.advance_to(run.step() + chunk.min(400) as u32, |_| ())?;
+    }
+    let flow = run.flow()?;
+    let cells = flow
+        .cells()
+        .iter()
+        .map(|&(index, cell)| [index as f64].into_iter().chain(Fields::from(cell)));
+    Ok(cells.flatten().flat_map(f64::to_le_bytes).collect())
+}
+
+fn hazard(device: &Device, _: usize) -> Result<Vec<u8>> {
+    let map = HazardMap::compute(
+        device,
+        &Scenario::built_in(None)?,
+        6,
+        1,
+        Some(Limit::Steps(80)),
+        |_| (),
+    )?;
+    let invaded = (0..map.probability.len()).filter(|&cell| map.probability[cell] > 0.0);
+    let values = invaded.flat_map(|cell| {
+        [
+            cell as f64,
+            map.probability[cell],
+            map.max_thickness_m[cell],
+            map.earliest_arrival_s[cell],
+        ]
+    });
+    Ok(values.flat_map(f64::to_le_bytes).collect())
+}
+
+fn matrix(device: &Device, chunk: usize) -> Result<Vec<u8>> {
+    let mut all = Vec::new();
+    macro_rules! run {
+        ($($real:ident $integer:ident $limbs:literal $size:literal),*) => {$(
+            let (values, right) = (numbers::<$real>(3, 1200 * $size * $size, 200), numbers::<$real>(4, 1200 * $size, 200));
+            let (a, b) = (as_matrices::<_, $size>(&values)?, right.as_chunks().0);
+            let mut statuses = vec![Status::REGULAR; a.len()];
+            in_chunks(&mut all, chunk, (a, b), |a, _, out| matrices::det(device, a, out))?;
+            in_chunks(&mut all, chunk, (a, b), |a, _, out| matrices::inv(device, a, out, &mut zeroed_vec(a.len())))?;
+            let mut solutions = b.to_vec();
+            matrices::solve(device, a, b, &mut solutions, &mut statuses)?;
+            all.extend_from_slice(&[cast_slice(&solutions), cast_slice(&statuses)].concat());
+            let whole: Vec<$integer> = (0..values.len() as u64).map(|index| Draws::new(5, index).bits(0) as $integer).collect();
+            let whole = as_matrices::<_, $size>(&whole)?;
+            in_chunks(&mut all, chunk, (whole, b), |a, _, out: &mut [Integer<$limbs>]| matrices::integer_det(device, a, out))?;
+        )*};
+    }
+    run!(f32 i32 3 2, f32 i32 3 3, f32 i32 3 4, f64 i64 5 2, f64 i64 5 3, f64 i64 5 4);
+    Ok(all)
+}
+
+fn array(device: &Device, chunk: usize) -> Result<Vec<u8>> {
+    let mut all = Vec::new();
+    macro_rules! run {
+        ($real:ident as $type:ty: $($unary:ident)*) => {
+            let [a, b] = [6, 7].map(|stream| numbers::<$real>(stream, 3000, 10));
+            let (a, b): (&[$type], &[$type]) = (cast_slice(&a), cast_slice(&b));
+            $(in_chunks(&mut all, chunk, (a, b), |a, _, out| arrays::apply(device, $unary, a, out))?;)*
+            run!(@two a, b: Add Sub Mul Div);
+            let finite = |stream| numbers::<$real>(stream, 150_000, 5000).into_iter().map(|x| if x.abs() < 1e15 { x } else { 0.5 });
+            let [a, b] = [8, 9].map(|stream| finite(stream).collect::<Vec<_>>());
+            let (x, y): (&[$type], &[$type]) = (cast_slice(&a), cast_slice(&b));
+            all.extend_from_slice(cast_slice(&[arrays::sum(device, x)?, arrays::dot(device, x, y)?]));
+            all.extend_from_slice(cast_slice(&[arrays::argmin(device, &a)? as u64, arrays::argmax(device, &a)? as u64]));
+        };
+        (@two $a:ident, $b:ident: $($binary:ident)*) => {$(
+            in_chunks(&mut all, chunk, ($a, $b), |a, b, out| arrays::combine(device, $binary, a, b, out))?;
+            in_chunks(&mut all, chunk, ($a, $b), |a, _, out| arrays::combine_with(device, $binary, a, $b[0], out))?;
+        )*};
+    }
+    run!(f32 as f32: Neg Abs Sqrt Exp Log Sin Cos);
+    run!(f64 as f64: Neg Abs Sqrt Exp Log Sin Cos);
+    run!(f32 as Complex<f32>: Neg Abs Sqrt Exp Log Conj Arg);
+    run!(f64 as Complex<f64>: Neg Abs Sqrt Exp Log Conj Arg);
+    Ok(all)
+}

@@ -24,6 +24,12 @@ use glam::DVec3;
 /// The radius of the arc in metres, as in Recommendation ITU-R S.1503.
 pub const ARC_RADIUS: f64 = 42_164_200.0;
 
+/// The Earth-fixed point of the arc at a longitude.
+pub fn geostationary(lon_deg: f64) -> DVec3 {
+    let (sin, cos) = crate::math::sin_cos_degrees(lon_deg);
+    DVec3::new(cos, sin, 0.0) * ARC_RADIUS
+}
+
 shared_struct! {
     /// A station, with what the solver needs of its view of the arc.
     pub struct Station [160 bytes] {
@@ -114,6 +120,15 @@ impl Station {
         Attempt { value: self.degrees_to(sight, phi), sure }
     }
 
+    /// The same alpha, with a vector in meridian axes that points to where it is reached.
+    #[inline(always)]
+    pub fn alpha_toward<const CAREFUL: bool>(&self, satellite: DVec3) -> Attempt<(f64, DVec3)> {
+        let sight = self.horizon.sight(satellite);
+        let Attempt { value: phi, sure } = self.solve::<CAREFUL>(eastward(sight));
+        let toward = self.toward([phi[0], negate_if(sight.y < 0.0, phi[1])]);
+        Attempt { value: (self.degrees_to(eastward(sight), phi), toward), sure }
+    }
+
     /// The same alpha as [`alpha`](Self::alpha), with its sign and its place on the arc.
     #[inline(always)]
     pub fn nearest<const CAREFUL: bool>(&self, satellite: DVec3) -> Attempt<Nearest> {
@@ -155,13 +170,17 @@ impl Station {
     }
 
     #[inline(always)]
-    fn degrees_to(&self, sight: DVec3, [cos, sin]: [f64; 2]) -> f64 {
-        let toward = DVec3::new(
+    fn toward(&self, [cos, sin]: [f64; 2]) -> DVec3 {
+        DVec3::new(
             fma(self.ahead[1], cos, self.ahead[0]),
             self.root * sin,
             -self.pz * fma(self.m, cos, 1.0),
-        );
-        angle_between(sight, toward).to_degrees()
+        )
+    }
+
+    #[inline(always)]
+    fn degrees_to(&self, sight: DVec3, phi: [f64; 2]) -> f64 {
+        angle_between(sight, self.toward(phi)).to_degrees()
     }
 
     /// (cos φ, sin φ) of the least angle, for a sight line with y ≥ 0.

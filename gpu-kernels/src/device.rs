@@ -155,7 +155,7 @@ struct By8<T>(T);
 ///
 /// # Safety
 ///
-/// The array must start at a multiple of 16 bytes, and hold a `T` at that index.
+/// The array must have its [`alignment`](crate::shapes::alignment), and hold a `T` at that index.
 #[inline(always)]
 pub unsafe fn load<T>(array: RawSlice, index: usize) -> T {
     // SAFETY: the caller's promise; every element is then aligned as far as its size is.

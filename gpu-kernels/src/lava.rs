@@ -127,10 +127,14 @@ fn filled_level(molten: f64, [a, b, c, d, e, f, g, h]: [f64; 8]) -> f64 {
     order!(0 3, 1 7, 2 5, 4 8, 0 7, 2 4, 3 8, 5 6, 0 2, 1 3, 4 5, 7 8, 1 4, 3 6, 5 7);
     order!(0 1, 2 4, 3 5, 6 8, 2 3, 4 5, 6 7, 1 2, 3 4, 5 6);
     let (mut sum, mut level) = (molten, f64::INFINITY);
-    for (count, next) in (1..).zip(sorted) {
-        sum += next;
-        level = lower(sum * (1.0 / f64::from(count)), level);
+    // The GPU's compiler would leave a loop, with a division in each round.
+    macro_rules! means {
+        ($($count:literal)*) => {$(
+            sum += sorted[$count - 1];
+            level = lower(sum * (1.0 / $count as f64), level);
+        )*};
     }
+    means!(1 2 3 4 5 6 7 8 9);
     level
 }
 

@@ -20,6 +20,7 @@ pub mod arc;
 pub mod arrays;
 #[cfg(target_arch = "nvptx64")]
 mod device;
+pub mod draws;
 pub mod exact;
 pub mod geometry;
 pub mod kernel;
@@ -31,6 +32,7 @@ pub mod probe;
 pub mod real;
 pub mod shapes;
 pub mod shared;
+pub mod spectrum;
 pub mod user;
 
 pub use bytemuck;

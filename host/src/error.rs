@@ -19,6 +19,9 @@ pub enum Error {
     /// A kernel panicked.
     #[error("the kernel `{0}` panicked; on the CPU it prints where and why")]
     KernelPanic(&'static str),
+    /// The device's [flag](crate::Device::stopped_by) was raised.
+    #[error("interrupted")]
+    Interrupted,
     /// A result could not be written.
     #[error("cannot write {target}: {source}")]
     Output {

@@ -19,12 +19,12 @@
 pub mod arrays;
 pub mod cli;
 pub mod device;
-mod draws;
 mod error;
 pub mod files;
 pub mod lava;
 pub mod matrices;
 pub mod orbits;
+pub mod parts;
 pub mod raster;
 pub mod time;
 pub mod verify;

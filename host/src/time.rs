@@ -5,6 +5,7 @@
 use crate::error::require;
 use crate::{Error, Result};
 use jiff::civil::{Date, DateTime};
+use jiff::fmt::strtime::BrokenDownTime;
 use jiff::tz::Offset;
 use jiff::{SignedDuration, Timestamp};
 
@@ -90,18 +91,44 @@ pub(crate) fn format_utc_with(instant: i64, decimals: u8) -> String {
     format!("{time:.*}", usize::from(decimals))
 }
 
-/// Reads an ISO 8601 date or time, by month or by day of the year. UTC unless it has an offset.
+/// The date that a text starts with, and what follows it.
+fn leading_date(text: &str) -> Option<(Date, &str)> {
+    const FORMS: [&str; 8] = [
+        "%Y-%j",
+        "%d.%m.%Y",
+        "%d %b %Y",
+        "%d %B %Y",
+        "%d-%b-%Y",
+        "%b %d, %Y",
+        "%B %d, %Y",
+        "%Y-%m-%d",
+    ];
+    FORMS.iter().find_map(|form| {
+        let (parsed, len) = BrokenDownTime::parse_prefix(form, text).ok()?;
+        let (date, rest) = (parsed.to_date().ok()?, &text[len..]);
+        // `2026-05` is not the fifth day.
+        let is_whole = (rest.is_empty() || rest.starts_with(['T', ' '])) && len >= 8;
+        is_whole.then_some((date, rest))
+    })
+}
+
+/// Reads a date or time: ISO 8601's, or with the month by name, or as 30.05.2026. UTC unless it has an offset.
 pub fn parse_utc(text: &str) -> Result<i64> {
     let bad = || Error::Input(format!("`{text}` is not a time such as 2026-05-30T12:00:00Z"));
+    let is_doubtful = |(first, _): (&str, &str)| first.len() <= 2 && first.parse::<u8>().is_ok();
     let upper = text.trim().to_ascii_uppercase().replace('/', "-");
-    let mut plain = upper.trim_end_matches("UTC").trim_end().to_owned();
-    let (date, clock) = plain.split_at(plain.find(['T', ' ']).unwrap_or(plain.len()));
-    if let Some((year, day)) =
-        date.split_once('-').filter(|(year, day)| year.len() == 4 && day.len() == 3)
-    {
-        let date = Date::strptime("%Y-%j", format!("{year}-{day}"));
-        plain = date.map_or(plain.clone(), |date| format!("{date}{clock}"));
-    }
+    let plain = upper.trim_end_matches("UTC").trim_end();
+    let plain = match leading_date(plain) {
+        // A year of two digits is not taken for one of the first century.
+        Some((date, clock)) if date.year() >= 1000 => format!("{date}{clock}"),
+        _ if plain.split_once('-').is_some_and(is_doubtful) => {
+            let cure = "write it with the year first, as in 2026-05-30";
+            return Err(Error::Input(format!(
+                "`{text}` may start with the day or the month; {cure}"
+            )));
+        }
+        _ => plain.into(),
+    };
     let time = (plain.parse::<Timestamp>())
         .or_else(|_| Offset::UTC.to_timestamp(plain.parse::<DateTime>()?))
         .map_err(|_| bad())?;
@@ -173,14 +200,25 @@ mod tests {
             "2026-05-30 12:00",
             "2026/05/30 12:00:00 UTC",
             "2026-150T12:00:00",
+            "May 30, 2026 12:00",
+            "30 may 2026 12:00",
             "2026-05-30T14:00:00+02:00",
         ] {
             assert_eq!(parse_utc(text).unwrap(), noon, "{text}");
         }
         assert_eq!(parse_utc("2026-05-30").unwrap(), noon - DAY / 2);
         assert_eq!(format_utc(noon + 250_000_000), "2026-05-30T12:00:00.250Z");
-        for text in ["", "now", "05/06/2026", "2026-02-30", "2026-367", "1949-12-31", "2200-01-01"]
-        {
+        for text in [
+            "",
+            "now",
+            "05/06/2026",
+            "2026-02-30",
+            "2026-367",
+            "2026-05",
+            "1.6.26",
+            "1949-12-31",
+            "2200-01-01",
+        ] {
             assert!(parse_utc(text).is_err(), "{text}");
         }
         assert_eq!((new_year(1950), new_year(2200)), (YEARS.start, YEARS.end));

@@ -1,6 +1,7 @@
 //! What the tests and the benchmarks share. Its inputs are the same on every machine.
 
 pub mod plain_lava;
+pub mod readers;
 
 use samebits::kernels::DVec3;
 use samebits::kernels::math::{atan2, sin_cos_degrees, sqrt};

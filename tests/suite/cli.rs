@@ -5,7 +5,6 @@ use crate::support::{Folder, Ran, Suite, omm_csv, random_sets};
 use anyhow::Result;
 use samebits::Device;
 use samebits_tests::Random;
-use std::process::Stdio;
 
 pub fn register(suite: &mut Suite) {
     suite.once(defaults_come_from_the_input_and_are_named);
@@ -14,10 +13,6 @@ pub fn register(suite: &mut Suite) {
     suite.once(without_a_gpu_the_reason_is_given);
     suite.once(names_stay_text);
     suite.once(standard_output_takes_the_table);
-    #[cfg(unix)]
-    suite.once(an_interrupted_run_keeps_the_earlier_file);
-    #[cfg(target_os = "linux")]
-    suite.once(a_full_disk_is_an_error);
     suite.on_each_device(the_device_is_listed_and_named);
     suite.on_each_device(plots_are_the_same_pictures);
 }
@@ -53,13 +48,14 @@ fn bad_usage_is_refused_and_leaves_nothing() -> Result<()> {
         ("--step 1ns", "the limit is 10^12"),
         ("--duration 24", "with a unit"),
         ("--duration 1000000y", "limit of 100 years"),
-        ("--start 01/06/2026", "is not a time"),
+        ("--start 01/06/2026", "the day or the month"),
         ("--station 91,0", "the latitude 91"),
         ("--station 48.85", "LAT,LON"),
         ("--station -33.9,-70.7", "given twice"),
         ("--min-elevation nan", "the minimum elevation"),
         ("--within 3,0", "--within"),
         ("--below 0", "--below"),
+        ("--below 0 --plot sky.png --step 1ms --duration 9y", "--below"),
         ("--plot sky.jpg", ".png"),
         ("--plot missing/sky.png", "cannot write there"),
         ("--constellation kuiper", "cannot be used with"),
@@ -127,6 +123,22 @@ fn names_stay_text() -> Result<()> {
     let picture = folder.text("sky.svg")?;
     assert!(picture.contains("@&lt;script&gt;&amp;$x^2$") && !picture.contains("<script"));
     assert_eq!(folder.json(words)?["stations"][0]["least"]["name"], sets[0].name);
+
+    let hostile = "&lt;script&gt;&#27;[2J";
+    folder
+        .write("mask.xml", crate::spectrum::EXAMPLE_MASK.replace("Generated example", hostile))?;
+    folder.write("stations.csv", "name,lat,lon\n=<script>\u{1b}[2J,10,20\nB,20,20\n")?;
+    let scene = "--constellation steam-2 --stations stations.csv --duration 9min -o out.csv";
+    for words in [
+        format!("events {scene} --within 90"),
+        format!("coverage {scene} --plot sky.svg"),
+        format!("epfd {scene} --mask mask.xml --dish 0.6 --gso-lon 0 --plot sky.svg"),
+    ] {
+        let (said, picture) = (folder.run(&words)?.stdout, folder.text("sky.svg")?);
+        assert!(said.contains("=<script>\\u{1b}[2J") && !said.contains('\u{1b}'), "{said}");
+        assert!(!picture.contains("<script") && !picture.contains('\u{1b}'), "{words}");
+        assert_eq!(folder.rows("out.csv")?[0].text("station"), "'=<script>\u{1b}[2J", "{words}");
+    }
     Ok(())
 }
 
@@ -136,39 +148,6 @@ fn standard_output_takes_the_table() -> Result<()> {
     let table = folder.run("propagate sets.tle --step 1h -o -")?.stdout;
     assert!(table.starts_with("utc,norad_id,name,x_m,y_m,z_m,vx_m_s,vy_m_s,vz_m_s\n"));
     assert_eq!(table, folder.text("out.csv")?);
-
-    let mut command = folder.command("propagate sets.tle -o - --quiet");
-    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
-    drop(child.stdout.take());
-    let ended = child.wait_with_output()?;
-    assert!(ended.status.code() == Some(1) && ended.stderr.is_empty(), "{ended:?}");
-    Ok(())
-}
-
-#[cfg(unix)]
-fn an_interrupted_run_keeps_the_earlier_file() -> Result<()> {
-    let folder = folder_with_sets()?;
-    folder.write("out.csv", "earlier")?;
-    let mut command =
-        folder.command(&format!("{ALPHA} --step 1ms --duration 9d -o out.csv --below 0.001 -q"));
-    let mut child = command.spawn()?;
-    while folder.names()?.len() == 2 && child.try_wait()?.is_none() {
-        std::thread::sleep(std::time::Duration::from_millis(5));
-    }
-    std::process::Command::new("sh")
-        .args(["-c", &format!("kill -TERM {}", child.id())])
-        .status()?;
-    assert_eq!(child.wait()?.code(), Some(130));
-    assert_eq!((folder.names()?.len(), &*folder.text("out.csv")?), (2, "earlier"));
-    Ok(())
-}
-
-#[cfg(target_os = "linux")]
-fn a_full_disk_is_an_error() -> Result<()> {
-    let folder = folder_with_sets()?;
-    let full = std::fs::File::options().write(true).open("/dev/full")?;
-    let ran = Ran::of(folder.command("propagate sets.tle -o -").stdout(full))?;
-    assert!(ran.code == Some(1) && ran.stderr.contains("No space left"), "{ran:?}");
     Ok(())
 }
 

@@ -42,6 +42,7 @@ fn of_invented_input(device: &Device) -> Result<()> {
     folder.write("sets.csv", omm_csv(&random_sets(&mut Random(14), 300)))?;
     folder.write("v1.toml", crate::filed::VERSION_1)?;
     folder.write("stations.csv", world_stations(140))?;
+    folder.write("mask.xml", crate::spectrum::EXAMPLE_MASK)?;
     crate::lava::write_hill(&folder)?;
     let mut random = Random(15);
     for (name, reach) in [("a.txt", 3), ("b.txt", 70)] {

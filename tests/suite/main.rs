@@ -6,8 +6,11 @@ mod arc;
 mod arrays;
 mod cli;
 mod culling;
+mod damage;
 mod digests;
 mod elements;
+#[cfg(target_os = "linux")]
+mod faults;
 mod filed;
 mod lava;
 mod math;
@@ -15,6 +18,7 @@ mod raster;
 mod references;
 mod sgp4;
 mod shapes;
+mod spectrum;
 mod stations;
 mod support;
 mod survey;
@@ -28,8 +32,11 @@ fn main() -> std::process::ExitCode {
         arrays::register,
         cli::register,
         culling::register,
+        damage::register,
         digests::register,
         elements::register,
+        #[cfg(target_os = "linux")]
+        faults::register,
         filed::register,
         lava::register,
         math::register,
@@ -37,6 +44,7 @@ fn main() -> std::process::ExitCode {
         references::register,
         sgp4::register,
         shapes::register,
+        spectrum::register,
         stations::register,
         survey::register,
         tutorial::register,

@@ -20,7 +20,7 @@ fn verify_passes_and_fails_for_one_ulp(device: &Device) -> Result<()> {
     let count = |word| ran.stdout.matches(word).count();
     assert_eq!(
         (ran.code, count("DIFFERS"), count("same")),
-        (Some(1), 1, 7 * settings - 1),
+        (Some(1), 1, 10 * settings - 1),
         "{}",
         ran.stdout
     );

@@ -2,8 +2,10 @@
 
 use crate::{cargo, root};
 use anyhow::{Context, Result, ensure};
+use flate2::{Compression, write::GzEncoder};
 use serde_json::Value;
-use std::fs;
+use std::fs::{self, File};
+use std::io;
 use std::path::PathBuf;
 use std::process::Stdio;
 
@@ -27,15 +29,18 @@ pub fn build() -> Result<()> {
     };
 
     let folder = root().join("target/bundle");
+    if folder.exists() {
+        fs::remove_dir_all(&folder)?;
+    }
     fs::create_dir_all(&folder)?;
-    let mut bytes = 0;
-    for (source, name) in [
-        (built("samebits")?, "samebits"),
-        (built("samebits-bench")?, "samebits-bench"),
-        (built("suite")?, "samebits-suite"),
-        (root().join("xtask/run-bundle"), "run"),
-    ] {
-        bytes += fs::copy(source, folder.join(name))?;
+    let mut bytes = fs::copy(built("samebits")?, folder.join("samebits"))?
+        + fs::copy(root().join("xtask/run-bundle"), folder.join("run"))?;
+    // Each holds its own copy of the library, so they travel compressed.
+    for (target, name) in [("samebits-bench", "samebits-bench.gz"), ("suite", "samebits-suite.gz")]
+    {
+        let mut packed = GzEncoder::new(File::create(folder.join(name))?, Compression::default());
+        io::copy(&mut File::open(built(target)?)?, &mut packed)?;
+        bytes += packed.finish()?.metadata()?.len();
     }
     ensure!(bytes < MOST_BYTES, "the bundle has {bytes} bytes, over the limit of {MOST_BYTES}");
     println!("{}: {} MB; start it with ./run", folder.display(), bytes / 1_000_000);

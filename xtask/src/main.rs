@@ -1,6 +1,7 @@
 //! The repository's own commands.
 
 mod bundle;
+mod dist;
 mod ptx;
 
 use anyhow::{Context, Result, ensure};
@@ -24,6 +25,8 @@ enum Task {
     ClippyPtx,
     /// Gather the binary, tests and benchmarks in target/bundle, for a machine without Rust
     Bundle,
+    /// Build the release archive and the Python wheel in target/dist; needs maturin
+    Dist,
     /// Measure the CPU, any GPU, and the peers; `-- --help` lists the options
     Bench {
         #[arg(allow_hyphen_values = true, trailing_var_arg = true)]
@@ -36,6 +39,7 @@ fn main() -> Result<()> {
         Task::BuildPtx { out, ptxas } => ptx::build(out, ptxas.as_deref()),
         Task::ClippyPtx => ptx::clippy(),
         Task::Bundle => bundle::build(),
+        Task::Dist => dist::build(),
         Task::Bench { options } => {
             let bench = "run --release --package samebits-tests --bin samebits-bench --";
             run(cargo().args(["build", "--release", "--package", "samebits"]))?;

@@ -25,18 +25,18 @@ shared_struct! {
 /// A ball that holds a satellite throughout a tile.
 #[derive(Clone, Copy, Default)]
 pub struct Ball {
-    centre: DVec3,
-    radius: f64,
+    pub(crate) centre: DVec3,
+    pub(crate) radius: f64,
 }
 
 impl Window {
     #[inline(always)]
-    fn instant(&self, column: u32) -> i64 {
+    pub(crate) fn instant(&self, column: u32) -> i64 {
         self.start + self.step * i64::from(column)
     }
 
     #[inline(always)]
-    fn ball<const CAREFUL: bool>(
+    pub(crate) fn ball<const CAREFUL: bool>(
         &self,
         orbit: &Orbit,
         deep: &[DeepSpace],

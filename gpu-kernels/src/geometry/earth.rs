@@ -64,6 +64,7 @@ impl Earth {
     }
 
     /// The height of a horizon's point above this ellipsoid, in metres.
+    #[inline(always)]
     pub fn height(&self, horizon: &Horizon) -> f64 {
         let sin_lat = horizon.sin_lat;
         let along_vertical = horizon.up(horizon.turn(horizon.position));

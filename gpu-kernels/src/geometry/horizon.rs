@@ -73,6 +73,19 @@ impl Horizon {
         self.turn(target - self.position)
     }
 
+    /// The same point, with its vertical turned towards a target. Not for one along the Earth's axis.
+    pub fn aimed_at(&self, target: DVec3) -> Self {
+        let axis = target - self.position;
+        let (across, range) = (sqrt(fma(axis.x, axis.x, axis.y * axis.y)), length(axis));
+        Self {
+            position: self.position,
+            sin_lon: axis.y / across,
+            cos_lon: axis.x / across,
+            sin_lat: axis.z / range,
+            cos_lat: across / range,
+        }
+    }
+
     /// The vertical part of a vector in meridian axes.
     #[inline(always)]
     pub fn up(&self, v: DVec3) -> f64 {

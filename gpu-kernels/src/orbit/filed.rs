@@ -3,6 +3,7 @@
 use super::{ALWAYS, ANY_PACE, EARTH_RADIUS, Orbit, Tilt};
 use crate::geometry::Earth;
 use crate::math::{sin_cos_degrees, sqrt};
+use core::f64::consts::TAU;
 
 /// The Recommendation's constants: m³/s², no unit, and degrees a second.
 const MU: f64 = 3.986_012e14;
@@ -53,5 +54,16 @@ impl Orbit {
             },
             ..Self::default()
         }
+    }
+
+    /// The seconds from one ascending node to the next, and the degrees west that it moves meanwhile.
+    pub fn nodal_pass(&self) -> (f64, f64) {
+        let minutes = TAU / (self.anomaly[1] + self.perigee[1]);
+        (60.0 * minutes, ((self.earth_angle[1] - self.node[1]) * minutes).to_degrees())
+    }
+
+    /// Adds to the drift of the node, before the orbit is [confined](Self::confine).
+    pub fn precess(&mut self, degrees_per_second: f64) {
+        self.node[1] += (60.0 * degrees_per_second).to_radians();
     }
 }

@@ -4,10 +4,24 @@
 //! depend on how the work is cut. Only shapes touch warps, barriers and atomics.
 
 pub mod fold;
+#[cfg(not(target_arch = "nvptx64"))]
+mod lanes;
 pub mod map;
 pub mod map_reduce;
 pub mod stencil;
+pub mod strongest;
 pub mod zip;
+
+/// What the address of an array on a GPU must be a multiple of: elements move in the widest pieces
+/// that their size allows.
+pub const fn alignment<T>() -> usize {
+    let piece = match size_of::<T>() % 16 {
+        0 => 16,
+        8 => 8,
+        _ => 1,
+    };
+    if piece > align_of::<T>() { piece } else { align_of::<T>() }
+}
 
 /// The most items that a thread of the GPU loads at once.
 const MOST_IN_FLIGHT: usize = 8;

@@ -17,7 +17,6 @@ use samebits_kernels::shapes::fold::Totals;
 
 /// What can be done to arrays.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-#[expect(missing_docs, reason = "each is its name")]
 pub enum Operation {
     Add,
     Sub,

@@ -14,11 +14,11 @@
 //! # Ok::<(), samebits::Error>(())
 //! ```
 
-pub mod files;
+pub(crate) mod files;
 mod job;
 mod reduce;
 
-pub use job::{Job, Operation};
+pub(crate) use job::{Job, Operation};
 pub use reduce::{Summable, argmax, argmin, dot, max, min, sum};
 pub use samebits_kernels::Complex;
 pub use samebits_kernels::arrays::{

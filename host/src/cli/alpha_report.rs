@@ -1,10 +1,9 @@
 //! The summary of `samebits alpha`, for people and as JSON. It never names the device.
 
 use super::console::{Console, count_of};
-use super::orbit_options::{absence_lines, fleet_json, time_text, times_line};
+use super::orbit_report::{Scene, site_json, time_json, time_text, times_line};
 use crate::Result;
-use crate::orbits::{EarthModel, FiledSystem, Least, PositionsReport, Site, StationSummary, Study};
-use crate::time::{format_utc, seconds};
+use crate::orbits::{EarthModel, Least, PositionsReport, Site, StationSummary};
 use samebits_kernels::DVec3;
 use serde_json::{Value, json};
 
@@ -13,36 +12,25 @@ const BAR_DEGREES: usize = 10;
 const BAR_LENGTH: u64 = 40;
 
 pub struct Report<'a> {
-    pub system: Option<&'a FiledSystem>,
-    pub study: &'a Study<'a>,
-    pub earth: EarthModel,
+    pub scene: Scene<'a>,
+    pub sites: &'a [Site],
     pub stations: &'a [StationSummary],
 }
 
 impl Report<'_> {
     pub fn json(&self) -> Value {
-        let mut summary = fleet_json(self.study.fleet());
-        summary["constellation"] = json!(self.system.map(|system| json!({
-            "name": system.name,
-            "assumptions": system.assumptions,
-            "min_elevation_deg": system.min_elevation_deg,
-            "exclusion_deg": system.exclusion_deg,
-            "nco": system.nco,
-        })));
-        summary["min_elevation_deg"] = self.study.min_elevation_deg().into();
-        summary["earth"] = json!(self.earth);
-        let stations = self.study.sites().iter().zip(self.stations).map(|(site, station)| {
-            json!({
-                "name": site.name,
-                "lat_deg": site.lat_deg,
-                "lon_deg": site.lon_deg,
-                "height_m": site.height_m,
-                "sees_arc": station.sees_arc,
-                "sightings": station.sightings,
-                "least": station.least.as_ref().map(|least| self.least_json(site, least)),
-                "within": station.within,
-                "histogram": { "bin_width_deg": 1, "counts": station.histogram },
-            })
+        let mut summary = self.scene.json();
+        let stations = self.sites.iter().zip(self.stations).map(|(site, station)| {
+            site_json(
+                site,
+                json!({
+                    "sees_arc": station.sees_arc,
+                    "sightings": station.sightings,
+                    "least": station.least.as_ref().map(|least| self.least_json(site, least)),
+                    "within": station.within,
+                    "histogram": { "bin_width_deg": 1, "counts": station.histogram },
+                }),
+            )
         });
         summary["stations"] = stations.collect();
         summary
@@ -50,16 +38,14 @@ impl Report<'_> {
 
     fn least_json(&self, site: &Site, least: &Least) -> Value {
         let (look, nearest) = (least.sighting.view.look, least.sighting.view.nearest);
-        let (id, time, when) = match self.study.fleet().is_dated() {
-            true => ("norad_id", "utc", json!(format_utc(least.instant))),
-            false => ("sat_id", "time_s", json!(seconds(least.instant))),
-        };
+        let fleet = self.scene.fleet;
+        let (id, time) = if fleet.is_dated() { ("norad_id", "utc") } else { ("sat_id", "time_s") };
         json!({
             "alpha_deg": nearest.alpha_deg,
             "signed_alpha_deg": nearest.signed_alpha_deg,
             id: least.satellite.id,
             "name": least.satellite.name,
-            time: when,
+            time: time_json(fleet, least.instant),
             "elevation_deg": look.elevation_deg,
             "azimuth_deg": look.azimuth_deg,
             "arc_lon_deg": nearest.arc_lon_deg,
@@ -70,17 +56,8 @@ impl Report<'_> {
     }
 
     pub fn lines(&self) -> Vec<String> {
-        let fleet = self.study.fleet();
-        let satellites = count_of(fleet.satellite_count() as u64, "satellite");
-        let mut lines = match self.system {
-            Some(system) => system_lines(system, &satellites),
-            None => vec![format!("Orbits: {satellites}, by SGP4")],
-        };
-        lines.push(times_line(fleet));
-        lines.push(format!("Minimum elevation: {}°", self.study.min_elevation_deg()));
-        lines.push(format!("Earth: {}", self.earth));
-        lines.extend(absence_lines(fleet));
-        for (site, station) in self.study.sites().iter().zip(self.stations) {
+        let mut lines = self.scene.lines(times_line(self.scene.fleet));
+        for (site, station) in self.sites.iter().zip(self.stations) {
             lines.push(String::new());
             lines.push(format!(
                 "Station {}: {}",
@@ -102,7 +79,7 @@ impl Report<'_> {
     fn least_lines(&self, site: &Site, least: &Least) -> Vec<String> {
         let (look, nearest) = (least.sighting.view.look, least.sighting.view.nearest);
         let who = format!("{} {}", least.satellite.id, least.satellite.name);
-        let when = time_text(self.study.fleet(), least.instant);
+        let when = time_text(self.scene.fleet, least.instant);
         let place = |name: &str, at: DVec3| {
             format!("    {name:<10}{:>15.3}{:>15.3}{:>15.3} m", at.x, at.y, at.z)
         };
@@ -121,20 +98,6 @@ impl Report<'_> {
             place("arc point", nearest.arc_point),
         ]
     }
-}
-
-fn system_lines(system: &FiledSystem, satellites: &str) -> Vec<String> {
-    let mut lines =
-        vec![format!("Orbits: {}, {satellites}, by S.1503's Kepler + J2 model", system.name)];
-    let rules = [
-        system.min_elevation_deg.map(|angle| format!("minimum elevation {angle}°")),
-        system.exclusion_deg.map(|angle| format!("exclusion angle {angle}°")),
-        system.nco.map(|nco| format!("Nco {nco}")),
-    ];
-    let rules = rules.into_iter().flatten().reduce(|a, b| format!("{a}, {b}"));
-    lines.extend(rules.map(|rules| format!("  Filed: {rules}")));
-    lines.extend(system.assumptions.iter().map(|assumption| format!("  Assumes: {assumption}")));
-    lines
 }
 
 fn statistics_lines(station: &StationSummary) -> Vec<String> {

@@ -1,18 +1,21 @@
-//! What goes to stdout and stderr. Users' text is escaped on its way there.
+//! What goes to stdout and stderr, where users' text is escaped, or else to a [`Caller`].
 
-use super::Common;
+use super::{Caller, Common, Message};
 use crate::Result;
 use crate::error::require;
-use crate::files::{Output, printable};
+use crate::files::{Output, TableTarget, printable};
+use crate::raster::Grid;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use std::io::Write;
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
 pub struct Console {
     quiet: bool,
     json: bool,
     stdout_has_data: bool,
+    caller: Option<Arc<Caller>>,
 }
 
 /// A closed stderr is no reason to fail.
@@ -25,17 +28,47 @@ impl Console {
     pub fn new(common: &Common, output: Option<&Path>) -> Result<Self> {
         let stdout_has_data = output.is_some_and(|path| path == "-");
         require!(!(stdout_has_data && common.json), "--json and `-o -` both need standard output");
-        Ok(Self { quiet: common.quiet, json: common.json, stdout_has_data })
+        Ok(Self {
+            quiet: common.quiet,
+            json: common.json,
+            stdout_has_data,
+            caller: common.caller.clone(),
+        })
     }
 
     pub fn note(&self, line: &str) {
-        if !self.quiet {
+        if !self.quiet && self.caller.is_none() {
             to_stderr(line);
         }
     }
 
     pub fn warn(&self, warning: &str) {
-        to_stderr(&format!("warning: {warning}"));
+        match &self.caller {
+            Some(caller) => caller.tell(Message::Warning(warning.into())),
+            None => to_stderr(&format!("warning: {warning}")),
+        }
+    }
+
+    /// Where the caller takes a table, if there is a caller.
+    pub fn callers_table(&self, name: &'static str) -> Option<TableTarget> {
+        let caller = self.caller.clone()?;
+        Some(TableTarget::Memory(Box::new(move |columns| {
+            caller.tell(Message::Table(name, columns))
+        })))
+    }
+
+    /// Starts the table of an option such as `-o`. For a caller, `-` is the caller.
+    pub fn table(&self, name: &'static str, path: &Path) -> Result<TableTarget> {
+        self.callers_table(name)
+            .filter(|_| path == "-")
+            .map_or_else(|| TableTarget::create(path), Ok)
+    }
+
+    /// Gives some maps to the caller, if there is one.
+    pub fn callers_maps(&self, grid: &Grid, maps: impl Iterator<Item = (&'static str, Vec<f64>)>) {
+        if let Some(caller) = &self.caller {
+            maps.for_each(|(name, values)| caller.tell(Message::Map(name, grid.clone(), values)));
+        }
     }
 
     /// Takes the steps done, and shows a bar on a terminal once the work has proved long.
@@ -57,6 +90,10 @@ impl Console {
         json: impl FnOnce() -> serde_json::Value,
         lines: impl FnOnce() -> Vec<String>,
     ) -> Result<()> {
+        if let Some(caller) = &self.caller {
+            caller.tell(Message::Summary(json()));
+            return Ok(());
+        }
         if self.stdout_has_data {
             lines().iter().for_each(|line| self.note(line));
             return Ok(());

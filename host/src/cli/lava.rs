@@ -1,12 +1,14 @@
 //! `samebits lava`.
 
-use super::{Common, Console, lava_report};
+use super::parts::PartOptions;
+use super::{Common, Console, Role, lava_report};
 use crate::error::require;
 use crate::files::{Output, PlotFormat, check_not_an_input};
-use crate::lava::{self, Folder, HazardMap, Limit, Run, Scenario, State};
+use crate::lava::{self, Folder, HazardStudy, Limit, Run, Scenario, State};
 use crate::raster::Format;
 use crate::time::parse_duration;
 use crate::{Error, Result};
+use clap::ArgGroup;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -76,7 +78,10 @@ pub struct One {
 }
 
 #[derive(clap::Args)]
-#[command(mut_arg("output", |output| output.required(true)))]
+#[command(
+    group = ArgGroup::new("results").args(["output", "plot"]).multiple(true),
+    override_usage = "samebits lava hazard [SCENARIO] --runs N -o DIR [OPTIONS]"
+)]
 pub struct Hazard {
     #[command(flatten)]
     setting: Setting,
@@ -88,6 +93,8 @@ pub struct Hazard {
     seed: u64,
     #[command(flatten)]
     products: Products,
+    #[command(flatten)]
+    parts: PartOptions,
 }
 
 #[derive(clap::Args)]
@@ -233,28 +240,53 @@ impl One {
         ));
 
         let flow = run.flow()?;
+        let plot = plot
+            .map(|(format, output)| output.holding(&lava::plot_flow(&scenario, &flow, format)?))
+            .transpose()?;
         folder.iter().try_for_each(|folder| folder.write_flow(&flow))?;
-        if let Some((format, output)) = plot {
-            output.finish_with(&lava::plot_flow(&scenario, &flow, format)?)?;
-        }
+        plot.map(Output::finish).transpose()?;
+        console.callers_maps(scenario.terrain.grid(), flow.grids(&scenario));
         lava_report::flow(console, &scenario, &flow.summary(&scenario)?)
     }
 }
 
 impl Hazard {
     fn run(self, common: &Common, console: &Console) -> Result<()> {
-        let (scenario, limit) = (self.setting.open(None)?, self.products.limit());
-        scenario.varying_hazard()?;
-        let device =
-            common.open_device(console, scenario.effort(limit)?.1 * f64::from(self.runs))?;
+        let role = common.caller.as_ref().map(|caller| &caller.role);
+        require!(
+            self.products.output.is_some() || self.parts.part.is_some() || role.is_some(),
+            "give a folder for the map, with --output DIR"
+        );
+        let scenario = match role {
+            Some(Role::Worker(_, brief)) => Scenario::unpack(&brief.cargo)?,
+            _ => self.setting.open(None)?,
+        };
+        let study = HazardStudy::new(&scenario, self.runs, self.seed, self.products.limit())?;
+        self.parts
+            .checkpoint
+            .iter()
+            .try_for_each(|path| check_not_an_input(path, scenario.inputs()))?;
         let (folder, plot) = self.products.create(&scenario)?;
-        let progress = console.progress(self.runs.into());
-        let map = HazardMap::compute(&device, &scenario, self.runs, self.seed, limit, progress)?;
-        folder.iter().try_for_each(|folder| folder.write_hazard(&map))?;
-        if let Some((format, output)) = plot {
-            output.finish_with(&lava::plot_hazard(&scenario, &map, format)?)?;
-        }
-        lava_report::hazard(console, &scenario, &map.summary)
+        let (output, cargo) = (self.products.output.as_deref(), || scenario.pack());
+        self.parts.run_with_cargo(
+            (common, console),
+            ("hazard", &study),
+            output,
+            &cargo,
+            |journal| {
+                let map = study.finish(journal)?;
+                let plot = plot
+                    .map(|(format, output)| {
+                        output.holding(&lava::plot_hazard(&scenario, &map, format)?)
+                    })
+                    .transpose()?;
+                folder.iter().try_for_each(|folder| folder.write_hazard(&map))?;
+                plot.map(Output::finish).transpose()?;
+                console.callers_maps(scenario.terrain.grid(), map.grids(&scenario));
+                console.callers_table("runs").map(|target| map.write_runs(target)).transpose()?;
+                lava_report::hazard(console, &scenario, &map.summary)
+            },
+        )
     }
 }
 

@@ -2,20 +2,32 @@
 
 mod alpha;
 mod alpha_report;
+mod caller;
+mod completions;
 mod console;
+mod coverage;
 mod devices;
+mod epfd;
+mod epfd_report;
+mod events;
 mod lava;
 mod lava_report;
 mod numbers;
 mod orbit_options;
+mod orbit_report;
+mod parts;
 mod propagate;
+mod scene;
 mod verify;
+
+pub use caller::{Brief, Caller, Message, Order, Record, Role, call};
 
 use crate::device::Choice;
 use crate::{Device, Error, Result};
 use clap::Parser;
 use console::Console;
 use std::process::ExitCode;
+use std::sync::Arc;
 
 /// Scientific kernels that give the same bits on an NVIDIA GPU and on a CPU
 #[derive(Parser)]
@@ -31,6 +43,12 @@ struct Cli {
 enum Command {
     /// The angle between each satellite and the geostationary arc, from earth stations
     Alpha(Box<alpha::Alpha>),
+    /// Every time that a satellite is inside a station's exclusion zone, to the millisecond
+    Events(Box<events::Events>),
+    /// What avoiding the arc costs in service, at stations or over the world
+    Coverage(Box<coverage::CoverageCommand>),
+    /// Downlink EPFD by S.1503's time simulation, against Article 22's limits
+    Epfd(Box<epfd::Epfd>),
     /// Positions and velocities from element sets, by SGP4
     Propagate(propagate::Propagate),
     /// Lava flows and hazard maps, by the SCIARA-fv2 automaton
@@ -44,6 +62,8 @@ enum Command {
     Verify(verify::Verify),
     /// List the CPU and the GPUs, or say why there is no GPU
     Devices,
+    /// Print a script that completes commands in a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(clap::Args)]
@@ -61,10 +81,15 @@ struct Common {
     /// Leave progress and the choice of device off stderr; warnings stay
     #[arg(long, short, global = true)]
     quiet: bool,
+    #[arg(skip)]
+    caller: Option<Arc<Caller>>,
 }
 
 impl Common {
     fn open_device(&self, console: &Console, core_seconds: f64) -> Result<Device> {
+        if let Some(caller) = &self.caller {
+            return (caller.open)(self.device, core_seconds);
+        }
         let device = self.device.open(core_seconds)?;
         console.note(&format!("device: {device}"));
         Ok(device)
@@ -93,14 +118,21 @@ fn run(command: Command, common: &Common) -> Result<()> {
         std::process::exit(130);
     };
     ctrlc::set_handler(interrupted).map_err(|error| cannot_start(&error))?;
+    dispatch(command, common)
+}
 
+fn dispatch(command: Command, common: &Common) -> Result<()> {
     match command {
         Command::Alpha(alpha) => alpha.run(common),
+        Command::Events(events) => events.run(common),
+        Command::Coverage(coverage) => coverage.run(common),
+        Command::Epfd(epfd) => epfd.run(common),
         Command::Propagate(propagate) => propagate.run(common),
         Command::Lava(lava) => lava.run(common),
         Command::Matrix(matrix) => matrix.run(common),
         Command::Array(array) => array.run(common),
         Command::Verify(verify) => verify.run(common),
         Command::Devices => devices::run(common),
+        Command::Completions { shell } => completions::run(shell),
     }
 }

@@ -1,10 +1,11 @@
 //! `samebits propagate`.
 
 use super::console::count_of;
-use super::orbit_options::{RunOptions, absence_lines, fleet_json, times_line};
+use super::orbit_options::RunOptions;
+use super::orbit_report::{absence_lines, fleet_json, times_line};
 use super::{Common, Console};
 use crate::Result;
-use crate::files::{TableTarget, check_not_an_input};
+use crate::files::check_not_an_input;
 use crate::orbits::write_states;
 use samebits_kernels::orbit::Frame;
 use std::path::PathBuf;
@@ -36,8 +37,9 @@ impl Propagate {
     pub fn run(self, common: &Common) -> Result<()> {
         let console = Console::new(common, Some(&self.output))?;
         check_not_an_input(&self.output, self.files.iter().map(PathBuf::as_path))?;
-        let target = TableTarget::create(&self.output)?;
-        let fleet = self.run.fleet_of_files(&self.files, &console)?;
+        let target = console.table("states", &self.output)?;
+        let fleet =
+            self.run.fleet_of_catalogue(&self.run.catalogue(&self.files, &console)?, &console)?;
         let (frame, name) = match self.frame {
             Axes::Ecef => (Frame::EARTH_FIXED, "ecef"),
             Axes::Teme => (Frame::TEME, "teme"),

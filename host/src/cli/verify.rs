@@ -59,7 +59,7 @@ impl Verify {
         let differences = rows.iter().flatten().filter(|check| !check.same).count();
 
         let line = |checks: &[Check], cell: fn(&Check) -> &str| {
-            checks.iter().map(|check| format!("{:<8}", cell(check))).collect::<String>()
+            checks.iter().map(|check| format!("{:<9}", cell(check))).collect::<String>()
         };
         let mut lines = vec![line(&rows[0], |check| check.workload)];
         for (setting, checks) in settings.iter().zip(&rows) {

@@ -5,6 +5,7 @@ use super::{Backend, Device};
 use crate::error::require;
 use crate::{Error, Result};
 use samebits_kernels::kernel::{MAX_TABLES, RawSlice, Tables};
+use samebits_kernels::shapes::alignment;
 use samebits_kernels::shared::Shared;
 use std::sync::Arc;
 
@@ -43,6 +44,20 @@ impl Device {
         };
         Ok(Array { len, storage })
     }
+
+    /// An array in memory that another library holds on this GPU. It is not copied, and not freed.
+    ///
+    /// # Safety
+    ///
+    /// `len` elements at `address` must be in this card's primary context, and outlive the array.
+    /// While a kernel uses them nothing else may write them, nor read them if they are its output.
+    pub unsafe fn borrow<T: Shared>(&self, address: u64, len: usize) -> Result<Array<T>> {
+        let step = alignment::<T>() as u64;
+        require!(address.is_multiple_of(step), "the array is not at a multiple of {step} bytes");
+        // SAFETY: the caller's promise.
+        let buffer = unsafe { Buffer::borrowed(self.card()?, address, len * size_of::<T>()) };
+        Ok(Array { len, storage: Storage::Gpu(buffer) })
+    }
 }
 
 impl<T: Shared> Array<T> {
@@ -58,10 +73,32 @@ impl<T: Shared> Array<T> {
 
     /// Copies the first `into.len()` elements to the host.
     pub fn read(&self, into: &mut [T]) -> Result<()> {
-        require!(into.len() <= self.len, "cannot read {} elements of {}", into.len(), self.len);
+        self.read_from(0, into)
+    }
+
+    pub(super) fn read_from(&self, first: usize, into: &mut [T]) -> Result<()> {
+        let end = first.saturating_add(into.len());
+        require!(end <= self.len, "cannot read {end} elements of {}", self.len);
         match &self.storage {
-            Storage::Host(values) => into.copy_from_slice(&values[..into.len()]),
-            Storage::Gpu(buffer) => buffer.read(bytemuck::cast_slice_mut(into))?,
+            Storage::Host(values) => into.copy_from_slice(&values[first..end]),
+            Storage::Gpu(buffer) => {
+                buffer.read(first * size_of::<T>(), bytemuck::cast_slice_mut(into))?
+            }
+        }
+        Ok(())
+    }
+
+    /// Copies values from the host over the first elements.
+    pub fn write(&mut self, values: &[T]) -> Result<()> {
+        require!(
+            values.len() <= self.len,
+            "cannot write {} elements of {}",
+            values.len(),
+            self.len
+        );
+        match &mut self.storage {
+            Storage::Host(own) => own[..values.len()].copy_from_slice(values),
+            Storage::Gpu(buffer) => buffer.write(bytemuck::cast_slice(values))?,
         }
         Ok(())
     }
@@ -86,7 +123,11 @@ impl<T: Shared> Array<T> {
             .filter(|len| len * size_of::<U>() == bytes)
             .ok_or_else(misfit)?;
         let storage = match self.storage {
-            Storage::Gpu(buffer) => Storage::Gpu(buffer),
+            Storage::Gpu(buffer) => {
+                let is_aligned = buffer.address().is_multiple_of(alignment::<U>() as u64);
+                require!(is_aligned, "the borrowed array is not aligned for that type");
+                Storage::Gpu(buffer)
+            }
             Storage::Host(values) => Storage::Host(
                 bytemuck::try_cast_vec(values)
                     .unwrap_or_else(|(_, values)| bytemuck::pod_collect_to_vec(&values)),

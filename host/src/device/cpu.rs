@@ -1,5 +1,6 @@
 //! Kernels on the CPU: threads, and a copy of each loop for each instruction set.
 
+use super::Stop;
 use crate::error::require;
 use crate::{Error, Result};
 use rayon::prelude::*;
@@ -8,6 +9,7 @@ use samebits_kernels::shapes::fold::{self, Fold, Totals};
 use samebits_kernels::shapes::map::{self, Map};
 use samebits_kernels::shapes::map_reduce::{self, Extent, MapReduce, Sinks};
 use samebits_kernels::shapes::stencil::{self, Stencil};
+use samebits_kernels::shapes::strongest::{self, Strongest};
 use samebits_kernels::shapes::zip::{self, Zip};
 use std::fmt;
 use std::ops::Range;
@@ -70,6 +72,7 @@ macro_rules! dispatched {
                 $body
             }
             match cpu.instruction_set {
+                _ if cpu.stop.check().is_err() => {}
                 // SAFETY: a `Cpu` holds only an instruction set that the machine has.
                 #[cfg(target_arch = "x86_64")]
                 InstructionSet::Avx512 => unsafe { avx512::<K>($($argument),*) },
@@ -83,6 +86,7 @@ macro_rules! dispatched {
 }
 dispatched!(fn map_part<K: Map>(args: &Args<K>, row: usize, input: &[K::Input], output: &mut [K::Output]) = map::on_cpu(args, row, input, output));
 dispatched!(fn reduce_part<K: MapReduce>(args: &Args<K>, extent: Extent, sinks: &Sinks, rows: Range<u32>, span: u32, batch: u32) = map_reduce::on_cpu(args, extent, sinks, rows, span, batch));
+dispatched!(fn sum_span<K: Strongest>(args: &Args<K>, extent: strongest::Extent, span: u32, words: &mut [u64], sinks: (&[AtomicU64], &AtomicU64)) = strongest::on_cpu(args, extent, span, words, sinks));
 dispatched!(fn zip_part<K: Zip>(args: &Args<K>, left: &[K::Left], right: &[K::Right], output: &mut [K::Output], notes: &mut [K::Note]) = zip::on_cpu(args, left, right, output, notes));
 dispatched!(fn fold_part<K: Fold>(args: &Args<K>, first: u64, left: &[K::Left], right: &[K::Right], totals: &mut Totals) = fold::on_cpu(args, first, left, right, totals));
 dispatched!(fn stencil_job<K: Stencil>(shape: &stencil::RawShape, job: usize) = {
@@ -93,13 +97,15 @@ dispatched!(fn stencil_job<K: Stencil>(shape: &stencil::RawShape, job: usize) = 
 #[derive(Clone)]
 pub struct Cpu {
     instruction_set: InstructionSet,
-    /// `None` for rayon's global pool.
+    /// `None` for the rayon pool of the calling thread.
     pool: Option<Arc<rayon::ThreadPool>>,
+    /// Once it is raised, the tasks that are left do nothing.
+    pub(super) stop: Stop,
 }
 
 impl Cpu {
     pub fn best() -> Self {
-        Self { instruction_set: InstructionSet::available()[0], pool: None }
+        Self { instruction_set: InstructionSet::available()[0], pool: None, stop: Stop::default() }
     }
 
     pub fn new(instruction_set: InstructionSet, threads: usize) -> Result<Self> {
@@ -109,7 +115,7 @@ impl Cpu {
         );
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
         let pool = pool.map_err(|error| Error::Device(format!("cannot start threads: {error}")))?;
-        Ok(Self { instruction_set, pool: Some(Arc::new(pool)) })
+        Ok(Self { instruction_set, pool: Some(Arc::new(pool)), stop: Stop::default() })
     }
 
     pub fn threads(&self) -> usize {
@@ -119,11 +125,15 @@ impl Cpu {
     }
 
     fn run(&self, kernel: &'static str, work: impl FnOnce() + Send) -> Result<()> {
-        let work = || match &self.pool {
+        self.run_here(kernel, || match &self.pool {
             Some(pool) => pool.install(work),
             None => work(),
-        };
-        catch_unwind(AssertUnwindSafe(work)).map_err(|_| Error::KernelPanic(kernel))
+        })
+    }
+
+    fn run_here(&self, kernel: &'static str, work: impl FnOnce()) -> Result<()> {
+        catch_unwind(AssertUnwindSafe(work)).map_err(|_| Error::KernelPanic(kernel))?;
+        self.stop.check()
     }
 
     pub fn map<K: Map>(
@@ -183,8 +193,9 @@ impl Cpu {
     /// Runs a worker on each thread that has a part to take. It is not generic, which spares the
     /// build a copy of rayon's machinery for each of very many kernels.
     fn share(&self, kernel: &'static str, parts: usize, worker: &(dyn Fn() + Sync)) -> Result<()> {
-        match parts.min(self.threads()) {
-            ..=1 => catch_unwind(AssertUnwindSafe(worker)).map_err(|_| Error::KernelPanic(kernel)),
+        // One part does not even start a pool.
+        match if parts > 1 { parts.min(self.threads()) } else { 1 } {
+            1 => self.run_here(kernel, worker),
             workers => self.run(kernel, || {
                 (0..workers).into_par_iter().with_max_len(1).for_each(|_| worker())
             }),
@@ -210,6 +221,22 @@ impl Cpu {
                 let rows = first..extent.rows.min(first.saturating_add(band));
                 reduce_part(self, args, extent, &sinks, rows, rest % spans, rest / spans);
             });
+        })
+    }
+
+    /// `words` are those of the extent's spans, and `least` has one element.
+    pub fn strongest<K: Strongest>(
+        &self,
+        args: &Args<K>,
+        extent: strongest::Extent,
+        [words, counts, least]: [&mut [u64]; 3],
+    ) -> Result<()> {
+        let sinks = (as_atomics(counts), &as_atomics(least)[0]);
+        let spans = Mutex::new((0..extent.spans()).zip(words.chunks_mut(extent.words_per_span())));
+        self.share(K::NAME, extent.spans() as usize, &|| {
+            while let Some((span, words)) = take(&spans) {
+                sum_span(self, args, extent, span, words, sinks);
+            }
         })
     }
 

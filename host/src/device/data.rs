@@ -93,6 +93,16 @@ impl<T: Shared> Staged<T> {
 }
 
 impl<'a, T: Shared> Input<'a, T> {
+    /// Copies one element to the host.
+    pub(crate) fn get(self, index: usize) -> Result<T> {
+        let mut element = [T::zeroed()];
+        match self {
+            Self::Host(values) => element[0] = values[index],
+            Self::Resident(array) => array.read_from(index, &mut element)?,
+        }
+        Ok(element[0])
+    }
+
     pub(super) fn on_cpu(self, len: usize) -> Result<&'a [T]> {
         match self {
             Self::Host(values) => Ok(&values[..len]),

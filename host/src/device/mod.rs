@@ -5,30 +5,48 @@ mod cpu;
 #[cfg_attr(not(feature = "cuda"), path = "without_cuda.rs")]
 mod cuda;
 mod data;
-mod launch;
+mod map;
 mod own;
+mod reduction;
 mod slots;
 mod streams;
+mod sums;
 
 pub use array::{Array, ArraysOf};
 pub use cpu::InstructionSet;
+pub use cuda::CallersContext;
 pub use data::{Input, Target};
-pub use launch::Reduction;
+pub(crate) use map::Mapping;
 pub use own::{Difference, Inputs, Total, Upload, compare, compare_with};
+pub use reduction::Reduction;
 pub use slots::{Leg, Slots};
+pub use sums::Sums;
 
 use crate::error::require;
 use crate::{Error, Result};
+use samebits_kernels::kernel::{Kernel, RawLaunch};
 use std::fmt;
 use std::str::FromStr;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 /// A CPU or a GPU. Cheap to clone.
 #[derive(Clone)]
-pub struct Device(Backend, Scratch);
+pub struct Device(Backend, Scratch, Stop);
 
 /// Memory that folds share, made on first use.
 type Scratch = Arc<Mutex<Option<Array<u64>>>>;
+
+/// A flag that ends launches once it is raised.
+#[derive(Clone, Default)]
+struct Stop(Option<Arc<AtomicBool>>);
+
+impl Stop {
+    fn check(&self) -> Result<()> {
+        let is_raised = self.0.as_ref().is_some_and(|flag| flag.load(Ordering::Relaxed));
+        if is_raised { Err(Error::Interrupted) } else { Ok(()) }
+    }
+}
 
 #[derive(Clone)]
 enum Backend {
@@ -82,23 +100,23 @@ pub fn gpus() -> Result<Vec<GpuInfo>> {
 }
 
 impl Device {
-    /// The CPU at its best instruction set, on rayon's global pool.
+    /// The CPU at its best instruction set, on the rayon pool of the calling thread.
     pub fn cpu() -> Self {
-        Self(Backend::Cpu(cpu::Cpu::best()), Scratch::default())
+        Self::of(Backend::Cpu(cpu::Cpu::best()))
+    }
+
+    fn of(backend: Backend) -> Self {
+        Self(backend, Scratch::default(), Stop::default())
     }
 
     /// The CPU with a given instruction set and its own threads.
     pub fn cpu_with(instruction_set: InstructionSet, threads: usize) -> Result<Self> {
-        cpu::Cpu::new(instruction_set, threads)
-            .map(|cpu| Self(Backend::Cpu(cpu), Scratch::default()))
+        cpu::Cpu::new(instruction_set, threads).map(|cpu| Self::of(Backend::Cpu(cpu)))
     }
 
     /// Starts the driver and opens a card. The error says why that cannot be done.
     pub fn gpu(ordinal: u32) -> Result<Self> {
-        Ok(Self(
-            Backend::Gpu(Arc::new(cuda::Gpu::open(ordinal)?), LaunchShape::default()),
-            Scratch::default(),
-        ))
+        Ok(Self::of(Backend::Gpu(Arc::new(cuda::Gpu::open(ordinal)?), LaunchShape::default())))
     }
 
     /// The same device and memory, with another layout for launches on a GPU.
@@ -108,9 +126,43 @@ impl Device {
             "{shape:?} is out of range"
         );
         Ok(match &self.0 {
-            Backend::Gpu(gpu, _) => Self(Backend::Gpu(gpu.clone(), shape), self.1.clone()),
+            Backend::Gpu(gpu, _) => {
+                Self(Backend::Gpu(gpu.clone(), shape), self.1.clone(), self.2.clone())
+            }
             Backend::Cpu(_) => self.clone(),
         })
+    }
+
+    /// The same device and memory, whose work ends in [`Error::Interrupted`] once `flag` is true.
+    ///
+    /// A CPU stops within a launch, and a GPU between launches.
+    pub fn stopped_by(&self, flag: Arc<AtomicBool>) -> Self {
+        let (mut backend, stop) = (self.0.clone(), Stop(Some(flag)));
+        if let Backend::Cpu(cpu) = &mut backend {
+            cpu.stop = stop.clone();
+        }
+        Self(backend, self.1.clone(), stop)
+    }
+
+    /// Runs a kernel on the card.
+    ///
+    /// # Safety
+    ///
+    /// `S` must be the raw form of `K`'s shape, and `launch` must meet that shape's `on_gpu`.
+    unsafe fn launch<K: Kernel, S>(
+        &self,
+        launch: RawLaunch<S, K::Params>,
+        work: Work,
+    ) -> Result<()> {
+        self.2.check()?;
+        let Backend::Gpu(gpu, layout) = &self.0 else { return Err(array::foreign()) };
+        // SAFETY: the caller's promise.
+        unsafe { gpu.launch::<K, S>(launch, work, *layout) }
+    }
+
+    /// The N of `gpu:N`, if this is a GPU.
+    pub fn ordinal(&self) -> Option<u32> {
+        self.card().ok().map(|gpu| gpu.info().ordinal)
     }
 
     fn card(&self) -> Result<&Arc<cuda::Gpu>> {

@@ -232,13 +232,9 @@ impl<K: Stencil> Slots<K> {
         let launched = unsafe {
             match &device.0 {
                 Backend::Cpu(cpu) => cpu.stencil::<K>(&shape),
-                Backend::Gpu(gpu, layout) => {
+                Backend::Gpu(..) => {
                     let launch = RawLaunch { tables: Default::default(), shape, params: () };
-                    gpu.launch::<K, _>(
-                        launch,
-                        Work::Crews { crews: jobs.len() as u32, tiles },
-                        *layout,
-                    )
+                    device.launch::<K, _>(launch, Work::Crews { crews: jobs.len() as u32, tiles })
                 }
             }
         };

@@ -39,8 +39,8 @@ impl Device {
         (mut output, mut notes): (Target<K::Output>, Target<K::Note>),
     ) -> Result<()> {
         let len = common_len(&[left.count(), right.count(), output.count(), notes.count()])?;
-        let (gpu, layout) = match &self.0 {
-            Backend::Gpu(gpu, layout) => (gpu, *layout),
+        let gpu = match &self.0 {
+            Backend::Gpu(gpu, _) => gpu,
             Backend::Cpu(cpu) => {
                 let args = Args::<K> { params, tables: tables.on_cpu()? };
                 return cpu.zip(
@@ -65,7 +65,7 @@ impl Device {
             let shared_bytes = zip::staging_bytes::<K>() as u32;
             // SAFETY: the parts are on this card, of `K`'s types and one length, and aligned as
             // allocations and `chunks` make them. The outputs are borrowed alone.
-            unsafe { gpu.launch::<K, _>(launch, Work::Tasks { tasks, shared_bytes }, layout)? };
+            unsafe { self.launch::<K, _>(launch, Work::Tasks { tasks, shared_bytes })? };
             output.collect(outputs.0, range.clone())?;
             notes.collect(outputs.1, range)?;
         }
@@ -82,8 +82,8 @@ impl Device {
         totals: &mut Totals,
     ) -> Result<()> {
         let len = common_len(&[left.count(), right.count()])?;
-        let (gpu, layout) = match &self.0 {
-            Backend::Gpu(gpu, layout) => (gpu, *layout),
+        let gpu = match &self.0 {
+            Backend::Gpu(gpu, _) => gpu,
             Backend::Cpu(cpu) => {
                 let args = Args::<K> { params, tables: tables.on_cpu()? };
                 totals.join(&cpu.fold(
@@ -115,7 +115,7 @@ impl Device {
             let tasks =
                 range.len().div_ceil(32 * fold::BATCH * fold::items_in_flight::<K>()) as u32;
             // SAFETY: as in `zip`. The kernel checks its indices into the sink.
-            unsafe { gpu.launch::<K, _>(launch, Work::AtOnce(tasks), layout)? };
+            unsafe { self.launch::<K, _>(launch, Work::AtOnce(tasks))? };
 
             // One copy is enough, unless very many warps made offers.
             let mut words = vec![0; sink.len().min(OFFERS + 128)];

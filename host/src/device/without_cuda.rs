@@ -8,6 +8,16 @@ use std::sync::Arc;
 pub enum Gpu {}
 pub struct Buffer;
 
+/// Puts back the thread's CUDA context when it is dropped. This build never changes it.
+pub struct CallersContext;
+
+impl CallersContext {
+    /// Notes the context.
+    pub fn keep() -> Self {
+        Self
+    }
+}
+
 fn absent<T>() -> Result<T> {
     Err(Error::Device("this build of samebits lacks the `cuda` feature".into()))
 }
@@ -52,12 +62,24 @@ impl Buffer {
         absent()
     }
 
-    pub fn read(&self, _: &mut [u8]) -> Result<()> {
+    pub fn read(&self, _: usize, _: &mut [u8]) -> Result<()> {
+        absent()
+    }
+
+    pub fn write(&mut self, _: &[u8]) -> Result<()> {
         absent()
     }
 
     pub fn fill(&mut self, _: usize, _: u8) -> Result<()> {
         absent()
+    }
+
+    pub unsafe fn borrowed(gpu: &Arc<Gpu>, _: u64, _: usize) -> Self {
+        match **gpu {}
+    }
+
+    pub fn address(&self) -> u64 {
+        0
     }
 
     pub fn address_on(&self, _: &Arc<Gpu>) -> Option<u64> {

@@ -1,5 +1,6 @@
 //! Reading and writing that every workload shares.
 
+mod chart;
 mod number;
 mod output;
 mod picture;
@@ -8,12 +9,14 @@ mod table_writer;
 mod text;
 mod toml_file;
 
+pub(crate) use chart::{Chart, round_ticks};
 pub(crate) use number::{evident_mark, parse_number};
-pub use output::{Output, check_not_an_input, remove_unfinished};
+pub use output::Output;
+pub(crate) use output::{check_not_an_input, remove_unfinished, with_scratch_file};
 pub(crate) use picture::Picture;
 pub use picture::PlotFormat;
 pub(crate) use table_reader::TableReader;
 pub(crate) use table_writer::{Column, TableWriter, Value};
-pub use table_writer::{TableFormat, TableTarget};
+pub use table_writer::{Columns, TableFormat, TableTarget, Values};
 pub(crate) use text::{open_text, printable, read_text};
 pub(crate) use toml_file::{TomlFile, within};

@@ -20,6 +20,18 @@ pub fn remove_unfinished() {
     unfinished().clear();
 }
 
+/// Lends a file in the temporary folder, whose name goes afterwards or on a signal.
+pub fn with_scratch_file<T>(work: impl FnOnce(File, &Path) -> T) -> io::Result<T> {
+    let mut list = unfinished();
+    let (file, temporary) = tempfile::Builder::new().prefix("samebits-").tempfile()?.into_parts();
+    let path = temporary.to_path_buf();
+    list.push(temporary);
+    drop(list);
+    let result = work(file, &path);
+    unfinished().retain(|other| **other != *path);
+    Ok(result)
+}
+
 /// Refuses an output that would replace one of the inputs.
 pub fn check_not_an_input<'a>(
     output: &Path,
@@ -122,10 +134,15 @@ impl Output {
         Ok(())
     }
 
-    /// Writes all of `bytes`, and finishes.
-    pub fn finish_with(mut self, bytes: &[u8]) -> Result<()> {
+    /// Writes all of `bytes`, and leaves the file to be finished with others.
+    pub fn holding(mut self, bytes: &[u8]) -> Result<Self> {
         self.write_all(bytes).map_err(self.error())?;
-        self.finish()
+        Ok(self)
+    }
+
+    /// Writes all of `bytes`, and finishes.
+    pub fn finish_with(self, bytes: &[u8]) -> Result<()> {
+        self.holding(bytes)?.finish()
     }
 }
 

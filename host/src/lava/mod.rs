@@ -27,7 +27,7 @@ pub use calibrate::{Calibration, calibrate};
 pub use course::Limit;
 pub use eruption::{Period, Vent};
 pub use flow::{Fit, Flow, Mapped, Summary, Volumes};
-pub use hazard::{Hazard, HazardMap, HazardSummary, Member, Range};
+pub use hazard::{Hazard, HazardMap, HazardStudy, HazardSummary, Member, Range};
 pub use parameters::{ParameterSet, Parameters};
 pub use plot::{plot_flow, plot_hazard};
 pub use results::Folder;

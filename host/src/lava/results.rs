@@ -3,7 +3,7 @@
 use super::flow::arrival_step;
 use super::{Flow, HazardMap, Member, Scenario, state};
 use crate::files::{
-    Column, Output, TableFormat, TableTarget, TableWriter, Value, Value::Float, check_not_an_input,
+    Column, Output, TableTarget, TableWriter, Value, Value::Float, check_not_an_input,
 };
 use crate::raster::{self, Format};
 use crate::{Error, Result};
@@ -47,15 +47,12 @@ impl<'a> Folder<'a> {
         Self::create(&self.path.join(format!("step_{step:09}")), self.scenario, Some(self.format))
     }
 
-    /// Where the DEM has no data, so has every grid.
-    fn grid(&self, name: &str, mut values: Vec<f64>) -> Result<Vec<Output>> {
-        let terrain = &self.scenario.terrain;
-        values
-            .iter_mut()
-            .zip(terrain.altitudes())
-            .filter(|(_, z)| z.is_nan())
-            .for_each(|(value, _)| *value = f64::NAN);
-        raster::write(terrain.grid(), &values, self.format, &self.path.join(name))
+    fn grids(&self, grids: impl Iterator<Item = NamedGrid>) -> Result<Vec<Output>> {
+        let (mut outputs, grid) = (Vec::new(), self.scenario.terrain.grid());
+        for (name, values) in grids {
+            outputs.extend(raster::write(grid, &values, self.format, &self.path.join(name))?);
+        }
+        Ok(outputs)
     }
 
     fn finish(&self, mut outputs: Vec<Output>, summary: &impl serde::Serialize) -> Result<()> {
@@ -67,28 +64,7 @@ impl<'a> Folder<'a> {
 
     /// Writes a flow's grids, its summary, and the state to resume from.
     pub fn write_flow(&self, flow: &Flow) -> Result<()> {
-        let (terrain, clock_s) = (&self.scenario.terrain, self.scenario.parameters.clock_s);
-        let len = terrain.grid().len();
-        // What each grid holds where nothing has happened, the DEM for `None`, and then elsewhere.
-        type Layer<'a> = (Option<f64>, &'a dyn Fn(&Cell) -> f64);
-        let layers: [Layer; 5] = [
-            (Some(0.0), &|cell| cell.molten),
-            (Some(0.0), &|cell| cell.settled),
-            (Some(0.0), &|cell| cell.temperature),
-            (None, &|cell| cell.ground),
-            (Some(f64::NAN), &|cell| {
-                if cell.reached > 0.0 { arrival_step(cell) * clock_s } else { f64::NAN }
-            }),
-        ];
-        let mut outputs = Vec::new();
-        for (name, (elsewhere, value)) in FLOW_GRIDS.into_iter().zip(layers) {
-            let mut values =
-                elsewhere.map_or_else(|| terrain.altitudes().to_vec(), |value| vec![value; len]);
-            for (index, cell) in flow.cells.iter().filter(|(index, _)| !terrain.is_border(*index)) {
-                values[*index] = value(cell);
-            }
-            outputs.extend(self.grid(name, values)?);
-        }
+        let mut outputs = self.grids(flow.grids(self.scenario))?;
         let mut output = Output::create(&self.path.join(state::NAME))?;
         state::write(&mut output, self.scenario, flow).map_err(output.error())?;
         outputs.push(output);
@@ -97,14 +73,60 @@ impl<'a> Folder<'a> {
 
     /// Writes a hazard map's grids, its summary, and a row for each run.
     pub fn write_hazard(&self, map: &HazardMap) -> Result<()> {
-        let mut outputs = Vec::new();
-        for (name, values) in HAZARD_GRIDS.into_iter().zip([
-            &map.probability,
-            &map.max_thickness_m,
-            &map.earliest_arrival_s,
-        ]) {
-            outputs.extend(self.grid(name, values.clone())?);
-        }
+        let mut outputs = self.grids(map.grids(self.scenario))?;
+        outputs.push(map.write_runs(TableTarget::create(&self.path.join(RUNS))?)?);
+        self.finish(outputs, &map.summary)
+    }
+}
+
+/// A name, and a value for each cell.
+type NamedGrid = (&'static str, Vec<f64>);
+
+/// Where the DEM has no data, so has every grid.
+fn masked(scenario: &Scenario, mut values: Vec<f64>) -> Vec<f64> {
+    let cells = values.iter_mut().zip(scenario.terrain.altitudes());
+    cells.filter(|(_, z)| z.is_nan()).for_each(|(value, _)| *value = f64::NAN);
+    values
+}
+
+impl Flow {
+    /// The grids of a folder of results, each with its name. NaN is no data.
+    pub fn grids(&self, scenario: &Scenario) -> impl Iterator<Item = NamedGrid> {
+        // What each grid holds where nothing has happened, the DEM for `None`, and then elsewhere.
+        type Layer = (Option<f64>, fn(&Cell, f64) -> f64);
+        let layers: [Layer; 5] = [
+            (Some(0.0), |cell, _| cell.molten),
+            (Some(0.0), |cell, _| cell.settled),
+            (Some(0.0), |cell, _| cell.temperature),
+            (None, |cell, _| cell.ground),
+            (Some(f64::NAN), |cell, clock_s| {
+                if cell.reached > 0.0 { arrival_step(cell) * clock_s } else { f64::NAN }
+            }),
+        ];
+        let (terrain, len) = (&scenario.terrain, scenario.terrain.grid().len());
+        FLOW_GRIDS.into_iter().zip(layers).map(move |(name, (elsewhere, value))| {
+            let mut values =
+                elsewhere.map_or_else(|| terrain.altitudes().to_vec(), |value| vec![value; len]);
+            for (index, cell) in self.cells.iter().filter(|(index, _)| !terrain.is_border(*index)) {
+                values[*index] = value(cell, scenario.parameters.clock_s);
+            }
+            (name, masked(scenario, values))
+        })
+    }
+}
+
+impl HazardMap {
+    /// The grids of a folder of results, each with its name. NaN is no data.
+    pub fn grids(&self, scenario: &Scenario) -> impl Iterator<Item = NamedGrid> {
+        let all = [&self.probability, &self.max_thickness_m, &self.earliest_arrival_s];
+        HAZARD_GRIDS
+            .into_iter()
+            .zip(all)
+            .map(|(name, values)| (name, masked(scenario, values.clone())))
+    }
+
+    /// Writes a row for each run. The caller [finishes](Output::finish) the file.
+    pub fn write_runs(&self, target: TableTarget) -> Result<Output> {
         let columns = vec![
             Column("run", Value::Integer(|member: &Member| member.run.into())),
             Column("vent_x_m", Float(|member| member.vent_m[0])),
@@ -115,13 +137,8 @@ impl<'a> Folder<'a> {
             Column("area_m2", Float(|member| member.area_m2)),
             Column("lost_m3", Float(|member| member.lost_m3)),
         ];
-        let target = TableTarget {
-            output: Output::create(&self.path.join(RUNS))?,
-            format: TableFormat::Csv,
-        };
         let mut table = TableWriter::new(target, columns)?;
-        table.write(&map.members)?;
-        outputs.push(table.into_output()?);
-        self.finish(outputs, &map.summary)
+        table.write(&self.members)?;
+        table.into_output()
     }
 }

@@ -96,6 +96,11 @@ impl<'a> Ensemble<'a> {
         Ok(Self { scenario, slots: scenario.terrain.slots(device, most_at_once)? })
     }
 
+    /// How many runs go at once.
+    pub fn at_once(&self) -> usize {
+        self.slots.count()
+    }
+
     /// Runs each course to its end, and hands over its number and flow, in no fixed order.
     pub fn run(
         &mut self,

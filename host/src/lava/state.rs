@@ -46,7 +46,13 @@ fn convert<A: Copy, B: From<A>>(cells: &[(usize, A)]) -> Vec<(usize, B)> {
 }
 
 pub(super) fn write(output: impl Write, scenario: &Scenario, flow: &Flow) -> io::Result<()> {
-    let file = File {
+    let mut output = io::BufWriter::new(output);
+    serde_json::to_writer(&mut output, &file_of(scenario, flow))?;
+    output.flush()
+}
+
+fn file_of<'a>(scenario: &'a Scenario, flow: &Flow) -> File<&'a [f64]> {
+    File {
         version: VERSION,
         name: scenario.name.clone(),
         notes: scenario.notes.clone(),
@@ -61,10 +67,22 @@ pub(super) fn write(output: impl Write, scenario: &Scenario, flow: &Flow) -> io:
         lava_at_start: convert(&scenario.lava_at_start),
         cells: convert(&flow.cells),
         altitudes: scenario.terrain.altitudes(),
-    };
-    let mut output = io::BufWriter::new(output);
-    serde_json::to_writer(&mut output, &file)?;
-    output.flush()
+    }
+}
+
+impl Scenario {
+    /// All that its runs need, for another process of this release. It is not a stored format.
+    pub(crate) fn pack(&self) -> Vec<u8> {
+        let flow = Flow { progress: Progress::default(), cells: Vec::new() };
+        serde_json::to_vec(&(file_of(self, &flow), &self.hazard))
+            .expect("no key is other than text")
+    }
+
+    pub(crate) fn unpack(bytes: &[u8]) -> Result<Self> {
+        let damaged = |error| Error::Input(format!("the packed scenario is damaged: {error}"));
+        let (file, hazard) = serde_json::from_slice(bytes).map_err(damaged)?;
+        Ok(Self { hazard, ..State::of(file)?.scenario })
+    }
 }
 
 impl State {

@@ -12,7 +12,7 @@
 mod job;
 mod layout;
 
-pub use job::{Job, Operation};
+pub(crate) use job::{Job, Operation};
 pub use samebits_kernels::exact::Integer;
 pub use samebits_kernels::matrix::{Matrix, Status};
 

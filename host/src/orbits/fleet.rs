@@ -2,6 +2,7 @@
 
 use super::{ElementSet, FiledSystem};
 use crate::files::{Column, Value};
+use crate::parts::Identity;
 use crate::time::{DAY, Times, seconds};
 use crate::{Array, Device, Result};
 use rayon::prelude::*;
@@ -45,19 +46,32 @@ pub struct Fleet {
     absences: Vec<Absence>,
     /// For each satellite, the furthest that the run gets from the epoch in use.
     ages: Vec<i64>,
+    /// Of the times and of the elements in use.
+    identity: Identity,
 }
 
 impl Fleet {
     fn empty(times: Times, dated: bool, satellite_count: usize) -> Self {
         let (orbits, deep, owners, absences, ages) = Default::default();
-        Self { times, dated, orbits, deep, owners, satellite_count, absences, ages }
+        let identity = Identity::new("fleet").with(&[times.first(), times.step(), times.last()]);
+        Self { times, dated, orbits, deep, owners, satellite_count, absences, ages, identity }
     }
 
     /// A filed system, with times counted from its elements.
     pub fn of_filed(system: &FiledSystem, times: Times) -> Self {
+        Self::precessing(system, times, 0.0)
+    }
+
+    /// The same, with degrees a second added to the drift of every node.
+    pub(super) fn precessing(system: &FiledSystem, times: Times, precession: f64) -> Self {
         let mut fleet = Self::empty(times, false, system.satellites.len());
         for (id, satellite) in (1..).zip(&system.satellites) {
-            let mut orbit = Orbit::filed(&satellite.elements);
+            let e = &satellite.elements;
+            let angles = [e.inclination_deg, e.node_deg, e.perigee_deg, e.anomaly_deg];
+            fleet.identity =
+                fleet.identity.with(&[e.axis_m, e.eccentricity, precession]).with(&angles);
+            let mut orbit = Orbit::filed(e);
+            orbit.precess(precession);
             orbit.confine(&[], times.first(), times.last());
             fleet.orbits.push(orbit);
             fleet.owners.push(Satellite { id, name: satellite.name.clone() });
@@ -84,7 +98,10 @@ impl Fleet {
                 fleet.deep.extend(deep);
                 fleet.orbits.push(orbit);
                 fleet.owners.push(satellite.clone());
-                let epoch = set.elements.epoch;
+                let (e, epoch) = (&set.elements, set.elements.epoch);
+                fleet.identity = (fleet.identity.with(&[set.norad_id.into(), epoch]))
+                    .with(&[e.mean_motion, e.eccentricity, e.bstar])
+                    .with(&[e.inclination_deg, e.node_deg, e.perigee_deg, e.anomaly_deg]);
                 turns.push((epoch, first, last));
                 age = age.max(last - epoch).max(epoch - first);
             }
@@ -129,6 +146,11 @@ impl Fleet {
         &self.owners
     }
 
+    /// One of the orbits of the satellite with that [`id`](Satellite::id).
+    pub fn orbit_of(&self, id: u32) -> Option<usize> {
+        self.owners.binary_search_by_key(&id, |owner| owner.id).ok()
+    }
+
     /// Who is missing when, in order of satellite.
     pub fn absences(&self) -> &[Absence] {
         &self.absences
@@ -144,6 +166,24 @@ impl Fleet {
                 self.satellite_count
             )
         })
+    }
+
+    /// The identity of a study of this fleet, before its own settings are added.
+    pub(super) fn identity(&self, study: &str) -> Identity {
+        self.identity.clone().with(study.as_bytes())
+    }
+
+    /// Roughly what finding every sighting's alpha takes on one CPU core, for choosing a device.
+    pub(super) fn sighting_seconds(&self, stations: usize, min_elevation_deg: f64) -> f64 {
+        let (orbits, deep) = (self.orbits.len() as f64, self.deep.len() as f64);
+        let stations = stations as f64;
+        // Long steps defeat culling, and a high mask leaves few sightings.
+        let coarse = (self.times.step() as f64 / 60e9).min(1.0);
+        let share =
+            if min_elevation_deg < 0.0 { 0.5 } else { 0.04 / (1.0 + min_elevation_deg / 5.0) };
+        let effort = orbits * (0.6 + 8.0 * coarse + stations * (12.0 * share + 2.0 * coarse))
+            + deep * (100.0 + 5.0 * stations);
+        2e-9 * effort * self.times.count() as f64
     }
 
     /// The column that says when.
@@ -250,13 +290,20 @@ impl Resident<'_> {
     pub fn advance(&mut self, first: u64, most: usize) -> Result<usize> {
         let times = self.fleet.times;
         let mut count = (times.count() - first).min(most as u64);
-        if let Some(deep) = &mut self.prepared {
+        if self.prepared.is_some() {
             // Each item integrates from the chunk's edge, so a short chunk is cheaper.
             count = count.min((DAY / times.step()).max(32) as u64);
-            let (from, to) = (times.at(first), times.at(first + count - 1));
+        }
+        self.prepare(times.at(first), times.at(first + count - 1))?;
+        Ok(count as usize)
+    }
+
+    /// Readies the tables for the instants `from..=to`, which are best within a day.
+    pub fn prepare(&mut self, from: i64, to: i64) -> Result<()> {
+        if let Some(deep) = &mut self.prepared {
             self.fleet.orbits.iter().for_each(|orbit| orbit.prepare(deep, from, to));
             self.deep = self.device.upload(deep)?;
         }
-        Ok(count as usize)
+        Ok(())
     }
 }

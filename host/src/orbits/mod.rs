@@ -1,21 +1,26 @@
-//! Satellites and earth stations: propagation, and alpha.
+//! Satellites and earth stations: propagation, alpha, and the studies that stand on it.
 
 mod alpha;
+pub mod coverage;
+mod earth;
 mod elements;
+pub mod epfd;
+pub mod events;
 mod filed;
 mod fleet;
 mod propagate;
+mod site_table;
 mod sites;
 
-pub use alpha::{
-    Least, MAX_PLOTTED, PositionsReport, RowOutput, StationSummary, Study, Within,
-    alpha_of_position_file, plot_skies,
-};
+pub use alpha::{Least, RowOutput, StationSummary, Study, Within, alpha_of_positions, plot_skies};
+pub(crate) use alpha::{MAX_PLOTTED, PositionsReport, alpha_of_position_file, checked_thresholds};
+pub use earth::EarthModel;
 pub use elements::{Catalogue, ElementSet, ReadOptions};
 pub use filed::{FiledSatellite, FiledSystem};
 pub use fleet::{Absence, Fleet, Satellite};
 pub use propagate::write_states;
-pub use sites::{EarthModel, MAX_SITES, Site, read_sites};
+pub use site_table::read_sites;
+pub use sites::{MAX_SITES, Site};
 
 /// The most element sets, or satellites of a filed system, in one run.
 pub const MAX_ORBITS: usize = 200_000;

@@ -2,6 +2,7 @@
 
 use super::Fleet;
 use super::fleet::Timed;
+use crate::device::Mapping;
 use crate::files::{Column, TableTarget, TableWriter, Value::Float};
 use crate::{Device, Result};
 use samebits_kernels::orbit::{Frame, State, States};
@@ -54,12 +55,12 @@ pub fn write_states(
 
     let (times, owners) = (fleet.times(), fleet.owners());
     let mut resident = fleet.upload(device)?;
-    let (mut done, mut rows) = (0, Vec::new());
+    let (mut done, mut rows, mut mapping) = (0, Vec::new(), Mapping::<States>::default());
     while done < times.count() {
         let count = resident.advance(done, STATES_PER_CHUNK.div_ceil(owners.len().max(1)))?;
         let instants: Vec<i64> = (done..).take(count).map(|step| times.at(step)).collect();
         let tables = (&resident.orbits, &resident.deep);
-        let states = device.map_slice::<States>(frame, tables, owners.len(), &instants)?;
+        let states = device.map_into(frame, tables, owners.len(), &instants, &mut mapping)?;
 
         rows.clear();
         for (column, &instant) in instants.iter().enumerate() {

@@ -1,81 +1,42 @@
 //! Earth stations as users give them.
 
+use super::EarthModel;
 use crate::error::require;
-use crate::files::{TableReader, open_text, parse_number};
+use crate::files::parse_number;
 use crate::{Error, Result};
 use samebits_kernels::DVec3;
-use samebits_kernels::geometry::{Earth, Horizon};
+use samebits_kernels::geometry::Horizon;
 use samebits_kernels::math::atan2;
-use std::collections::HashMap;
-use std::fmt;
-use std::path::Path;
+use std::collections::HashSet;
 
 /// The most stations in one run.
 pub const MAX_SITES: usize = 10_000;
 
-/// The shape that stations stand on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum EarthModel {
-    /// The WGS84 ellipsoid
-    Wgs84,
-    /// The sphere of ITU-R S.1503, of radius 6378.145 km
-    S1503,
+/// Refuses no stations, too many, two of one name, or an impossible least elevation for them.
+pub(super) fn check_sites(sites: &[Site], min_elevation_deg: f64) -> Result<()> {
+    require!(
+        (1..=MAX_SITES).contains(&sites.len()),
+        "a study takes from 1 to {MAX_SITES} stations"
+    );
+    let mut names = HashSet::new();
+    for site in sites {
+        require!(names.insert(&site.name), "the station `{}` is given twice", site.name);
+    }
+    check_elevation(min_elevation_deg)
 }
 
-impl EarthModel {
-    /// The kernels' form of it.
-    pub fn shape(self) -> Earth {
-        match self {
-            Self::Wgs84 => Earth::WGS84,
-            Self::S1503 => Earth::S1503,
-        }
-    }
-
-    /// The height in metres of an Earth-fixed station, if a station can be there.
-    pub(super) fn height_of(self, position: DVec3) -> Result<f64> {
-        require!(
-            position.abs().max_element() <= 1e9 && position.is_finite(),
-            "the station is far from the Earth"
-        );
-        let earth = self.shape();
-        let is_near_centre = position.abs().max_element() < 1e6;
-        require!(
-            !is_near_centre,
-            "the station is deep underground; Earth-fixed coordinates are in metres"
-        );
-        self.check_height(earth.height(&earth.horizon_of(position)))
-    }
-
-    fn check_height(self, height_m: f64) -> Result<f64> {
-        let km = height_m.abs() / 1000.0;
-        // A micrometre's grace, for a height that came back from coordinates.
-        require!(
-            height_m >= -1_000.000_001,
-            "the station is {km:.1} km underground on {self}; check its units and --earth"
-        );
-        require!(km <= 30_000.0, "the station is {km:.0} km up, and the limit is 30000 km");
-        Ok(height_m)
-    }
-
-    /// Words that complete "a station is", if it is higher than any ground.
-    pub(super) fn height_warning(self, height_m: f64) -> Option<String> {
-        (height_m > 9000.0).then(|| {
-            format!(
-                "{:.1} km above {self}; if it is on the ground, check its units and --earth",
-                height_m / 1000.0
-            )
-        })
-    }
+pub(super) fn check_elevation(min_elevation_deg: f64) -> Result<()> {
+    require!(
+        min_elevation_deg.abs() <= 90.0,
+        "the minimum elevation {min_elevation_deg} is outside -90 to 90"
+    );
+    Ok(())
 }
 
-impl fmt::Display for EarthModel {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(match self {
-            Self::Wgs84 => "the WGS84 ellipsoid",
-            Self::S1503 => "the S.1503 sphere",
-        })
-    }
+/// A longitude within ±180, from one that may go on to 360.
+pub(super) fn longitude(lon_deg: f64) -> Result<f64> {
+    require!((-180.0..=360.0).contains(&lon_deg), "the longitude {lon_deg} is outside -180 to 360");
+    Ok(if lon_deg > 180.0 { lon_deg - 360.0 } else { lon_deg })
 }
 
 /// A named earth station, checked.
@@ -106,13 +67,14 @@ impl Site {
         earth: EarthModel,
     ) -> Result<Self> {
         require!(lat_deg.abs() <= 90.0, "the latitude {lat_deg} is outside -90 to 90");
-        require!(
-            (-180.0..=360.0).contains(&lon_deg),
-            "the longitude {lon_deg} is outside -180 to 360"
-        );
+        let east = longitude(lon_deg)?;
         let horizon = earth.shape().horizon_at(lat_deg, lon_deg, earth.check_height(height_m)?);
-        let lon_deg = if lon_deg > 180.0 { lon_deg - 360.0 } else { lon_deg };
-        Ok(Self::named(name, [lat_deg, lon_deg, height_m], earth, horizon))
+        Ok(Self::named(name, [lat_deg, east, height_m], earth, horizon))
+    }
+
+    /// The numbers that results depend on, for a study's [`Identity`](crate::parts::Identity).
+    pub(super) fn place(&self) -> [f64; 4] {
+        [self.lat_deg, self.lon_deg, self.height_m, self.earth.shape().radius]
     }
 
     /// A station by Earth-fixed coordinates in metres.
@@ -174,11 +136,11 @@ impl Site {
     }
 }
 
-fn parse_latitude(text: &str, mark: char) -> Result<f64, String> {
+pub(super) fn parse_latitude(text: &str, mark: char) -> Result<f64, String> {
     parse_angle(text, mark, ['N', 'S'])
 }
 
-fn parse_longitude(text: &str, mark: char) -> Result<f64, String> {
+pub(super) fn parse_longitude(text: &str, mark: char) -> Result<f64, String> {
     parse_angle(text, mark, ['E', 'W'])
 }
 
@@ -194,103 +156,4 @@ fn parse_angle(text: &str, mark: char, hemispheres: [char; 2]) -> Result<f64, St
         }
         _ => Ok(degrees),
     }
-}
-
-/// A column's name without the words that do not tell columns apart: `station_lat_deg` is `lat`.
-fn stem(name: &str) -> &str {
-    let name =
-        ["station_", "site_"].iter().find_map(|word| name.strip_prefix(word)).unwrap_or(name);
-    let units = ["_deg", "_degrees", "_m", "_metres", "_meters"];
-    match name {
-        "elevation_deg" | "elevation_degrees" | "elevation" => name,
-        _ => units.iter().find_map(|unit| name.strip_suffix(unit)).unwrap_or(name),
-    }
-}
-
-const LATITUDE: &[&str] = &["lat", "latitude"];
-const LONGITUDE: &[&str] = &["lon", "long", "lng", "longitude"];
-const HEIGHT: &[&str] = &["height", "alt", "altitude", "elev", "elevation", "h"];
-
-/// Reads a table with columns `lat_deg`, `lon_deg` and perhaps `height_m`, or `x_m`, `y_m` and
-/// `z_m`; and perhaps `name`.
-pub fn read_sites(path: &Path, earth: EarthModel) -> Result<Vec<Site>> {
-    let has =
-        |names: &[String], stems: &[&str]| names.iter().any(|name| stems.contains(&stem(name)));
-    let is_geodetic = |names: &[String]| has(names, LATITUDE) && has(names, LONGITUDE);
-    let is_header = |names: &[String]| {
-        is_geodetic(names) || ["x", "y", "z"].iter().all(|axis| has(names, &[axis]))
-    };
-    let mut table = TableReader::new(
-        path,
-        open_text(path)?,
-        "lat_deg and lon_deg, or x_m, y_m and z_m",
-        is_header,
-    )?;
-
-    let header = table.header().to_vec();
-    let column = |stems: &[&str]| {
-        table.column(
-            &header
-                .iter()
-                .map(String::as_str)
-                .filter(|name| stems.contains(&stem(name)))
-                .collect::<Vec<_>>(),
-        )
-    };
-    let geodetic = is_geodetic(&header);
-    let stems = if geodetic { [LATITUDE, LONGITUDE, HEIGHT] } else { [&["x"][..], &["y"], &["z"]] };
-    let coordinates = [column(stems[0])?, column(stems[1])?, column(stems[2])?];
-    let name = column(&["name"])?.or(column(&["station", "site"])?).or(column(&["id"])?);
-    // Taking such a column for nothing, or for metres, could be wrong without a sign.
-    let is_unclear = |name: &&String| match stem(name).split_once('_') {
-        Some((quantity, unit)) => {
-            HEIGHT.contains(&quantity) && !unit.starts_with("deg") && coordinates[2].is_none()
-        }
-        None => stem(name) == "elevation" && name.ends_with("elevation"),
-    };
-    if let Some(unclear) = header.iter().find(is_unclear).filter(|_| geodetic) {
-        return Err(Error::in_file(
-            path,
-            format!("the column `{unclear}` may be a height; give heights in metres as `height_m`"),
-        ));
-    }
-
-    let (mut sites, mut lines) = (Vec::new(), HashMap::new());
-    while table.advance()? {
-        let [Some(first), Some(second), third] = coordinates else {
-            unreachable!("the header has them")
-        };
-        let third = third.filter(|&column| !geodetic || !table.text(column).is_empty());
-        let third = third.map_or(Ok(0.0), |column| table.number(column))?;
-        let name = name.map(|column| table.text(column));
-        let site = if geodetic {
-            Site::geodetic(
-                name,
-                table.parse(first, parse_latitude)?,
-                table.parse(second, parse_longitude)?,
-                third,
-                earth,
-            )
-        } else {
-            Site::earth_fixed(
-                name,
-                DVec3::new(table.number(first)?, table.number(second)?, third),
-                earth,
-            )
-        };
-        let site = site.map_err(|error| table.error(error))?;
-        if let Some(earlier) = lines.insert(site.name.clone(), table.line()) {
-            return Err(
-                table.error(format!("line {earlier} also has a station named `{}`", site.name))
-            );
-        }
-        sites.push(site);
-        require!(
-            sites.len() <= MAX_SITES,
-            "{}: over the limit of {MAX_SITES} stations",
-            path.display()
-        );
-    }
-    require!(!sites.is_empty(), "{}: it lists no station", path.display());
-    Ok(sites)
 }

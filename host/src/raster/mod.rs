@@ -14,6 +14,7 @@ mod stored;
 
 pub use crs::Crs;
 pub use format::{Format, write};
+pub(crate) use geotiff::write_bands;
 pub use grid::{Grid, MAX_CELLS};
 pub use outline::{is_geojson, read_outline};
 

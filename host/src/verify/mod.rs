@@ -1,6 +1,7 @@
 //! Checking the promise on this machine: every workload, in every setting, against its digest.
 
 mod exhaustive;
+mod spectrum;
 mod workloads;
 
 pub use exhaustive::{Sweep, sweep};

@@ -1,9 +1,9 @@
 //! A small run of each built-in workload, on invented input that takes its rare paths too.
 
+use super::spectrum;
 use crate::arrays::{
     self, Abs, Add, Arg, Complex, Conj, Cos, Div, Exp, Log, Mul, Neg, Sin, Sqrt, Sub,
 };
-use crate::draws::Draws;
 use crate::lava::{HazardMap, Limit, Run, Scenario};
 use crate::matrices::{self, Integer, Status, as_matrices};
 use crate::orbits::{EarthModel, ElementSet, FiledSystem, Fleet, Site, Study};
@@ -12,6 +12,7 @@ use crate::{Device, Result};
 use bytemuck::{Pod, cast_slice, zeroed_vec};
 use samebits_kernels::DVec3;
 use samebits_kernels::alpha::AlphaOfPairs;
+use samebits_kernels::draws::Draws;
 use samebits_kernels::geometry::Earth;
 use samebits_kernels::orbit::{Frame, MeanElements, States};
 use samebits_kernels::probe::MathProbe;
@@ -22,10 +23,13 @@ use samebits_kernels::shapes::stencil::Fields;
 type Workload = fn(&Device, usize) -> Result<Vec<u8>>;
 
 /// Each with its digest. Change one only for a change in results that can be explained.
-pub const WORKLOADS: [(&str, &str, Workload); 7] = [
+pub const WORKLOADS: [(&str, &str, Workload); 10] = [
     ("math", "835a34aae5b06ce90626e6d9", math),
     ("sgp4", "1749206155c98cb38287f019", sgp4),
     ("alpha", "2a2d18db332b956b82c7303d", alpha),
+    ("events", "19b98022cec7f8b8c3058bb1", spectrum::events),
+    ("coverage", "0a111ef69c93388a72099900", spectrum::coverage),
+    ("epfd", "a9a1367ee1630b7469f77e5d", spectrum::epfd),
     ("lava", "a4da2235829c0757f762679e", lava),
     ("hazard", "5850740c3780245bd87b1abe", hazard),
     ("matrix", "01d15d1ac40fe83dde69f764", matrix),
@@ -73,7 +77,7 @@ fn math(device: &Device, chunk: usize) -> Result<Vec<u8>> {
 }
 
 /// Low, decaying, oval and both kinds of resonant orbits.
-fn fleet(times: Times) -> Fleet {
+pub fn fleet(times: Times) -> Fleet {
     const KINDS: [[f64; 3]; 6] = [
         [15.1, 2e-4, 1e-4],
         [13.2, 0.02, 1e-3],

@@ -7,6 +7,7 @@ use samebits::Device;
 use samebits::lava::{HazardMap, Limit, Scenario};
 
 pub fn register(suite: &mut Suite) {
+    suite.on_each_device(a_stored_half_merges_into_the_same_map);
     suite.on_each_device(a_hazard_map_sums_its_runs);
     suite.on_each_device(run_k_depends_only_on_the_seed_and_k);
     suite.once(draws_follow_the_hazard_table);
@@ -151,4 +152,15 @@ fn calibration_finds_a_flow_again_and_run_reproduces_it(device: &Device) -> Resu
     }
     assert!(folder.text("elsewhere/best.toml")?.contains("dem = \"../hill.asc\""));
     folder.refuses("lava calibrate hill.toml -o hill.toml", "is an input")
+}
+
+/// The stored half is in version 1 of the checkpoint.
+fn a_stored_half_merges_into_the_same_map(device: &Device) -> Result<()> {
+    let (folder, study) = (Folder::on(device)?, "lava hazard --runs 4 --steps 60");
+    folder.write("first", include_bytes!("../../data/hazard-v1.checkpoint"))?;
+    folder.run(&format!("{study} --part 2/2 --checkpoint second"))?;
+    folder.run(&format!("{study} --merge second first -o merged"))?;
+    folder.run(&format!("{study} -o whole"))?;
+    assert!(super::files_of(&folder, "merged")? == super::files_of(&folder, "whole")?);
+    folder.refuses(&format!("{study} --seed 1 --merge first second -o other"), "other input")
 }

@@ -9,6 +9,21 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+/// Entries that wait on latency, and gain more by further warps than they lose by a few spills.
+const MOST_REGISTERS: [(&str, u32); 5] =
+    [("alpha_survey", 96), ("coverage", 96), ("epfd", 96), ("lava", 128), ("refine", 168)];
+
+/// Rust has no attribute for this directive.
+fn limit_registers(mut ptx: String) -> String {
+    for (entry, most) in MOST_REGISTERS {
+        if let Some(start) = ptx.find(&format!(".entry {entry}(")) {
+            let body = start + ptx[start..].find('{').expect("an entry has a body");
+            ptx.insert_str(body, &format!(".maxnreg {most}\n"));
+        }
+    }
+    ptx
+}
+
 fn folder() -> PathBuf {
     root().join("gpu-kernels/ptx")
 }
@@ -48,7 +63,8 @@ pub fn build(out: Option<PathBuf>, ptxas: Option<&Path>) -> Result<()> {
     for module in modules()? {
         let ptx = with_compiler(|compiler| compiler.compile(&module, &module))
             .with_context(|| format!("in module {module}"))?;
-        files.push((out.join(module).with_extension("ptx"), header.clone() + &ptx));
+        files
+            .push((out.join(module).with_extension("ptx"), header.clone() + &limit_registers(ptx)));
     }
     fs::create_dir_all(&out)?;
     for (path, text) in files {

@@ -94,6 +94,11 @@ impl<const N: usize> Lanes<N> {
     }
 
     #[inline(always)]
+    pub(super) fn store_changes<const COUNT: usize>(&self, slot: &Slot, tile: u32) {
+        self.store::<COUNT>(slot, tile, 0);
+    }
+
+    #[inline(always)]
     pub(super) fn store<const COUNT: usize>(&self, slot: &Slot, tile: u32, first_plane: usize) {
         for (which, plane) in self.0[..COUNT].iter().enumerate() {
             for (row, numbers) in (0..HIGH).zip(plane.as_chunks::<{ WIDE as usize }>().0) {

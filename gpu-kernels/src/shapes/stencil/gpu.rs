@@ -7,6 +7,7 @@ use super::slot::{Slot, WIDE};
 use super::{RawShape, Report, Stencil, TILE, sweep};
 use crate::device::{self, WARP, ballot, lane, shuffle};
 use crate::kernel::RawLaunch;
+use crate::shapes::unrolled;
 use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 const _: () = assert!(TILE == WARP);
@@ -139,6 +140,22 @@ impl<const N: usize> Lanes<N> {
         if which_lane == lane() {
             self.0 = change(self.0);
         }
+    }
+
+    /// Writes the first numbers to the first planes. Most fields seldom change, and memory binds.
+    #[inline(always)]
+    pub(super) fn store_changes<const COUNT: usize>(&self, slot: &Slot, tile: u32) {
+        let place = own_place(slot, tile);
+        let before = slot.cell(place);
+        unrolled(
+            COUNT,
+            #[inline(always)]
+            |plane| {
+                if self.0[plane].to_bits() != before[plane].to_bits() {
+                    slot.set(plane, place, self.0[plane]);
+                }
+            },
+        );
     }
 
     /// Writes the first numbers to consecutive planes.

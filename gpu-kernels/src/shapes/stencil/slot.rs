@@ -8,10 +8,9 @@ use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 pub(super) const WIDE: u32 = 8;
 pub(super) const HIGH: u32 = TILE / WIDE;
 
-/// After the fields come the eight amounts sent, their label, and their sum.
-pub(super) const SENT_PLANES: usize = 10;
+/// After the fields come the eight amounts sent, and their label.
+pub(super) const SENT_PLANES: usize = 9;
 const LABEL: usize = FIELDS + 8;
-const SUM: usize = FIELDS + 9;
 
 shared_struct! {
     /// Where cells are. The grid has a margin of one tile, so every neighbour is in bounds.
@@ -192,7 +191,11 @@ impl Slot<'_> {
                 }
             },
         );
-        (self.get(SUM, place), received)
+        let [a, b, c, d, e, f, g, h] = eight(
+            #[inline(always)]
+            |k| self.get(FIELDS + k, place),
+        );
+        (((a + b) + (c + d)) + ((e + f) + (g + h)), received)
     }
 
     #[inline(always)]

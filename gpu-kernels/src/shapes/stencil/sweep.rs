@@ -206,7 +206,7 @@ impl<K: Stencil> Sweep<'_, K> {
                 |place| {
                     let ([a, b, c, d, e, f, g, h], label) =
                         K::send(rule, slot.cell(place), &slot.around(place));
-                    [a, b, c, d, e, f, g, h, label, ((a + b) + (c + d)) + ((e + f) + (g + h))]
+                    [a, b, c, d, e, f, g, h, label]
                 },
             );
             parcels.store::<SENT_PLANES>(slot, tile, FIELDS);
@@ -275,7 +275,7 @@ impl<K: Stencil> Sweep<'_, K> {
                 );
             }
         }
-        cells.store::<FIELDS>(slot, tile, 0);
+        cells.store_changes::<FIELDS>(slot, tile);
         Crew::each_bit(
             woken,
             #[inline(always)]

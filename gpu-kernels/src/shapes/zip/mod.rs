@@ -35,7 +35,8 @@ pub trait Zip: Kernel {
 }
 
 shared_struct! {
-    /// The shape's arguments on the GPU: arrays of one length, each at a multiple of 16 bytes.
+    /// The shape's arguments on the GPU: arrays of one length, each at a multiple of its
+    /// [`alignment`](crate::shapes::alignment).
     pub struct RawShape [64 bytes] {
         /// Left, right, output and notes.
         pub arrays: [RawSlice; 4],

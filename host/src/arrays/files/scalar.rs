@@ -10,7 +10,6 @@ use std::io::Write;
 /// A type to compute in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
-#[expect(missing_docs, reason = "each is its name")]
 pub enum Dtype {
     #[value(alias = "float32", alias = "float")]
     F32,

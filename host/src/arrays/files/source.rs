@@ -6,6 +6,7 @@ use super::text::{Survey, Text};
 use super::{Dtype, Scalar, npy, shape_text};
 use crate::arrays::Complex;
 use crate::error::require;
+use crate::files::with_scratch_file;
 use crate::{Error, Result};
 use std::fs::File;
 use std::io::{self, Read, Seek};
@@ -70,14 +71,16 @@ impl Source {
             Self::of_file(path, name, options)?
         } else {
             // A pipe can be read only once. The copy stays readable after its name is gone.
-            let mut copy = tempfile::NamedTempFile::new().map_err(failed)?;
-            let copied = if path == "-" {
-                io::copy(&mut io::stdin(), &mut copy)
-            } else {
-                File::open(path).and_then(|mut pipe| io::copy(&mut pipe, &mut copy))
-            };
-            copied.map_err(failed)?;
-            Self::of_file(copy.path(), name, options)?
+            let copy = with_scratch_file(|mut copy, copy_path| {
+                let copied = if path == "-" {
+                    io::copy(&mut io::stdin(), &mut copy)
+                } else {
+                    File::open(path).and_then(|mut pipe| io::copy(&mut pipe, &mut copy))
+                };
+                copied.map_err(failed)?;
+                Self::of_file(copy_path, name, options)
+            });
+            copy.map_err(failed)??
         };
         if options.pair_up && !source.dtype.is_complex() {
             let last = source.shape.pop().unwrap_or(1);

@@ -2,12 +2,14 @@
 
 use super::{Gpu, check};
 use crate::Result;
-use cust::memory::{CopyDestination, DeviceBuffer};
+use cust::memory::{CopyDestination, DeviceBuffer, DevicePointer};
+use std::mem::ManuallyDrop;
 use std::sync::Arc;
 
 /// A plain device allocation, which keeps its card open. Null when empty.
 pub struct Buffer {
-    bytes: DeviceBuffer<u8>,
+    bytes: ManuallyDrop<DeviceBuffer<u8>>,
+    is_borrowed: bool,
     gpu: Arc<Gpu>,
 }
 
@@ -23,21 +25,40 @@ impl Buffer {
         Self::new(gpu, || DeviceBuffer::from_slice(bytes))
     }
 
+    /// # Safety
+    ///
+    /// The bytes must be on that card, and outlive the buffer.
+    pub unsafe fn borrowed(gpu: &Arc<Gpu>, address: u64, len: usize) -> Self {
+        // SAFETY: the caller's promise; it is never dropped.
+        let bytes = unsafe { DeviceBuffer::from_raw_parts(DevicePointer::from_raw(address), len) };
+        Self { bytes: ManuallyDrop::new(bytes), is_borrowed: true, gpu: gpu.clone() }
+    }
+
     fn new(
         gpu: &Arc<Gpu>,
         make: impl FnOnce() -> cust::error::CudaResult<DeviceBuffer<u8>>,
     ) -> Result<Self> {
         gpu.enter()?;
-        Ok(Self { bytes: check("allocate", make())?, gpu: gpu.clone() })
+        let bytes = ManuallyDrop::new(check("allocate", make())?);
+        Ok(Self { bytes, is_borrowed: false, gpu: gpu.clone() })
     }
 
-    /// Copies out the first `into.len()` bytes.
-    pub fn read(&self, into: &mut [u8]) -> Result<()> {
+    /// Copies out `into.len()` bytes.
+    pub fn read(&self, first: usize, into: &mut [u8]) -> Result<()> {
         if into.is_empty() {
             return Ok(());
         }
         self.gpu.enter()?;
-        check("copy to the host", self.bytes.index(0..into.len()).copy_to(into))
+        check("copy to the host", self.bytes.index(first..first + into.len()).copy_to(into))
+    }
+
+    /// Copies over the first bytes.
+    pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
+        if bytes.is_empty() {
+            return Ok(());
+        }
+        self.gpu.enter()?;
+        check("copy from the host", self.bytes.index(0..bytes.len()).copy_from(bytes))
     }
 
     /// Sets the first `len` bytes.
@@ -51,12 +72,20 @@ impl Buffer {
 
     /// The address, if the buffer is on that card.
     pub fn address_on(&self, gpu: &Arc<Gpu>) -> Option<u64> {
-        (self.gpu.info.ordinal == gpu.info.ordinal).then(|| self.bytes.as_device_ptr().as_raw())
+        (self.gpu.info.ordinal == gpu.info.ordinal).then(|| self.address())
+    }
+
+    pub fn address(&self) -> u64 {
+        self.bytes.as_device_ptr().as_raw()
     }
 }
 
 impl Drop for Buffer {
     fn drop(&mut self) {
-        let _ = self.gpu.enter();
+        if !self.is_borrowed {
+            let _ = self.gpu.enter();
+            // SAFETY: the bytes are this buffer's own, and are not used again.
+            unsafe { ManuallyDrop::drop(&mut self.bytes) }
+        }
     }
 }

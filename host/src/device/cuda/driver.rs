@@ -93,3 +93,25 @@ pub fn with_tried_context<T>(device: c_int, open: impl FnOnce() -> Result<T>) ->
         opened
     }
 }
+
+/// Puts back the thread's CUDA context when it is dropped.
+///
+/// Using a GPU makes its context current, which other CUDA libraries take as a change of device.
+pub struct CallersContext(Handle);
+
+impl CallersContext {
+    /// Notes the context, which is null if the driver has not started.
+    pub fn keep() -> Self {
+        let mut context = null_mut();
+        // SAFETY: the signature is the driver's.
+        let _ = (|| unsafe { call!(cuCtxGetCurrent(&mut context => *mut Handle)) })();
+        Self(context)
+    }
+}
+
+impl Drop for CallersContext {
+    fn drop(&mut self) {
+        // SAFETY: the signature is the driver's, and the handle is null or its own.
+        let _ = (|| unsafe { call!(cuCtxSetCurrent(self.0 => Handle)) })();
+    }
+}

@@ -5,6 +5,7 @@ mod driver;
 mod geometry;
 
 pub use buffer::Buffer;
+pub use driver::CallersContext;
 
 use super::{GpuInfo, LaunchShape, Work};
 use crate::{Error, Result};

@@ -1,7 +1,10 @@
 //! The one writer of tables. Its bytes do not depend on how the rows were batched.
 
 mod csv;
+mod memory;
 mod parquet;
+
+pub use memory::{Columns, Values};
 
 use super::Output;
 use crate::{Error, Result};
@@ -18,18 +21,18 @@ pub enum TableFormat {
 }
 
 /// Where a table goes.
-pub struct TableTarget {
-    /// The file or stream.
-    pub output: Output,
-    /// Its format.
-    pub format: TableFormat,
+pub enum TableTarget {
+    /// To a file or stream.
+    File(Output, TableFormat),
+    /// To a function, once it is whole.
+    Memory(Box<dyn FnOnce(Columns)>),
 }
 
 impl TableTarget {
     /// A file in the format of its extension, or CSV on standard output for `-`.
     pub fn create(path: &Path) -> Result<Self> {
         if path == "-" {
-            return Ok(Self { output: Output::stdout(), format: TableFormat::Csv });
+            return Ok(Self::File(Output::stdout(), TableFormat::Csv));
         }
         let format = match path.extension().map(|extension| extension.to_ascii_lowercase()) {
             Some(extension) if extension == "csv" => TableFormat::Csv,
@@ -41,7 +44,7 @@ impl TableTarget {
                 ));
             }
         };
-        Ok(Self { output: Output::create(path)?, format })
+        Ok(Self::File(Output::create(path)?, format))
     }
 }
 
@@ -68,15 +71,26 @@ pub struct TableWriter<R> {
 enum Writer<R> {
     Csv(csv::Writer<R>),
     Parquet(Box<parquet::Writer<R>>),
+    Memory(memory::Writer<R>, Box<dyn FnOnce(Columns)>),
 }
 
 impl<R: Copy + Sync> TableWriter<R> {
     pub fn new(target: TableTarget, columns: Vec<Column<R>>) -> Result<Self> {
-        let error = Box::new(target.output.error());
-        let writer = match target.format {
-            TableFormat::Csv => csv::Writer::new(target.output, columns).map(Writer::Csv),
-            TableFormat::Parquet => parquet::Writer::new(target.output, columns)
-                .map(|writer| Writer::Parquet(Box::new(writer))),
+        let error: Box<dyn Fn(io::Error) -> Error> = match &target {
+            TableTarget::File(output, _) => Box::new(output.error()),
+            TableTarget::Memory(_) => {
+                Box::new(|source| Error::Output { target: "the table to memory".into(), source })
+            }
+        };
+        let writer = match target {
+            TableTarget::File(output, TableFormat::Csv) => {
+                csv::Writer::new(output, columns).map(Writer::Csv)
+            }
+            TableTarget::File(output, TableFormat::Parquet) => {
+                parquet::Writer::new(output, columns)
+                    .map(|writer| Writer::Parquet(Box::new(writer)))
+            }
+            TableTarget::Memory(take) => Ok(Writer::Memory(memory::Writer::new(columns), take)),
         };
         Ok(Self { writer: writer.map_err(&error)?, error, rows: 0 })
     }
@@ -86,6 +100,7 @@ impl<R: Copy + Sync> TableWriter<R> {
         match &mut self.writer {
             Writer::Csv(writer) => writer.write(rows),
             Writer::Parquet(writer) => writer.write(rows),
+            Writer::Memory(writer, _) => writer.write(rows),
         }
         .map_err(&self.error)
     }
@@ -101,6 +116,11 @@ impl<R: Copy + Sync> TableWriter<R> {
         match self.writer {
             Writer::Csv(writer) => Ok(writer.into_output()),
             Writer::Parquet(writer) => writer.into_output().map_err(&self.error),
+            Writer::Memory(writer, take) => {
+                take(writer.into_columns());
+                // That has nothing left to finish.
+                Ok(Output::stdout())
+            }
         }
     }
 }

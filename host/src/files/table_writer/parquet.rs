@@ -1,18 +1,25 @@
-//! Tables as Parquet, in row groups of a fixed size.
+//! Tables as Parquet, in row groups of a fixed size. Threads share out a group's columns.
 
 use super::{Column, Output, Value};
+use bytes::Bytes;
 use parquet::basic::Compression;
+use parquet::column::writer::{
+    ColumnWriter, get_column_writer, get_typed_column_writer_mut as typed,
+};
 use parquet::data_type::{ByteArray, ByteArrayType, DoubleType, Int64Type};
 use parquet::errors::{ParquetError, Result};
 use parquet::file::properties::{EnabledStatistics, WriterProperties};
-use parquet::file::writer::SerializedFileWriter;
+use parquet::file::writer::{SerializedFileWriter, SerializedPageWriter, TrackedWrite};
 use parquet::schema::parser::parse_message_type;
-use std::io;
+use rayon::prelude::*;
+use std::io::{self, BufWriter};
 
 const GROUP_ROWS: usize = 1 << 19;
+/// Values are gathered so many at a time, to stay in the cache. It is whole batches of the library's.
+const BATCH_ROWS: usize = 1 << 12;
 
 pub struct Writer<R> {
-    file: SerializedFileWriter<Output>,
+    file: SerializedFileWriter<BufWriter<Output>>,
     columns: Vec<Column<R>>,
     group: Vec<R>,
 }
@@ -26,7 +33,7 @@ fn to_io(error: ParquetError) -> io::Error {
     }
 }
 
-impl<R: Copy> Writer<R> {
+impl<R: Copy + Sync> Writer<R> {
     pub fn new(output: Output, columns: Vec<Column<R>>) -> io::Result<Self> {
         let mut fields = String::new();
         let mut properties = WriterProperties::builder()
@@ -46,6 +53,7 @@ impl<R: Copy> Writer<R> {
         }
         let schema =
             parse_message_type(&format!("message samebits {{ {fields} }}")).map_err(to_io)?;
+        let output = BufWriter::with_capacity(1 << 20, output);
         let file = SerializedFileWriter::new(output, schema.into(), properties.build().into())
             .map_err(to_io)?;
         Ok(Self { file, columns, group: Vec::new() })
@@ -64,31 +72,18 @@ impl<R: Copy> Writer<R> {
     }
 
     fn write_group(&mut self) -> Result<()> {
+        let (schema, properties) = (self.file.schema_descr(), self.file.properties());
+        let encoded = self.columns.par_iter().zip(schema.columns()).map(|(column, descriptor)| {
+            let mut bytes = TrackedWrite::new(Vec::new());
+            let pages = Box::new(SerializedPageWriter::new(&mut bytes));
+            let mut writer = get_column_writer(descriptor.clone(), properties.clone(), pages);
+            encode(&column.1, &self.group, &mut writer)?;
+            let closed = writer.close()?;
+            Ok((Bytes::from(bytes.into_inner()?), closed))
+        });
+        let encoded: Vec<_> = encoded.collect::<Result<_>>()?;
         let mut group = self.file.next_row_group()?;
-        let rows = || self.group.iter();
-        for Column(_, value) in &self.columns {
-            let mut column = group.next_column()?.expect("the schema has every column");
-            match value {
-                Value::Float(get) => {
-                    let present: Vec<i16> =
-                        rows().map(|row| i16::from(!get(row).is_nan())).collect();
-                    let numbers: Vec<f64> =
-                        rows().map(get).filter(|number| !number.is_nan()).collect();
-                    column.typed::<DoubleType>().write_batch(&numbers, Some(&present), None)?
-                }
-                Value::Integer(get) | Value::Utc(_, get) => column
-                    .typed::<Int64Type>()
-                    .write_batch(&rows().map(get).collect::<Vec<_>>(), None, None)?,
-                Value::Label(labels, get) => {
-                    let labels: Vec<ByteArray> =
-                        labels.iter().map(|label| label.as_str().into()).collect();
-                    let texts: Vec<ByteArray> =
-                        rows().map(|row| labels[get(row)].clone()).collect();
-                    column.typed::<ByteArrayType>().write_batch(&texts, None, None)?
-                }
-            };
-            column.close()?;
-        }
+        encoded.into_iter().try_for_each(|(bytes, closed)| group.append_column(&bytes, closed))?;
         self.group.clear();
         group.close().map(drop)
     }
@@ -97,6 +92,35 @@ impl<R: Copy> Writer<R> {
         if !self.group.is_empty() {
             self.write_group().map_err(to_io)?;
         }
-        self.file.into_inner().map_err(to_io)
+        Ok(self.file.into_inner().map_err(to_io)?.into_inner()?)
     }
+}
+
+fn encode<R>(value: &Value<R>, rows: &[R], writer: &mut ColumnWriter) -> Result<()> {
+    let labels: Vec<ByteArray> = match value {
+        Value::Label(labels, _) => labels.iter().map(|label| label.as_str().into()).collect(),
+        _ => Vec::new(),
+    };
+    for rows in rows.chunks(BATCH_ROWS) {
+        match value {
+            Value::Float(get) => {
+                let mut numbers: Vec<f64> = rows.iter().map(get).collect();
+                let present: Vec<i16> =
+                    numbers.iter().map(|number| i16::from(!number.is_nan())).collect();
+                numbers.retain(|number| !number.is_nan());
+                typed::<DoubleType>(writer).write_batch(&numbers, Some(&present), None)?
+            }
+            Value::Integer(get) | Value::Utc(_, get) => typed::<Int64Type>(writer).write_batch(
+                &rows.iter().map(get).collect::<Vec<_>>(),
+                None,
+                None,
+            )?,
+            Value::Label(_, get) => {
+                let texts: Vec<ByteArray> =
+                    rows.iter().map(|row| labels[get(row)].clone()).collect();
+                typed::<ByteArrayType>(writer).write_batch(&texts, None, None)?
+            }
+        };
+    }
+    Ok(())
 }

@@ -2,9 +2,9 @@
 
 use super::Scenario;
 use crate::Result;
-use crate::draws::Draws;
 use crate::lava::{Hazard, ParameterSet, Period, Range, Terrain, Vent};
 use crate::raster::{Crs, Grid, Raster};
+use samebits_kernels::draws::Draws;
 use samebits_kernels::math::{exp, sqrt};
 
 const SUMMIT: [f64; 2] = [900.0, 2900.0];

@@ -6,6 +6,7 @@ use crate::files::{Column, TableReader, TableTarget, TableWriter, Value::Float, 
 use crate::orbits::EarthModel;
 use crate::{Device, Result};
 use samebits_kernels::DVec3;
+use samebits_kernels::alpha::checked::{COORDINATES_M, LEAST_APART_M};
 use samebits_kernels::alpha::{AlphaOfPairs, Sighting};
 use std::path::Path;
 
@@ -103,14 +104,17 @@ pub fn alpha_of_position_file(
 }
 
 /// The station's height, if the two can be where they are.
-fn check([station, satellite]: [DVec3; 2], earth: EarthModel) -> Result<f64> {
+pub(super) fn check([station, satellite]: [DVec3; 2], earth: EarthModel) -> Result<f64> {
     let height_m = earth.height_of(station)?;
     let size = satellite.abs().max_element();
     require!(
-        size >= 1e6,
+        size >= *COORDINATES_M.start(),
         "the satellite is deep inside the Earth; Earth-fixed coordinates are in metres"
     );
-    require!(size <= 1e15, "the satellite is beyond the limit of 1e15 m");
-    require!((satellite - station).abs().max_element() >= 1e-3, "the satellite is at the station");
+    require!(size <= *COORDINATES_M.end(), "the satellite is beyond the limit of 1e15 m");
+    require!(
+        (satellite - station).abs().max_element() >= LEAST_APART_M,
+        "the satellite is at the station"
+    );
     Ok(height_m)
 }

@@ -1,7 +1,6 @@
 //! The table of sightings.
 
 use crate::Result;
-use crate::error::require;
 use crate::files::{Column, TableTarget, TableWriter, Value, Value::Float};
 use crate::orbits::fleet::Timed;
 use crate::orbits::{Fleet, Site};
@@ -72,10 +71,6 @@ impl<'a> RowWriter<'a> {
         fleet: &'a Fleet,
         sites: &[Site],
     ) -> Result<Self> {
-        require!(
-            below_deg.is_none_or(|angle| angle > 0.0 && angle <= 180.0),
-            "--below takes an angle above 0 and up to 180"
-        );
         let names = sites.iter().map(|site| site.name.clone()).collect();
         let station =
             Column("station", Value::Label(names, |row: &Row| row.event.station as usize));

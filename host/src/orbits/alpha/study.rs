@@ -2,10 +2,11 @@
 
 use super::rows::{RowOutput, RowWriter};
 use super::summary::{Least, StationSummary, Totals};
-use crate::device::Reduction;
+use crate::device::{Mapping, Reduction};
 use crate::error::require;
 use crate::orbits::fleet::Resident;
-use crate::orbits::{Fleet, MAX_SITES, Site};
+use crate::orbits::sites::check_sites;
+use crate::orbits::{Fleet, Site};
 use crate::{Array, Device, Error, Result};
 use samebits_kernels::alpha::{
     ALPHA_BINS, AlphaSurvey, AlphaSurveyParams, Describe, Event, SKY_CELLS, SkySurvey, Window,
@@ -13,7 +14,6 @@ use samebits_kernels::alpha::{
 use samebits_kernels::arc::Station;
 use samebits_kernels::geometry::ElevationMask;
 use samebits_kernels::shapes::map_reduce::{Extent, NO_KEY, SPAN, TILE};
-use std::collections::HashSet;
 
 /// Station-instants in a launch, each of which has its least alpha copied back.
 const CELLS_PER_CHUNK: usize = 1 << 20;
@@ -35,18 +35,7 @@ pub struct Study<'a> {
 impl<'a> Study<'a> {
     /// Checks the stations and the elevation.
     pub fn new(fleet: &'a Fleet, sites: &[Site], min_elevation_deg: f64) -> Result<Self> {
-        require!(
-            (1..=MAX_SITES).contains(&sites.len()),
-            "a study takes from 1 to {MAX_SITES} stations"
-        );
-        require!(
-            min_elevation_deg.abs() <= 90.0,
-            "the minimum elevation {min_elevation_deg} is outside -90 to 90"
-        );
-        let mut names = HashSet::new();
-        for site in sites {
-            require!(names.insert(&site.name), "the station `{}` is given twice", site.name);
-        }
+        check_sites(sites, min_elevation_deg)?;
         let stations = sites.iter().map(|site| Station::new(site.horizon)).collect();
         let steps =
             CELLS_PER_CHUNK.min(PAIRS_PER_CHUNK / fleet.orbits().len().max(1)) / sites.len();
@@ -77,19 +66,7 @@ impl<'a> Study<'a> {
 
     /// Roughly what [`survey`](Self::survey) takes on one CPU core, for choosing a device.
     pub fn core_seconds(&self) -> f64 {
-        let (orbits, deep) =
-            (self.fleet.orbits().len() as f64, self.fleet.deep_space().len() as f64);
-        let stations = self.sites.len() as f64;
-        // Long steps defeat culling, and a high mask leaves few sightings.
-        let coarse = (self.fleet.times().step() as f64 / 60e9).min(1.0);
-        let share = if self.min_elevation_deg < 0.0 {
-            0.5
-        } else {
-            0.04 / (1.0 + self.min_elevation_deg / 5.0)
-        };
-        let effort = orbits * (0.6 + 8.0 * coarse + stations * (12.0 * share + 2.0 * coarse))
-            + deep * (100.0 + 5.0 * stations);
-        2e-9 * effort * self.fleet.times().count() as f64
+        self.fleet.sighting_seconds(self.sites.len(), self.min_elevation_deg)
     }
 
     fn window(&self, first_step: u64) -> Window {
@@ -119,7 +96,8 @@ impl<'a> Study<'a> {
         rows: Option<RowOutput>,
         mut progress: impl FnMut(u64),
     ) -> Result<Vec<StationSummary>> {
-        let thresholds = sorted_thresholds(within_deg)?;
+        let thresholds =
+            checked_thresholds(within_deg, rows.as_ref().and_then(|rows| rows.below_deg))?;
         let mut writer =
             rows.map(|rows| RowWriter::new(rows, self.fleet, &self.sites)).transpose()?;
         let list_below = writer.as_ref().map_or(0, RowWriter::list_below);
@@ -136,7 +114,7 @@ impl<'a> Study<'a> {
 
         // With rows to write, chunks start small and follow the rate at which rows come.
         let mut fitting = TILE as usize;
-        let mut done = 0;
+        let (mut done, mut mapping) = (0, Mapping::<Describe>::default());
         while done < self.fleet.times().count() {
             let steps = run.resident.advance(
                 done,
@@ -166,7 +144,7 @@ impl<'a> Study<'a> {
                         indices.iter().map(|&index| event(window, extent, index)).collect();
                     let tables = (&run.resident.orbits, &run.resident.deep, &stations);
                     writer
-                        .write(&events, &device.map_slice::<Describe>((), tables, 1, &events)?)?;
+                        .write(&events, device.map_into((), tables, 1, &events, &mut mapping)?)?;
                 }
             }
             done += steps as u64;
@@ -267,7 +245,8 @@ fn event(window: Window, extent: Extent, index: u64) -> Event {
     Event { instant: window.start + window.step * i64::from(column), station, orbit }
 }
 
-fn sorted_thresholds(within_deg: &[f64]) -> Result<Vec<f64>> {
+/// Refuses impossible angles for a survey, and gives its thresholds in order.
+pub(crate) fn checked_thresholds(within_deg: &[f64], below_deg: Option<f64>) -> Result<Vec<f64>> {
     require!(
         within_deg.len() <= MOST_THRESHOLDS,
         "--within takes at most {MOST_THRESHOLDS} angles"
@@ -278,6 +257,10 @@ fn sorted_thresholds(within_deg: &[f64]) -> Result<Vec<f64>> {
             "--within takes angles above 0 and up to 180, not {angle}"
         );
     }
+    require!(
+        below_deg.is_none_or(|angle| angle > 0.0 && angle <= 180.0),
+        "--below takes an angle above 0 and up to 180"
+    );
     let mut thresholds = within_deg.to_vec();
     thresholds.sort_by(f64::total_cmp);
     thresholds.dedup();

@@ -40,13 +40,18 @@ const BUILT_IN: [(&str, &str); 5] =
     built_in!("starlink-gen1", "starlink-gen2", "oneweb", "kuiper", "steam-2");
 
 impl FiledSystem {
-    /// One of starlink-gen1, starlink-gen2, oneweb, kuiper and steam-2.
+    /// Those that are built in: starlink-gen1, starlink-gen2, oneweb, kuiper and steam-2.
+    pub fn names() -> [&'static str; 5] {
+        BUILT_IN.map(|(name, _)| name)
+    }
+
+    /// The system with one of those names.
     pub fn built_in(name: &str) -> Result<Self> {
         match BUILT_IN.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)) {
             Some((name, text)) => Self::parse(name, text),
             None => Err(Error::Input(format!(
                 "`{name}` is neither a .toml file nor one of {}",
-                BUILT_IN.map(|(name, _)| name).join(", ")
+                Self::names().join(", ")
             ))),
         }
     }

@@ -1,4 +1,4 @@
-//! GeoTIFFs of one band.
+//! GeoTIFFs. Those that are read have one band.
 
 mod cells;
 mod key_directory;
@@ -7,7 +7,7 @@ mod read;
 mod write;
 
 pub use read::read;
-pub use write::write;
+pub use write::{write, write_bands};
 
 use tiff::TiffError;
 use tiff::tags::Tag;

@@ -9,21 +9,39 @@ use std::path::Path;
 use tiff::TiffResult;
 use tiff::encoder::colortype::Gray64Float;
 use tiff::encoder::{Compression, DeflateLevel, TiffEncoder};
-use tiff::tags::Tag;
+use tiff::tags::{ExtraSamples, Tag};
 
 pub fn write(grid: &Grid, values: &[f64], path: &Path) -> Result<Output> {
-    let mut output = Output::create(path)?;
+    write_bands(grid, values, &[], Output::create(path)?)
+}
+
+/// Writes a value for each of some named bands, cell after cell. With no names there is one band.
+pub fn write_bands(
+    grid: &Grid,
+    values: &[f64],
+    names: &[&'static str],
+    mut output: Output,
+) -> Result<Output> {
     // In memory, since the encoder seeks and an output may be a pipe.
-    let bytes = encode(grid, values).map_err(io::Error::other);
+    let bytes = encode(grid, values, names).map_err(io::Error::other);
     bytes.and_then(|bytes| output.write_all(&bytes)).map_err(output.error())?;
     Ok(output)
 }
 
-fn encode(grid: &Grid, values: &[f64]) -> TiffResult<Vec<u8>> {
+fn encode(grid: &Grid, values: &[f64], names: &[&str]) -> TiffResult<Vec<u8>> {
     let mut bytes = Cursor::new(Vec::new());
     let compression = Compression::Deflate(DeflateLevel::Fast);
     let mut encoder = TiffEncoder::new(&mut bytes)?.with_compression(compression);
     let mut image = encoder.new_image::<Gray64Float>(grid.columns as u32, grid.rows as u32)?;
+    if !names.is_empty() {
+        image.extra_samples(&vec![ExtraSamples::Unspecified; names.len() - 1])?;
+        let item = |(band, name)| {
+            format!(r#"<Item name="DESCRIPTION" sample="{band}" role="description">{name}</Item>"#)
+        };
+        let items: String = names.iter().enumerate().map(item).collect();
+        let metadata = format!("<GDALMetadata>{items}</GDALMetadata>");
+        image.encoder().write_tag(super::metadata::TAG, metadata.as_str())?;
+    }
     let (tags, mark) = (image.encoder(), no_data::unused_by(values));
     tags.write_tag(Tag::ModelPixelScaleTag, &[grid.cell, grid.cell, 0.0][..])?;
     tags.write_tag(Tag::ModelTiepointTag, &[0.0, 0.0, 0.0, grid.west, grid.north(), 0.0][..])?;

@@ -5,6 +5,8 @@ mod lava;
 mod orbits;
 mod peers;
 mod process;
+mod spectrum;
+mod waits;
 
 use anyhow::{Result, ensure};
 use clap::Parser;
@@ -46,18 +48,20 @@ impl std::fmt::Display for Figure {
 }
 
 impl Bench {
+    /// False if the filter leaves it out, or it needs a GPU that is absent.
     fn wants(&self, work: &str) -> bool {
-        self.filters.is_empty() || self.filters.iter().any(|filter| work.contains(filter))
+        let is_named = self.filters.iter().any(|filter| work.contains(filter));
+        (is_named || self.filters.is_empty()) && (self.has_gpu || !work.starts_with("GPU"))
     }
 
-    /// Prints a row, unless the filter leaves it out or it needs a GPU that is absent.
+    /// Prints a row, if it is wanted.
     fn row(
         &self,
         work: &str,
         ours: impl FnOnce() -> Result<Figure>,
         peer: impl FnOnce(&Peers) -> Option<(String, Result<f64>)>,
     ) -> Result<()> {
-        if !self.wants(work) || (work.starts_with("GPU") && !self.has_gpu) {
+        if !self.wants(work) {
             return Ok(());
         }
         let ours = ours()?;
@@ -100,9 +104,10 @@ fn main() -> Result<()> {
         has_gpu: devices.contains("gpu:0"),
     };
     println!("{devices}\n| Work | samebits | Peer | Ratio |\n|---|---|---|---|");
-    orbits::memory(&bench)?;
     orbits::commands(&bench)?;
+    spectrum::commands(&bench)?;
     lava::commands(&bench)?;
+    waits::commands(&bench)?;
     orbits::cpu_kernels(&bench)?;
     lava::on_cpu(&bench)?;
     arrays::on_cpu(&bench)?;

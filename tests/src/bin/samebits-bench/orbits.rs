@@ -21,30 +21,10 @@ fn starlink() -> PathBuf {
     shared_folder().join("orbits/data/starlink.tle")
 }
 
-fn write_inputs(bench: &Bench) -> Result<()> {
+pub fn write_inputs(bench: &Bench) -> Result<()> {
     let text = fs::read(starlink()).with_context(|| starlink().display().to_string())?;
     fs::write(bench.folder.path().join("starlink.tle"), text)?;
     Ok(fs::write(bench.folder.path().join("stations.csv"), world_stations(100))?)
-}
-
-pub fn memory(bench: &Bench) -> Result<()> {
-    write_inputs(bench)?;
-    for (work, words) in [
-        ("CPU: memory, 1 station, 7 days", format!("{ONE} --duration 7d --device cpu")),
-        (
-            "CPU: memory, 1 station, 6 h of rows",
-            format!("{ONE} --duration 6h --device cpu -o out.parquet"),
-        ),
-        ("GPU: memory, 100 stations, 14 days", format!("{HUNDRED} --duration 14d --device gpu")),
-        (
-            "GPU: memory, 1 station, 6 h of rows",
-            format!("{ONE} --duration 6h --device gpu -o out.parquet"),
-        ),
-    ] {
-        let peak = || Ok(Figure(process::peak_megabytes(bench.folder.path(), &words)?, "MB"));
-        bench.row(work, peak, |_| None)?;
-    }
-    Ok(())
 }
 
 pub fn commands(bench: &Bench) -> Result<()> {

@@ -18,9 +18,18 @@ pub fn output(folder: &Path, words: &str) -> Result<String> {
     Ok(String::from_utf8(output.stdout)?)
 }
 
-/// The most resident memory that a command reaches, by Linux's high-water mark.
-pub fn peak_megabytes(folder: &Path, words: &str) -> Result<f64> {
-    let mut child = command(folder, words)?.stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
+/// A command's time, and the most resident memory that it reaches, by Linux's high-water mark.
+pub fn seconds_and_megabytes(
+    folder: &Path,
+    words: &str,
+    variables: &[(&str, &str)],
+) -> Result<(f64, f64)> {
+    let start = std::time::Instant::now();
+    let mut child = command(folder, words)?
+        .envs(variables.iter().copied())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn()?;
     let (status, mut peak) = (format!("/proc/{}/status", child.id()), None);
     while child.try_wait()?.is_none() {
         let text = std::fs::read_to_string(&status).unwrap_or_default();
@@ -33,5 +42,6 @@ pub fn peak_megabytes(folder: &Path, words: &str) -> Result<f64> {
         std::thread::sleep(std::time::Duration::from_millis(2));
     }
     ensure!(child.wait()?.success(), "{words} failed");
-    Ok(peak.context("measuring memory needs Linux's /proc")? as f64 * 1024.0 / 1e6)
+    let kibibytes = peak.context("measuring memory needs Linux's /proc")?;
+    Ok((start.elapsed().as_secs_f64(), kibibytes as f64 * 1024.0 / 1e6))
 }

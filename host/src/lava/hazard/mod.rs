@@ -1,18 +1,20 @@
 //! Hazard maps: ensembles over the vent's position, the rate and the duration.
 
-use super::course::Course;
+mod study;
+
+pub use study::HazardStudy;
+
 use super::eruption::volume_and_end;
-use super::flow::arrival_step;
-use super::run::Ensemble;
-use super::{Limit, MAX_RUNS, Parameters, Period, Scenario, Vent};
-use crate::draws::Draws;
+use super::{Limit, Parameters, Period, Scenario, Vent};
 use crate::error::require;
+use crate::parts::{Journal, Part};
 use crate::{Device, Error, Result};
+use samebits_kernels::draws::Draws;
 use samebits_kernels::math::{exp, ln};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// What varies between the runs of an ensemble. The rest is the scenario's.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Hazard {
     /// Cells where the eruption may open, each with the sum of the weights up to its own.
     pub sites: Vec<(usize, f64)>,
@@ -23,7 +25,7 @@ pub struct Hazard {
 }
 
 /// Positive values to draw from.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Range {
     /// The least.
     pub low: f64,
@@ -169,76 +171,18 @@ impl Scenario {
 }
 
 impl HazardMap {
-    /// Runs an ensemble. Run k depends only on the seed and k. `progress` is told the runs done.
+    /// Runs a [`HazardStudy`] in one go. `progress` is told the runs done.
     pub fn compute(
         device: &Device,
         scenario: &Scenario,
         runs: u32,
         seed: u64,
         limit: Option<Limit>,
-        mut progress: impl FnMut(u64),
+        progress: impl FnMut(u64),
     ) -> Result<Self> {
-        require!((1..=MAX_RUNS).contains(&runs), "a hazard map takes from 1 to {MAX_RUNS} runs");
-        let hazard = scenario.varying_hazard()?;
-        let (grid, parameters) = (scenario.terrain.grid(), &scenario.parameters);
-        let vents_of = |run: u32| hazard.vents(&scenario.vents, seed, run.into());
-        let member = |run| {
-            let vents = vents_of(run)?;
-            Course::new(scenario, parameters, &vents, limit)?;
-            let (volume, duration_s) = volume_and_end(&vents);
-            let vent_m = grid.centre(vents[0].cell);
-            Ok(Member {
-                run,
-                vent_m,
-                rate_m3_s: volume / duration_s,
-                duration_s,
-                ..Member::default()
-            })
-        };
-        let mut members = (0..runs).map(member).collect::<Result<Vec<_>>>()?;
-
-        let (area, len) = (grid.cell * grid.cell, grid.len());
-        let (mut counts, mut max_thickness_m) = (vec![0u32; len], vec![0f64; len]);
-        let (mut earliest_arrival_s, mut done) = (vec![f64::NAN; len], 0);
-        let courses =
-            (0..runs).map(|run| Course::new(scenario, parameters, &vents_of(run)?, limit));
-        Ensemble::new(device, scenario, runs as usize)?.run(courses, |run, flow| {
-            for (index, cell) in flow.invaded() {
-                counts[*index] += 1;
-                max_thickness_m[*index] = max_thickness_m[*index].max(cell.molten + cell.settled);
-                earliest_arrival_s[*index] =
-                    earliest_arrival_s[*index].min(arrival_step(cell) * parameters.clock_s);
-            }
-            let member = &mut members[run];
-            (member.steps, member.area_m2) = (flow.step(), area * flow.invaded().count() as f64);
-            member.lost_m3 = area * flow.losses().fold(0.0, |sum, cell| sum + cell.settled);
-            done += 1;
-            progress(done);
-        })?;
-
-        let probability: Vec<f64> =
-            counts.iter().map(|&count| f64::from(count) / f64::from(runs)).collect();
-        let count = |passes: &dyn Fn(&Member) -> bool| {
-            members.iter().filter(|member| passes(member)).count() as u32
-        };
-        let left = count(&|member| member.lost_m3 > 0.0);
-        let summary = HazardSummary {
-            scenario: scenario.name.clone(),
-            runs,
-            seed,
-            runs_that_left_the_map: left,
-            share_that_left_the_map: f64::from(left) / f64::from(runs),
-            runs_cut_short: count(&|member| {
-                f64::from(member.steps + 1) * parameters.clock_s < member.duration_s
-            }),
-            area_m2: area * counts.iter().filter(|&&count| count > 0).count() as f64,
-            mean_area_m2: members.iter().map(|member| member.area_m2).sum::<f64>()
-                / f64::from(runs),
-            max_probability: probability.iter().copied().fold(0.0, f64::max),
-            cell_m: grid.cell,
-            parameters: *parameters,
-            notes: scenario.all_notes(),
-        };
-        Ok(Self { probability, max_thickness_m, earliest_arrival_s, members, summary })
+        let study = HazardStudy::new(scenario, runs, seed, limit)?;
+        let mut journal = Journal::new(&study);
+        journal.run(device, Part::WHOLE, progress)?;
+        study.finish(&journal)
     }
 }

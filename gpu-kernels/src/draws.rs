@@ -5,6 +5,7 @@
 pub struct Draws(u64);
 
 /// SplitMix64's step and scrambler.
+#[inline(always)]
 fn scramble(z: u64) -> u64 {
     let z = z.wrapping_add(0x9e37_79b9_7f4a_7c15);
     let z = (z ^ z >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
@@ -13,10 +14,14 @@ fn scramble(z: u64) -> u64 {
 }
 
 impl Draws {
+    /// The same for the same two numbers, and unrelated to any other's.
+    #[inline(always)]
     pub fn new(seed: u64, run: u64) -> Self {
         Self(scramble(scramble(seed) ^ run))
     }
 
+    /// One of the run's draws, uniform in all 64 bits.
+    #[inline(always)]
     pub fn bits(self, which: u64) -> u64 {
         scramble(self.0 ^ scramble(which))
     }

@@ -1,83 +1,12 @@
-//! Typed, safe launches of the map and map-reduce shapes.
+//! The typed, safe launch of the map-reduce shape.
 
 use super::{Array, ArraysOf, Backend, Device, Work};
 use crate::Result;
 use crate::error::require;
 use samebits_kernels::kernel::{Args, RawLaunch};
-use samebits_kernels::shapes::map::{self, Map};
 use samebits_kernels::shapes::map_reduce::{self, Extent, MapReduce, NO_KEY};
 
 impl Device {
-    /// Runs a map kernel: as many rows as `output` has room for, each as long as `input`.
-    ///
-    /// ```
-    /// # use samebits::{Device, kernels::probe::Lookup};
-    /// let device = Device::cpu();
-    /// let (table, input) = (device.upload(&[0.5f64, 1.5])?, device.upload(&[1])?);
-    /// let mut output = device.zeros(1)?;
-    /// device.map::<Lookup>((), (&table,), &input, &mut output)?;
-    /// assert_eq!(output.into_vec()?, [1.5]);
-    /// # Ok::<(), samebits::Error>(())
-    /// ```
-    ///
-    /// An argument of another type does not compile:
-    ///
-    /// ```compile_fail
-    /// # use samebits::{Device, kernels::probe::Lookup};
-    /// # let device = Device::cpu();
-    /// let (table, input) = (device.upload(&[0u64, 1])?, device.upload(&[1])?);
-    /// # let mut output = device.zeros(1)?;
-    /// device.map::<Lookup>((), (&table,), &input, &mut output)?;
-    /// # Ok::<(), samebits::Error>(())
-    /// ```
-    pub fn map<K: Map>(
-        &self,
-        params: K::Params,
-        tables: impl ArraysOf<K::Tables>,
-        input: &Array<K::Input>,
-        output: &mut Array<K::Output>,
-    ) -> Result<()> {
-        let (inputs, outputs) = (input.len(), output.len());
-        require!(
-            outputs.is_multiple_of(inputs),
-            "{outputs} outputs are not whole rows of {inputs}"
-        );
-        if outputs == 0 {
-            return Ok(());
-        }
-        match &self.0 {
-            Backend::Cpu(cpu) => {
-                let args = Args::<K> { params, tables: tables.on_cpu()? };
-                cpu.map(&args, input.on_cpu()?, output.on_cpu_mut()?)
-            }
-            Backend::Gpu(gpu, layout) => {
-                let spans = (inputs as u64).div_ceil(map::SPAN);
-                let tasks = task_count((outputs / inputs) as u128 * u128::from(spans))?;
-                let (input, output) = (input.on_gpu(gpu)?, output.on_gpu(gpu)?);
-                let shape = map::RawShape { input, output, spans: spans as u32, tasks };
-                let launch = RawLaunch { tables: tables.on_gpu(gpu)?, shape, params };
-                // SAFETY: the arrays are borrowed, on this card and of `K`'s types; the output is
-                // borrowed alone, and holds the rows that `tasks` counts.
-                unsafe {
-                    gpu.launch::<K, _>(launch, Work::Tasks { tasks, shared_bytes: 0 }, *layout)
-                }
-            }
-        }
-    }
-
-    /// [`map`](Self::map) from and to the host, for `rows` rows.
-    pub fn map_slice<K: Map>(
-        &self,
-        params: K::Params,
-        tables: impl ArraysOf<K::Tables>,
-        rows: usize,
-        input: &[K::Input],
-    ) -> Result<Vec<K::Output>> {
-        let mut output = self.zeros(rows.saturating_mul(input.len()))?;
-        self.map::<K>(params, tables, &self.upload(input)?, &mut output)?;
-        output.into_vec()
-    }
-
     /// Runs a filtered map-reduce kernel, replacing the results in `into`.
     pub fn map_reduce<K: MapReduce>(
         &self,
@@ -109,7 +38,7 @@ impl Device {
                 ];
                 cpu.map_reduce(&args, extent, sinks)?;
             }
-            Backend::Gpu(gpu, layout) => {
+            Backend::Gpu(gpu, _) => {
                 let shape = map_reduce::RawShape {
                     extent,
                     counts: counts.on_gpu(gpu)?,
@@ -120,9 +49,7 @@ impl Device {
                 let launch = RawLaunch { tables: tables.on_gpu(gpu)?, shape, params };
                 // SAFETY: the arrays are borrowed, on this card and of `K`'s types, and the tasks
                 // fit in a `u32`.
-                unsafe {
-                    gpu.launch::<K, _>(launch, Work::Tasks { tasks, shared_bytes: 0 }, *layout)?
-                }
+                unsafe { self.launch::<K, _>(launch, Work::Tasks { tasks, shared_bytes: 0 })? }
             }
         }
         into.fetch()
@@ -130,17 +57,18 @@ impl Device {
 
     /// Room for the results of map-reduce launches that list up to `list_capacity` items.
     pub fn reduction(&self, list_capacity: usize) -> Result<Reduction> {
-        let sink = |len| self.zeros(len).map(|array| Sink { array, copy: Vec::new() });
+        let sink = |len| Sink::new(self, len);
         Ok(Reduction {
             counts: sink(0)?,
             least: sink(0)?,
             list: sink(list_capacity)?,
             listed: sink(1)?,
+            is_ordered: true,
         })
     }
 }
 
-fn task_count(tasks: u128) -> Result<u32> {
+pub(super) fn task_count(tasks: u128) -> Result<u32> {
     require!(tasks < u32::MAX.into(), "{tasks} tasks are too many for one launch");
     Ok(tasks as u32)
 }
@@ -151,16 +79,21 @@ pub struct Reduction {
     least: Sink,
     list: Sink,
     listed: Sink,
+    is_ordered: bool,
 }
 
 /// An accumulator on the device, and the host's copy of the part in use.
-struct Sink {
-    array: Array<u64>,
-    copy: Vec<u64>,
+pub(super) struct Sink {
+    pub array: Array<u64>,
+    pub copy: Vec<u64>,
 }
 
 impl Sink {
-    fn reset(&mut self, device: &Device, len: usize, byte: u8) -> Result<()> {
+    pub fn new(device: &Device, len: usize) -> Result<Self> {
+        Ok(Self { array: device.zeros(len)?, copy: Vec::new() })
+    }
+
+    pub fn reset(&mut self, device: &Device, len: usize, byte: u8) -> Result<()> {
         if self.array.len() < len {
             self.array = device.zeros(len)?;
         }
@@ -168,12 +101,17 @@ impl Sink {
         self.array.fill(len, byte)
     }
 
-    fn fetch(&mut self) -> Result<()> {
+    pub fn fetch(&mut self) -> Result<()> {
         self.array.read(&mut self.copy)
     }
 }
 
 impl Reduction {
+    /// Leaves the list in whatever order it came, for a caller whose result does not depend on that.
+    pub(crate) fn unordered(self) -> Self {
+        Self { is_ordered: false, ..self }
+    }
+
     fn fetch(&mut self) -> Result<()> {
         self.counts.fetch()?;
         self.least.fetch()?;
@@ -181,7 +119,9 @@ impl Reduction {
         let fits = self.listed() <= self.list.array.len();
         self.list.copy.resize(if fits { self.listed() } else { 0 }, 0);
         self.list.fetch()?;
-        rayon::slice::ParallelSliceMut::par_sort_unstable(&mut self.list.copy[..]);
+        if self.is_ordered {
+            rayon::slice::ParallelSliceMut::par_sort_unstable(&mut self.list.copy[..]);
+        }
         Ok(())
     }
 

@@ -1,0 +1,45 @@
+//! Loops over a tile on the CPU, which the compiler vectorises.
+
+use super::map_reduce::TILE;
+
+pub const LANES: usize = TILE as usize;
+
+/// Fills `$values` from quick attempts, then redoes the `$wanted` ones that were not sure.
+macro_rules! fill {
+    ($values:expr, |$i:ident| $kernel:ident::$function:ident($($argument:expr),*), if $wanted:expr) => {{
+        let mut redo = [false; LANES];
+        for ($i, (value, redo)) in $values.iter_mut().zip(&mut redo).enumerate() {
+            let quick = $kernel::$function::<false>($($argument),*);
+            *value = quick.value;
+            *redo = !quick.sure & $wanted;
+        }
+        if redo != [false; LANES] {
+            for ($i, value) in $values.iter_mut().enumerate() {
+                if redo[$i] {
+                    *value = $kernel::$function::<true>($($argument),*).value;
+                }
+            }
+        }
+    }};
+}
+pub(super) use fill;
+
+/// A bit for each value that passes.
+#[inline(always)]
+pub fn mask<T: Copy>(values: &[T; LANES], passes: impl Fn(T) -> bool) -> u32 {
+    let mut bits = 0;
+    for (i, &value) in values.iter().enumerate() {
+        bits |= u64::from(passes(value)) << i;
+    }
+    bits as u32
+}
+
+/// The places of the set bits, lowest first.
+#[inline(always)]
+pub fn ones(mut bits: u128) -> impl Iterator<Item = usize> {
+    core::iter::from_fn(move || {
+        let place = (bits != 0).then_some(bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        place
+    })
+}

@@ -1,0 +1,56 @@
+//! The CPU form: each stage but the last is a loop over a tile, which the compiler vectorises.
+
+use super::{Column, Extent, SPAN, Strongest, TILE};
+use crate::kernel::{Args, settle};
+use crate::shapes::lanes::{LANES, fill, mask, ones};
+use core::cell::Cell;
+use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+/// Sums one span of columns in its `words`, and adds to the histogram and the least key.
+///
+/// Inline it into a function compiled for the CPU's instruction set.
+#[inline(always)]
+pub fn on_cpu<K: Strongest>(
+    args: &Args<K>,
+    extent: Extent,
+    span: u32,
+    words: &mut [u64],
+    (counts, least): (&[AtomicU64], &AtomicU64),
+) {
+    let words = Cell::from_mut(words).as_slice_of_cells();
+    let start = span * SPAN;
+    let last = (extent.columns - 1).min(start + SPAN - 1);
+    let tiles = ((last - start) / TILE + 1) as usize;
+    // Columns past the end repeat the last one, which keeps every loop a whole number of vectors.
+    let column = |tile: usize, lane: usize| (start + (tile * LANES + lane) as u32).min(last);
+
+    let mut admitted = [false; LANES];
+    let mut items = [K::Item::default(); LANES];
+    let mut values = [K::Value::default(); LANES];
+    for row in 0..extent.rows as usize {
+        if !settle!(K::admits(args, row, start, last)) {
+            continue;
+        }
+        fill!(admitted, |i| K::admits(args, row, column(i, 0), column(i, LANES - 1)), if i < tiles);
+        for tile in (0..tiles).filter(|&tile| admitted[tile]) {
+            fill!(items, |i| K::item(args, row, column(tile, i)), if true);
+            let present = u32::MAX >> (TILE - 1 - (column(tile, LANES - 1) - column(tile, 0)));
+            let kept = present & mask(&items, |item| K::keeps(args, item));
+            if kept == 0 {
+                continue;
+            }
+            fill!(values, |i| K::value(args, items[i]), if kept >> i & 1 != 0);
+            for lane in ones(kept.into()) {
+                Column::new(words, extent, column(tile, lane)).add(K::term(args, values[lane]));
+            }
+        }
+    }
+
+    let mut least_here = u64::MAX;
+    for column in start..=last {
+        let (bin, key) = Column::new(words, extent, column).close(args, column);
+        counts[bin as usize].fetch_add(1, Relaxed);
+        least_here = least_here.min(key);
+    }
+    least.fetch_min(least_here, Relaxed);
+}

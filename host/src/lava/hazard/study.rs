@@ -1,0 +1,239 @@
+//! An ensemble as a study that can be cut into ranges of runs.
+//!
+//! A record has three words for each of its runs: the steps, the area and the volume lost. Then it
+//! has three for each invaded cell: the index above the count of runs, the greatest thickness and
+//! the earliest arrival.
+
+use super::{Hazard, HazardMap, HazardSummary, Member};
+use crate::error::require;
+use crate::lava::course::Course;
+use crate::lava::eruption::volume_and_end;
+use crate::lava::flow::arrival_step;
+use crate::lava::run::Ensemble;
+use crate::lava::{Limit, MAX_RUNS, Scenario, Vent};
+use crate::parts::{Divisible, Identity, Journal, Recipient};
+use crate::{Device, Result};
+use samebits_kernels::shapes::stencil::Fields;
+use std::ops::Range;
+
+/// The runs in a record, for each that goes at once. Slots stand idle at a record's end.
+const ROUNDS: u64 = 32;
+
+/// The runs of a hazard map, checked. Run k depends only on the seed and k.
+pub struct HazardStudy<'a> {
+    scenario: &'a Scenario,
+    hazard: &'a Hazard,
+    seed: u64,
+    limit: Option<Limit>,
+    /// What is drawn for each run.
+    members: Vec<Member>,
+    /// The limit in steps, and what a run costs one core in seconds.
+    most_steps: Option<u32>,
+    core_seconds: f64,
+}
+
+/// What some runs did to each cell.
+struct Invasion {
+    counts: Vec<u32>,
+    max_thickness_m: Vec<f64>,
+    earliest_arrival_s: Vec<f64>,
+}
+
+impl Invasion {
+    fn new(cells: usize) -> Self {
+        Self {
+            counts: vec![0; cells],
+            max_thickness_m: vec![0.0; cells],
+            earliest_arrival_s: vec![f64::NAN; cells],
+        }
+    }
+
+    fn add(&mut self, cell: usize, count: u32, thickness_m: f64, arrival_s: f64) {
+        self.counts[cell] += count;
+        self.max_thickness_m[cell] = self.max_thickness_m[cell].max(thickness_m);
+        self.earliest_arrival_s[cell] = self.earliest_arrival_s[cell].min(arrival_s);
+    }
+
+    fn words(&self) -> impl Iterator<Item = [u64; 3]> {
+        self.counts.iter().enumerate().filter(|&(_, &count)| count > 0).map(|(cell, &count)| {
+            let place = (cell as u64) << 32 | u64::from(count);
+            [place, self.max_thickness_m[cell].to_bits(), self.earliest_arrival_s[cell].to_bits()]
+        })
+    }
+}
+
+impl<'a> HazardStudy<'a> {
+    /// Draws every run, so that an impossible one is refused at once.
+    pub fn new(scenario: &'a Scenario, runs: u32, seed: u64, limit: Option<Limit>) -> Result<Self> {
+        require!((1..=MAX_RUNS).contains(&runs), "a hazard map takes from 1 to {MAX_RUNS} runs");
+        let steps = limit.map(|limit| limit.steps(scenario.parameters.clock_s)).transpose()?;
+        let mut study = Self {
+            scenario,
+            hazard: scenario.varying_hazard()?,
+            seed,
+            limit,
+            members: Vec::new(),
+            most_steps: steps.or(scenario.max_steps),
+            core_seconds: scenario.effort(limit)?.1,
+        };
+        let member = |run: u32| {
+            let (vents, _) = study.draw(run.into())?;
+            let (volume, duration_s) = volume_and_end(&vents);
+            let vent_m = scenario.terrain.grid().centre(vents[0].cell);
+            Ok(Member {
+                run,
+                vent_m,
+                rate_m3_s: volume / duration_s,
+                duration_s,
+                ..Member::default()
+            })
+        };
+        study.members = (0..runs).map(member).collect::<Result<_>>()?;
+        Ok(study)
+    }
+
+    fn draw(&self, run: u64) -> Result<(Vec<Vent>, Course)> {
+        let vents = self.hazard.vents(&self.scenario.vents, self.seed, run)?;
+        let course = Course::new(self.scenario, &self.scenario.parameters, &vents, self.limit)?;
+        Ok((vents, course))
+    }
+
+    /// The map of a whole run.
+    pub fn finish(&self, journal: &Journal) -> Result<HazardMap> {
+        let (scenario, grid) = (self.scenario, self.scenario.terrain.grid());
+        let (mut members, mut invasion) = (self.members.clone(), Invasion::new(grid.len()));
+        journal.replay(self, |runs, words| {
+            let members = &mut members[runs.start as usize..runs.end as usize];
+            let (own, cells) = words.as_chunks().0.split_at(members.len());
+            for (member, &[steps, area, lost]) in members.iter_mut().zip(own) {
+                (member.steps, member.area_m2, member.lost_m3) =
+                    (steps as u32, f64::from_bits(area), f64::from_bits(lost));
+            }
+            for &[place, thickness, arrival] in cells {
+                invasion.add(
+                    (place >> 32) as usize,
+                    place as u32,
+                    f64::from_bits(thickness),
+                    f64::from_bits(arrival),
+                );
+            }
+            Ok(())
+        })?;
+
+        let (Invasion { counts, max_thickness_m, earliest_arrival_s }, runs) =
+            (invasion, members.len() as u32);
+        let probability: Vec<f64> =
+            counts.iter().map(|&count| f64::from(count) / f64::from(runs)).collect();
+        let count = |passes: &dyn Fn(&Member) -> bool| {
+            members.iter().filter(|member| passes(member)).count() as u32
+        };
+        let left = count(&|member| member.lost_m3 > 0.0);
+        let summary = HazardSummary {
+            scenario: scenario.name.clone(),
+            runs,
+            seed: self.seed,
+            runs_that_left_the_map: left,
+            share_that_left_the_map: f64::from(left) / f64::from(runs),
+            runs_cut_short: count(&|member| {
+                (f64::from(member.steps) + 1.0) * scenario.parameters.clock_s < member.duration_s
+            }),
+            area_m2: grid.cell
+                * grid.cell
+                * counts.iter().filter(|&&count| count > 0).count() as f64,
+            mean_area_m2: members.iter().map(|member| member.area_m2).sum::<f64>()
+                / f64::from(runs),
+            max_probability: probability.iter().copied().fold(0.0, f64::max),
+            cell_m: grid.cell,
+            parameters: scenario.parameters,
+            notes: scenario.all_notes(),
+        };
+        Ok(HazardMap { probability, max_thickness_m, earliest_arrival_s, members, summary })
+    }
+}
+
+impl Divisible for HazardStudy<'_> {
+    fn identity(&self) -> Identity {
+        let Scenario { terrain, parameters: p, vents, lava_at_start, .. } = self.scenario;
+        let (grid, none) = (terrain.grid(), f64::INFINITY);
+        let altitudes: Vec<f64> =
+            terrain.altitudes().iter().map(|&z| if z.is_nan() { none } else { z }).collect();
+        let ranges = [self.hazard.rate_m3_s, self.hazard.duration_s].map(|range| {
+            range.map_or([none; 3], |range| [range.low, range.high, range.log_uniform.into()])
+        });
+        let sites: Vec<_> =
+            self.hazard.sites.iter().map(|&(cell, weight)| [cell as f64, weight]).collect();
+        let mut identity = Identity::new("hazard")
+            .with(&[self.steps(), self.seed, self.most_steps.map_or(u64::MAX, u64::from)])
+            .with(&[grid.columns as f64, grid.cell, terrain.sea_level_m().unwrap_or(none)])
+            .with(&altitudes)
+            .with(&[p.clock_s, p.freezing_k, p.vent_k, p.relaxation_cold, p.relaxation_hot])
+            .with(&[p.critical_thickness_cold_m, p.critical_thickness_hot_m, p.cooling_m2])
+            .with(&[p.density_kg_m3, p.emissivity, p.stefan_boltzmann, p.specific_heat_j_kg_k])
+            .with(&ranges)
+            .with(&sites)
+            .with(&[vents.len() as u64]);
+        for vent in vents {
+            let periods: Vec<_> =
+                vent.periods.iter().map(|period| [period.until_s, period.rate_m3_s]).collect();
+            identity = identity.with(&[vent.cell as f64, vent.start_s]).with(&periods);
+        }
+        lava_at_start.iter().fold(identity, |identity, &(index, cell)| {
+            identity.with(&[index as u64]).with::<Fields>(&[cell.into()])
+        })
+    }
+
+    fn steps(&self) -> u64 {
+        self.members.len() as u64
+    }
+
+    fn core_seconds(&self) -> f64 {
+        self.core_seconds * self.members.len() as f64
+    }
+
+    fn sweep(&self, device: &Device, steps: Range<u64>, to: &mut dyn Recipient) -> Result<()> {
+        let (grid, clock_s) = (self.scenario.terrain.grid(), self.scenario.parameters.clock_s);
+        let area = grid.cell * grid.cell;
+        let mut ensemble =
+            Ensemble::new(device, self.scenario, (steps.end - steps.start) as usize)?;
+        let batch = ROUNDS * ensemble.at_once() as u64;
+        for first in steps.clone().step_by(batch as usize) {
+            let runs = first..steps.end.min(first + batch);
+            let mut words = vec![[0; 3]; (runs.end - first) as usize];
+            let (mut invasion, mut done) = (Invasion::new(grid.len()), 0);
+            ensemble.run(runs.clone().map(|run| Ok(self.draw(run)?.1)), |run, flow| {
+                for (index, cell) in flow.invaded() {
+                    invasion.add(
+                        *index,
+                        1,
+                        cell.molten + cell.settled,
+                        arrival_step(cell) * clock_s,
+                    );
+                }
+                let area_m2 = area * flow.invaded().count() as f64;
+                let lost_m3 = area * flow.losses().fold(0.0, |sum, cell| sum + cell.settled);
+                words[run] = [flow.step().into(), area_m2.to_bits(), lost_m3.to_bits()];
+                done += 1;
+                to.partly(done);
+            })?;
+            words.extend(invasion.words());
+            to.take(runs, words.into_flattened())?;
+        }
+        Ok(())
+    }
+
+    fn join(&self, _: &mut [u64], _: &[u64]) -> bool {
+        false
+    }
+
+    fn is_sound(&self, steps: &Range<u64>, words: &[u64]) -> bool {
+        let (runs, (triples, rest)) = (steps.end - steps.start, words.as_chunks::<3>());
+        let is_sound = |&[place, ..]: &[u64; 3]| {
+            place >> 32 < self.scenario.terrain.grid().len() as u64
+                && u64::from(place as u32) <= runs
+        };
+        rest.is_empty()
+            && triples.get(runs as usize..).is_some_and(|cells| {
+                cells.iter().all(is_sound) && cells.is_sorted_by(|a, b| a[0] >> 32 < b[0] >> 32)
+            })
+    }
+}

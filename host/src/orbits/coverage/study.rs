@@ -1,0 +1,162 @@
+//! The run, in chunks of time and blocks of places.
+
+use super::{Places, tally};
+use crate::error::require;
+use crate::orbits::sites::{check_elevation, check_sites};
+use crate::orbits::{Fleet, Site};
+use crate::parts::{Divisible, Identity, Recipient};
+use crate::{Device, Result};
+use rayon::prelude::*;
+use samebits_kernels::alpha::Window;
+use samebits_kernels::arc::Station;
+use samebits_kernels::geometry::ElevationMask;
+use samebits_kernels::shapes::map_reduce::{BATCH, Extent, SPAN};
+use samebits_kernels::spectrum::coverage::{Coverage, CoverageParams};
+use std::ops::Range;
+
+/// Place-instants in a launch, each of which has a key copied back.
+const CELLS_PER_LAUNCH: usize = 1 << 21;
+/// Place-satellite-instants in a launch, so that progress shows on a CPU.
+const PAIRS_PER_LAUNCH: usize = 1 << 35;
+
+/// Which usable satellite serves a place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Serving {
+    /// Any, with equal chance, drawn afresh at each instant.
+    Random {
+        /// With the instant and the satellite, all that a draw depends on.
+        seed: u64,
+    },
+    /// That of greatest elevation.
+    Highest,
+}
+
+/// When a satellite is usable, and which one serves.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Rules {
+    /// Its least elevation.
+    pub min_elevation_deg: f64,
+    /// Its least alpha. Where no arc is visible, nothing is excluded.
+    pub exclusion_deg: f64,
+    /// The choice among those.
+    pub serving: Serving,
+}
+
+/// A fleet, places and rules.
+pub struct CoverageStudy<'a> {
+    pub(super) fleet: &'a Fleet,
+    pub(super) places: Places,
+    pub(super) rules: Rules,
+    most_steps: usize,
+}
+
+impl<'a> CoverageStudy<'a> {
+    /// Checks the places and the rules.
+    pub fn new(fleet: &'a Fleet, places: Places, rules: Rules) -> Result<Self> {
+        match &places {
+            Places::Stations(sites) => check_sites(sites, rules.min_elevation_deg)?,
+            Places::World { .. } => check_elevation(rules.min_elevation_deg)?,
+        }
+        require!(
+            (0.0..=180.0).contains(&rules.exclusion_deg),
+            "the exclusion angle {} is outside 0 to 180",
+            rules.exclusion_deg
+        );
+        let mut study = Self { fleet, places, rules, most_steps: 0 };
+        study.most_steps =
+            (study.cells() / study.places.count() / SPAN as usize).max(1) * SPAN as usize;
+        Ok(study)
+    }
+
+    /// Limits the instants in each launch. No result depends on it.
+    pub fn with_chunks_of(self, steps: usize) -> Self {
+        Self { most_steps: steps.clamp(1, self.most_steps), ..self }
+    }
+
+    fn cells(&self) -> usize {
+        CELLS_PER_LAUNCH.min(PAIRS_PER_LAUNCH / self.fleet.orbits().len().max(1))
+    }
+
+    fn params(&self, first_step: u64) -> CoverageParams {
+        let (times, mask) = (self.fleet.times(), ElevationMask::new(self.rules.min_elevation_deg));
+        let (highest, seed) = match self.rules.serving {
+            Serving::Random { seed } => (0, seed),
+            Serving::Highest => (1, 0),
+        };
+        let window = Window { start: times.at(first_step), step: times.step(), mask };
+        CoverageParams { window, exclusion_deg: self.rules.exclusion_deg, highest, seed }
+    }
+}
+
+impl Divisible for CoverageStudy<'_> {
+    fn identity(&self) -> Identity {
+        let places: Vec<f64> = match &self.places {
+            Places::Stations(sites) => sites.iter().flat_map(Site::place).collect(),
+            Places::World { grid, earth } => vec![grid.cell, earth.shape().radius],
+        };
+        let CoverageParams { exclusion_deg, highest, seed, .. } = self.params(0);
+        (self.fleet.identity("coverage").with(&places))
+            .with(&[self.rules.min_elevation_deg, exclusion_deg])
+            .with(&[highest, seed])
+    }
+
+    fn steps(&self) -> u64 {
+        self.fleet.times().count()
+    }
+
+    fn core_seconds(&self) -> f64 {
+        self.fleet.sighting_seconds(self.places.count(), self.rules.min_elevation_deg)
+    }
+
+    fn sweep(&self, device: &Device, steps: Range<u64>, to: &mut dyn Recipient) -> Result<()> {
+        let (places, per_band) = (self.places.count(), self.places.per_band());
+        let (mut resident, mut reduction) = (self.fleet.upload(device)?, device.reduction(0)?);
+        let mut done = steps.start;
+        while done < steps.end {
+            let columns =
+                resident.advance(done, (steps.end - done).min(self.most_steps as u64) as usize)?;
+            let block =
+                (self.cells() / columns.max(SPAN as usize)).next_multiple_of(BATCH as usize);
+            let mut words = vec![0; tally::words_for(places, self.places.bands())];
+            let (tallies, histograms) = tally::split_mut(&mut words, places);
+            for first in (0..places).step_by(block) {
+                let block = first..places.min(first + block);
+                let stations: Vec<_> =
+                    block.clone().map(|place| Station::new(self.places.horizon(place))).collect();
+                let extent = Extent {
+                    rows: self.fleet.orbits().len() as u32,
+                    columns: columns as u32,
+                    groups: block.len() as u32,
+                    bins: 2,
+                };
+                let tables = (&resident.orbits, &resident.deep, &device.upload(&stations)?);
+                device.map_reduce::<Coverage>(self.params(done), tables, extent, &mut reduction)?;
+
+                let each =
+                    reduction.counts().par_chunks(2).zip(reduction.least().par_chunks(columns));
+                let results: Vec<_> =
+                    each.map(|(counts, keys)| tally::of_keys(counts, keys)).collect();
+                for (place, (tally, histogram)) in block.clone().zip(&results) {
+                    tallies[place] = *tally;
+                    tally::add(&mut histograms[place / per_band], histogram);
+                }
+                to.partly((columns * block.end / places) as u64);
+            }
+            to.take(done..done + columns as u64, words)?;
+            done += columns as u64;
+        }
+        Ok(())
+    }
+
+    fn join(&self, earlier: &mut [u64], later: &[u64]) -> bool {
+        tally::join(earlier, later, self.places.count());
+        true
+    }
+
+    fn is_sound(&self, steps: &Range<u64>, words: &[u64]) -> bool {
+        let most = (steps.end - steps.start)
+            * self.fleet.orbits().len().max(self.places.per_band()) as u64;
+        words.len() == tally::words_for(self.places.count(), self.places.bands())
+            && words.iter().all(|&count| count <= most)
+    }
+}

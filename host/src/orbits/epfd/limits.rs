@@ -1,0 +1,201 @@
+//! The limits that a system must keep.
+
+use super::Mask;
+use crate::error::require;
+use crate::files::{TableReader, open_text, parse_number, within};
+use crate::{Error, Result};
+use std::path::Path;
+
+/// Table 22-1A's band, which has gaps in some Regions.
+const BAND_MHZ: (f64, f64) = (10_700.0, 12_750.0);
+const MOST_POINTS: usize = 1000;
+
+/// Each dish in metres, with its dB(W/m²) in 40 kHz and percentages of time.
+#[rustfmt::skip]
+const TABLE_22_1A: [(f64, &[(f64, f64)]); 4] = [
+    (0.6, &[(-175.4, 0.0), (-174.0, 90.0), (-170.8, 99.0), (-165.3, 99.73), (-160.4, 99.991),
+        (-160.0, 99.997), (-160.0, 100.0)]),
+    (1.2, &[(-181.9, 0.0), (-178.4, 99.5), (-173.4, 99.74), (-173.0, 99.857), (-164.0, 99.954),
+        (-161.6, 99.984), (-161.4, 99.991), (-160.8, 99.997), (-160.5, 99.997), (-160.0, 99.9993),
+        (-160.0, 100.0)]),
+    (3.0, &[(-190.45, 0.0), (-189.45, 90.0), (-187.45, 99.5), (-182.4, 99.7), (-182.0, 99.855),
+        (-168.0, 99.971), (-164.0, 99.988), (-162.0, 99.995), (-160.0, 99.999), (-160.0, 100.0)]),
+    (10.0, &[(-195.45, 0.0), (-195.45, 99.0), (-190.0, 99.65), (-190.0, 99.71), (-172.5, 99.99),
+        (-160.0, 99.998), (-160.0, 100.0)]),
+];
+
+/// A level, and the time for which it must not be exceeded.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct LimitPoint {
+    /// In dB(W/m²), in the limits' bandwidth.
+    pub epfd_db: f64,
+    /// From 0 to 100.
+    pub percent: f64,
+}
+
+/// The whole of the time, in the units that percentages are reckoned in exactly.
+const WHOLE: u128 = 100_000_000_000;
+
+impl LimitPoint {
+    fn spare(&self) -> u128 {
+        WHOLE - (self.percent * 1e9).round() as u128
+    }
+
+    /// The level rounded down to tenths of a dB, as S.1503 compares it.
+    pub(super) fn tenths(&self) -> i32 {
+        (10.0 * self.epfd_db + 1e-9).floor() as i32
+    }
+
+    /// How many steps of a run may exceed the level.
+    pub(super) fn allowed(&self, steps: u64) -> u64 {
+        (u128::from(steps) * self.spare() / WHOLE) as u64
+    }
+
+    /// The steps of which ten may exceed the level; `None` at 100%.
+    pub(super) fn least_steps(&self) -> Option<u64> {
+        (self.spare() > 0).then(|| (10 * WHOLE).div_ceil(self.spare()) as u64)
+    }
+}
+
+/// A curve of limits for one dish.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Limits {
+    /// What they are called.
+    pub name: String,
+    /// The bandwidth of their levels.
+    pub refbw_khz: f64,
+    /// In rising order of percentage.
+    points: Vec<LimitPoint>,
+    /// Those of Table 22-1A have a band, and over 0.6 m they tighten with latitude.
+    band_mhz: Option<(f64, f64)>,
+    tightens: bool,
+}
+
+impl Limits {
+    /// The limits of the Radio Regulations' Table 22-1A for a dish of that diameter.
+    pub fn article_22(dish_m: f64) -> Result<Self> {
+        let (_, points) = TABLE_22_1A.iter().find(|(size, _)| *size == dish_m).ok_or_else(|| {
+            Error::Input(format!(
+                "Table 22-1A has dishes of 0.6, 1.2, 3 and 10 m; one of {dish_m} m needs --limits FILE"
+            ))
+        })?;
+        Ok(Self {
+            name: "Article 22, Table 22-1A".into(),
+            refbw_khz: 40.0,
+            points: points
+                .iter()
+                .map(|&(epfd_db, percent)| LimitPoint { epfd_db, percent })
+                .collect(),
+            band_mhz: Some(BAND_MHZ),
+            tightens: dish_m > 0.6,
+        })
+    }
+
+    /// Reads a table of `epfd_dbw_m2`, `percent` and, unless it is 40, `refbw_khz`.
+    pub fn read(path: &Path) -> Result<Self> {
+        const LEVEL: [&str; 6] =
+            ["epfd_dbw_m2", "epfd_db_w_m2", "epfd_db_w_m²", "epfd_db", "epfd", "limit_dbw_m2"];
+        const PERCENT: [&str; 4] = ["percent", "percentage", "percent_of_time", "percent_time"];
+        let has = |header: &[String], names: &[&str]| {
+            header.iter().any(|name| names.contains(&name.as_str()))
+        };
+        let mut table =
+            TableReader::new(path, open_text(path)?, "epfd_dbw_m2 and percent", |header| {
+                has(header, &LEVEL) && has(header, &PERCENT)
+            })?;
+        let is_bandwidth = |name: &&String| {
+            *name != "refbw_khz"
+                && ["refbw", "bandwidth", "khz"].iter().any(|word| name.contains(word))
+        };
+        if let Some(name) = table.header().iter().find(is_bandwidth) {
+            return Err(Error::in_file(
+                path,
+                format!("if `{name}` is the bandwidth, give it in kHz as refbw_khz"),
+            ));
+        }
+        let [level, percent] =
+            [table.column(&LEVEL)?, table.column(&PERCENT)?].map(Option::unwrap_or_default);
+        let bandwidth = table.column(&["refbw_khz"])?;
+
+        let (mut points, mut refbw_khz) = (Vec::new(), None);
+        while table.advance()? {
+            let checked =
+                |key, value, range| within(key, value, range).map_err(|error| table.error(error));
+            // No level or percentage has thousands, so either mark in one is its decimal mark.
+            let number = |text: &str, _| {
+                parse_number(&text.trim_end_matches('%').trim_end().replace(',', "."), '.')
+            };
+            points.push(LimitPoint {
+                epfd_db: checked("the level", table.parse(level, number)?, -300.0..=0.0)?,
+                percent: checked("the percentage", table.parse(percent, number)?, 0.0..=100.0)?,
+            });
+            if let Some(column) = bandwidth.filter(|&column| !table.text(column).is_empty()) {
+                let stated = checked("refbw_khz", table.number(column)?, 1e-3..=1e6)?;
+                if *refbw_khz.get_or_insert(stated) != stated {
+                    return Err(
+                        table.error("a file of limits has one refbw_khz, and this is a second")
+                    );
+                }
+            }
+            if points.len() > MOST_POINTS {
+                return Err(table.error(format!("over the limit of {MOST_POINTS} points")));
+            }
+        }
+        points
+            .sort_by(|a, b| a.percent.total_cmp(&b.percent).then(a.epfd_db.total_cmp(&b.epfd_db)));
+        let meaning = "percent is the time, from 0 to 100, for which a level must not be exceeded";
+        require!(
+            points.last().is_some_and(|last| last.percent > 1.0),
+            "{}: it has no limit above 1%; {meaning}",
+            path.display()
+        );
+        require!(
+            points.is_sorted_by_key(|point| point.epfd_db),
+            "{}: the level falls as the percentage rises; {meaning}",
+            path.display()
+        );
+        let name = path.file_name().unwrap_or_default().display().to_string();
+        Ok(Self {
+            name,
+            refbw_khz: refbw_khz.unwrap_or(40.0),
+            points,
+            band_mhz: None,
+            tightens: false,
+        })
+    }
+
+    /// The points for an earth station at a latitude.
+    pub fn at_latitude(&self, lat_deg: f64) -> Vec<LimitPoint> {
+        let mut points = self.points.clone();
+        if let (true, Some(last)) = (self.tightens, points.last_mut()) {
+            last.epfd_db = match lat_deg.abs() {
+                ..=57.5 => -160.0,
+                latitude @ ..=63.75 => -160.0 + 3.4 * (57.5 - latitude) / 4.0,
+                _ => -165.3,
+            };
+        }
+        points
+    }
+
+    /// The steps that resolve every percentage: part D4.6 of S.1503.
+    pub fn least_steps(&self) -> u64 {
+        self.points.iter().filter_map(LimitPoint::least_steps).max().unwrap_or(1)
+    }
+
+    /// The frequency to run at: the one wanted, or else the lowest that the mask and the limits share.
+    pub fn frequency_mhz(&self, mask: &Mask, wanted_mhz: Option<f64>) -> Result<f64> {
+        let (low, high) = mask.band_mhz;
+        let (from, to) = self.band_mhz.unwrap_or((low, high));
+        let frequency = wanted_mhz.unwrap_or((low.max(from) + self.refbw_khz / 2000.0).min(high));
+        require!(
+            (low..=high).contains(&frequency),
+            "{frequency} MHz is outside the mask's band, {low} to {high} MHz"
+        );
+        require!(
+            (from..=to).contains(&frequency),
+            "Table 22-1A holds from {from} to {to} MHz; {} MHz needs --limits FILE",
+            wanted_mhz.map_or(format!("the mask's {low} to {high}"), |wanted| wanted.to_string())
+        );
+        Ok(frequency)
+    }
+}

@@ -1,0 +1,281 @@
+//! The XML of a mask. No declared entity is expanded, and a fault names its element and line.
+
+use super::{Mask, MaskKind};
+use crate::error::require;
+use crate::files::{parse_number, within};
+use crate::{Error, Result};
+use quick_xml::Reader;
+use quick_xml::escape::unescape;
+use quick_xml::events::{BytesStart, Event};
+use samebits_kernels::math::sin_cos_degrees;
+use samebits_kernels::spectrum::mask::{Branch, Point};
+use std::ops::RangeInclusive;
+use std::path::Path;
+
+/// Each holds only the next.
+const NESTING: [&str; 5] = ["satellite_system", "pfd_mask", "by_a", "by_b", "pfd"];
+/// The elements and attributes in which operating rules are filed.
+const FILED_RULES: [&str; 11] = [
+    "min_duration",
+    "min_angle_at_es",
+    "angle_at_es",
+    "min_angle_at_sat",
+    "max_co_freq_sat",
+    "min_exclude",
+    "exclusion_zone_angle",
+    "min_elev",
+    "elev_angle",
+    "max_co_freq",
+    "min_operating_height",
+];
+
+/// A value with its latitude and angles, and the byte at which it ends.
+type Entry = ([f64; 3], f64, usize);
+
+#[derive(Default)]
+struct Parser {
+    name: String,
+    header: Option<(MaskKind, (f64, f64), f64)>,
+    /// How many of [`NESTING`] are open, and how many entries there were as each opened.
+    depth: usize,
+    opened_at: [usize; 5],
+    place: [f64; 3],
+    content: String,
+    entries: Vec<Entry>,
+}
+
+pub fn parse(path: &Path, text: &str) -> Result<Mask> {
+    let error_at = |offset: usize, cause: String| {
+        let line = text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1;
+        Error::at_line(path, line as u64, cause)
+    };
+    let (mut reader, mut parser) = (Reader::from_str(text), Parser::default());
+    reader.config_mut().expand_empty_elements = true;
+    loop {
+        let (event, inside) = (reader.read_event(), parser.inside());
+        let offset = reader.buffer_position() as usize;
+        let fault = |element: &str, cause: &dyn std::fmt::Display| {
+            error_at(offset, format!("{element}: {cause}"))
+        };
+        match event.map_err(|error| fault(inside, &format!("broken XML: {error}")))? {
+            Event::Start(tag) => {
+                let name = tag.local_name().into_inner().to_ascii_lowercase();
+                let opened = match name == "non_gso_operating_parameters" {
+                    true => Err(refuse_rules(&tag, &mut reader)),
+                    false => parser.open(&name, &tag),
+                };
+                opened.map_err(|error| fault(&format!("<{}>", excerpt(&name)), &error))?;
+            }
+            Event::End(_) => parser.close(offset).map_err(|error| fault(inside, &error))?,
+            Event::Text(text) => {
+                parser.add_text(&text.xml10_content()).map_err(|error| fault(inside, &error))?
+            }
+            Event::CData(text) => {
+                parser.add_text(&text.xml10_content()).map_err(|error| fault(inside, &error))?
+            }
+            Event::GeneralRef(name) => {
+                let reference = format!("&{};", name.xml10_content());
+                expand(&reference)
+                    .and_then(|text| parser.add_text(&text))
+                    .map_err(|error| fault(inside, &error))?;
+            }
+            Event::Eof if parser.depth > 0 => return Err(fault(inside, &"the file is cut short")),
+            Event::Eof => break,
+            _ => {}
+        }
+    }
+
+    let Parser { name, header, mut entries, .. } = parser;
+    let (kind, band_mhz, refbw_khz) =
+        header.ok_or_else(|| Error::in_file(path, "it has no <pfd_mask>"))?;
+    entries.sort_by(|a, b| a.0.partial_cmp(&b.0).unwrap_or(std::cmp::Ordering::Equal));
+    entries.dedup_by_key(|&mut (place, pfd, _)| (place, pfd));
+    if let Some([_, ([a, b, c], _, offset)]) = entries.array_windows().find(|[x, y]| x.0 == y.0) {
+        return Err(error_at(
+            *offset,
+            format!("<pfd>: a second value for a = {a}, b = {b}, c = {c}"),
+        ));
+    }
+    let (mut branches, rows) = branches_of(&entries);
+    let tables = branches.len() as u32;
+    branches.extend(rows);
+    let points = entries.iter().map(|&([.., at], pfd, _)| Point { at, pfd }).collect();
+    Ok(Mask { name, kind, band_mhz, refbw_khz, branches, points, tables })
+}
+
+/// The tables and the rows of entries that are in order.
+fn branches_of(entries: &[Entry]) -> (Vec<Branch>, Vec<Branch>) {
+    let latitudes: Vec<&[Entry]> = entries.chunk_by(|x, y| x.0[0] == y.0[0]).collect();
+    let (mut tables, mut rows, mut points, mut previous) = (Vec::new(), Vec::new(), 0, -90.0);
+    for table in &latitudes {
+        let (latitude, first) = (table[0].0[0], rows.len());
+        for row in table.chunk_by(|x, y| x.0[1] == y.0[1]) {
+            rows.push(Branch { at: row[0].0[1], first: points, count: row.len() as u32 });
+            points += row.len() as u32;
+        }
+        let at = sin_cos_degrees(latitude.midpoint(previous)).0;
+        tables.push(Branch {
+            at,
+            first: (latitudes.len() + first) as u32,
+            count: (rows.len() - first) as u32,
+        });
+        previous = latitude;
+    }
+    (tables, rows)
+}
+
+fn excerpt(text: &str) -> String {
+    text.chars().take(40).collect()
+}
+
+/// Resolves XML's own five entities and references to characters.
+fn expand(text: &str) -> Result<String> {
+    let refused =
+        |_| Error::Input(format!("`{}` refers to an entity, and none is expanded", excerpt(text)));
+    unescape(text).map(String::from).map_err(refused)
+}
+
+/// The Recommendation's own example has a dash for each minus.
+fn number(name: &str, text: &str, range: RangeInclusive<f64>) -> Result<f64> {
+    let text = text.trim();
+    require!(text.len() <= 100, "{name} is not a number");
+    let value = parse_number(&text.replace('–', "-"), '.');
+    within(name, value.map_err(|cause| Error::Input(format!("{name}: {cause}")))?, range)
+}
+
+fn attribute(tag: &BytesStart, name: &str) -> Result<Option<String>> {
+    let mut found = None;
+    // The library's own check for repeats takes time in the square of their number.
+    for attribute in tag.attributes().with_checks(false) {
+        let broken =
+            |error| Error::Input(format!("broken XML: {error}; values go in plain quotes"));
+        let attribute = attribute.map_err(broken)?;
+        if attribute.key.local_name().into_inner().eq_ignore_ascii_case(name) {
+            require!(found.is_none(), "{name} is given twice");
+            found = Some(expand(attribute.value.trim())?);
+        }
+    }
+    Ok(found)
+}
+
+fn needed(tag: &BytesStart, name: &str) -> Result<String> {
+    attribute(tag, name)?.ok_or_else(|| Error::Input(format!("the attribute {name} is missing")))
+}
+
+/// The error for filed operating parameters, which names the rules among them.
+fn refuse_rules(tag: &BytesStart, reader: &mut Reader<&[u8]>) -> Error {
+    let mut filed = FILED_RULES.map(|rule| attribute(tag, rule).is_ok_and(|value| value.is_some()));
+    while let Some(event) = reader.read_event().ok().filter(|event| *event != Event::Eof) {
+        if let Event::Start(tag) = event {
+            for (rule, filed) in FILED_RULES.iter().zip(&mut filed) {
+                *filed |= tag.local_name().into_inner().eq_ignore_ascii_case(rule);
+            }
+        }
+    }
+    let names: Vec<_> = FILED_RULES
+        .into_iter()
+        .zip(filed)
+        .filter_map(|(rule, filed)| filed.then_some(rule))
+        .collect();
+    not_implemented(&if names.is_empty() {
+        "operating parameters".into()
+    } else {
+        names.join(", ")
+    })
+}
+
+fn not_implemented(rules: &str) -> Error {
+    Error::Input(format!(
+        "filed rules are not implemented ({rules}); the only rules are one --exclusion, --min-elevation and --nco for the whole system"
+    ))
+}
+
+fn header(tag: &BytesStart) -> Result<(MaskKind, (f64, f64), f64)> {
+    let plain = |text: &str| text.to_lowercase().replace(['_', ' ', '-'], "");
+    let stated = needed(tag, "type")?;
+    let (kind, axes) = match plain(&stated).as_str() {
+        "alphadeltalongitude" => {
+            (MaskKind::AlphaDeltaLongitude, ["latitude", "alpha", "deltaLongitude"])
+        }
+        "azimuthelevation" => (MaskKind::AzimuthElevation, ["latitude", "azimuth", "elevation"]),
+        _ => {
+            return Err(Error::Input(format!(
+                "the type `{}` is not implemented; alpha_deltaLongitude and azimuth_elevation are",
+                excerpt(&stated)
+            )));
+        }
+    };
+    for (key, axis) in ["a_name", "b_name", "c_name"].into_iter().zip(axes) {
+        let name = attribute(tag, key)?.unwrap_or(axis.into());
+        require!(
+            plain(&name) == plain(axis),
+            "{key} `{}` is not implemented; this type has {axis}",
+            excerpt(&name)
+        );
+    }
+    let [low, high] =
+        ["low_freq_mhz", "high_freq_mhz"].map(|key| number(key, &needed(tag, key)?, 100.0..=1e6));
+    let (low, high) = (low?, high?);
+    require!(low <= high, "low_freq_mhz is above high_freq_mhz");
+    let refbw_khz = attribute(tag, "refbw_khz")?
+        .map_or(Ok(40.0), |text| number("refbw_khz", &text, 1e-3..=1e6))?;
+    Ok((kind, (low, high), refbw_khz))
+}
+
+impl Parser {
+    /// The innermost open element, for a message.
+    fn inside(&self) -> &'static str {
+        ["outside any element", "<satellite_system>", "<pfd_mask>", "<by_a>", "<by_b>", "<pfd>"]
+            [self.depth]
+    }
+
+    fn open(&mut self, name: &str, tag: &BytesStart) -> Result<()> {
+        if FILED_RULES.contains(&name) {
+            return Err(not_implemented(name));
+        }
+        require!(!name.starts_with("eirp_mask"), "only the downlink's pfd masks are implemented");
+        let expected =
+            NESTING.get(self.depth).map_or("a number".into(), |name| format!("<{name}>"));
+        require!(NESTING.get(self.depth) == Some(&name), "{expected} belongs here");
+        match self.depth {
+            0 => {
+                self.name =
+                    attribute(tag, "sat_name")?.unwrap_or_default().chars().take(200).collect()
+            }
+            1 => {
+                require!(self.header.is_none(), "a file holds one mask, and this is a second");
+                self.header = Some(header(tag)?);
+            }
+            depth => {
+                let (key, most) = [("a", 90.0), ("b", 180.0), ("c", 180.0)][depth - 2];
+                self.place[depth - 2] = number(key, &needed(tag, key)?, -most..=most)?;
+            }
+        }
+        self.opened_at[self.depth] = self.entries.len();
+        self.depth += 1;
+        self.content.clear();
+        Ok(())
+    }
+
+    fn add_text(&mut self, text: &str) -> Result<()> {
+        if self.depth == NESTING.len() {
+            self.content += text;
+        } else {
+            require!(
+                text.trim().is_empty(),
+                "the text `{}` is not in a <pfd>",
+                excerpt(text.trim())
+            );
+        }
+        Ok(())
+    }
+
+    fn close(&mut self, offset: usize) -> Result<()> {
+        self.depth -= 1;
+        if self.depth + 1 == NESTING.len() {
+            self.entries.push((self.place, number("the pfd", &self.content, -1e6..=0.0)?, offset));
+        }
+        require!(self.entries.len() > self.opened_at[self.depth], "it holds no <pfd>");
+        Ok(())
+    }
+}

@@ -1,0 +1,18 @@
+//! Downlink EPFD by the time simulation of Recommendation ITU-R S.1503, against Article 22.
+//!
+//! This is not the ITU's validated software, and it does not search for the worst geometry.
+
+mod examination;
+mod limits;
+mod mask;
+mod plan;
+mod plot;
+mod receiver;
+mod study;
+
+pub use examination::{Examination, Finding, Outcome, PointFinding};
+pub use limits::{LimitPoint, Limits};
+pub use mask::{Mask, MaskKind};
+pub use plan::Plan;
+pub use receiver::Receiver;
+pub use study::{EpfdStudy, Geometry, MAX_GEOMETRIES, MAX_NCO, Rules};

@@ -1,0 +1,62 @@
+//! The earth station's dish.
+
+use super::{Limits, Mask};
+use crate::Result;
+use crate::error::require;
+use samebits_kernels::spectrum::dish::LEAST_WAVELENGTHS;
+
+/// The protected dish, the frequency, and the limits that hold for them.
+#[derive(Clone, Debug)]
+pub struct Receiver {
+    dish_m: f64,
+    frequency_mhz: f64,
+    limits: Limits,
+}
+
+impl Receiver {
+    /// Without limits of its own it takes Table 22-1A's, and without a frequency S.1503's.
+    pub fn new(
+        mask: &Mask,
+        dish_m: f64,
+        frequency_mhz: Option<f64>,
+        limits: Option<Limits>,
+    ) -> Result<Self> {
+        require!(
+            dish_m > 0.0 && dish_m <= 50.0,
+            "--dish takes a diameter in metres, up to 50, not {dish_m}"
+        );
+        let limits = limits.map_or_else(|| Limits::article_22(dish_m), Ok)?;
+        let receiver =
+            Self { dish_m, frequency_mhz: limits.frequency_mhz(mask, frequency_mhz)?, limits };
+        require!(
+            receiver.wavelengths() >= LEAST_WAVELENGTHS,
+            "the dish is {:.1} wavelengths across, and S.1428's pattern starts at {LEAST_WAVELENGTHS}",
+            receiver.wavelengths()
+        );
+        Ok(receiver)
+    }
+
+    /// The diameter in metres.
+    pub fn dish_m(&self) -> f64 {
+        self.dish_m
+    }
+
+    /// The frequency of the run.
+    pub fn frequency_mhz(&self) -> f64 {
+        self.frequency_mhz
+    }
+
+    /// What must be kept.
+    pub fn limits(&self) -> &Limits {
+        &self.limits
+    }
+
+    pub(super) fn wavelengths(&self) -> f64 {
+        self.dish_m * self.frequency_mhz / 299.792_458
+    }
+
+    /// The full width at half power, taken as 70 λ / D.
+    pub fn beamwidth_deg(&self) -> f64 {
+        70.0 / self.wavelengths()
+    }
+}

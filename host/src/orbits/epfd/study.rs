@@ -1,0 +1,248 @@
+//! The simulation, in chunks of time.
+
+use super::{Mask, MaskKind, Receiver};
+use crate::device::Sums;
+use crate::error::require;
+use crate::orbits::fleet::Resident;
+use crate::orbits::sites::{check_sites, longitude};
+use crate::orbits::{Fleet, Site};
+use crate::parts::{Divisible, Identity, Recipient};
+use crate::{Array, Device, Result};
+use samebits_kernels::alpha::Window;
+use samebits_kernels::arc::{Station, geostationary};
+use samebits_kernels::geometry::ElevationMask;
+use samebits_kernels::math::ln;
+use samebits_kernels::shapes::strongest::{Extent, SPAN};
+use samebits_kernels::spectrum::dish::Dish;
+use samebits_kernels::spectrum::epfd::{BINS, Epfd, EpfdParams, Level, Victim};
+use samebits_kernels::spectrum::mask::{Branch, Point};
+use std::ops::Range;
+
+/// The most pairs of a station and a longitude in one run.
+pub const MAX_GEOMETRIES: usize = 2000;
+/// The most co-frequency satellites.
+pub const MAX_NCO: u32 = 256;
+
+/// A record has, for each geometry, its histogram and then the key of its highest step.
+pub(super) const WORDS: usize = BINS as usize + 1;
+
+/// Which satellites serve the earth station's area.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Rules {
+    /// Their least alpha.
+    pub exclusion_deg: f64,
+    /// Their least elevation.
+    pub min_elevation_deg: f64,
+    /// The most of them on one frequency. The strongest are taken.
+    pub nco: u32,
+}
+
+/// An earth station, and the geostationary satellite that it points at.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Geometry {
+    /// The earth station.
+    pub site: Site,
+    /// Within ±180.
+    pub gso_lon_deg: f64,
+}
+
+/// A fleet, its mask and rules, and the earth stations to test.
+pub struct EpfdStudy<'a> {
+    pub(super) fleet: &'a Fleet,
+    mask: &'a Mask,
+    pub(super) receiver: Receiver,
+    rules: Rules,
+    pub(super) geometries: Vec<Geometry>,
+    hidden: Vec<Geometry>,
+    most_steps: usize,
+}
+
+/// What a run keeps on its device.
+struct Run<'a> {
+    device: &'a Device,
+    resident: Resident<'a>,
+    mask: (Array<Branch>, Array<Point>),
+    sums: Sums,
+}
+
+impl<'a> EpfdStudy<'a> {
+    /// Pairs each station with each longitude that is above its horizon.
+    pub fn new(
+        fleet: &'a Fleet,
+        (mask, rules): (&'a Mask, Rules),
+        receiver: Receiver,
+        sites: &[Site],
+        gso_lons_deg: &[f64],
+    ) -> Result<Self> {
+        let Rules { exclusion_deg, min_elevation_deg, nco } = rules;
+        check_sites(sites, min_elevation_deg)?;
+        require!(
+            min_elevation_deg >= 0.0,
+            "the minimum elevation {min_elevation_deg} is below the horizon"
+        );
+        require!(
+            (0.0..=180.0).contains(&exclusion_deg),
+            "the exclusion angle {exclusion_deg} is outside 0 to 180"
+        );
+        require!((1..=MAX_NCO).contains(&nco), "Nco is {nco}, outside 1 to {MAX_NCO}");
+        require!(
+            sites.len().saturating_mul(gso_lons_deg.len()) <= MAX_GEOMETRIES,
+            "stations times longitudes are over the limit of {MAX_GEOMETRIES}"
+        );
+        let lons = gso_lons_deg.iter().map(|&lon| longitude(lon)).collect::<Result<Vec<_>>>()?;
+        let pairs = sites.iter().flat_map(|site| {
+            lons.iter().map(|&gso_lon_deg| Geometry { site: site.clone(), gso_lon_deg })
+        });
+        let (geometries, hidden): (Vec<_>, _) =
+            pairs.partition(|Geometry { site, gso_lon_deg }| {
+                Station::new(site.horizon).sees_arc()
+                    && site.horizon.look(geostationary(*gso_lon_deg)).elevation_deg >= 0.0
+            });
+        require!(
+            !geometries.is_empty(),
+            "no station has a satellite of --gso-lon above its horizon"
+        );
+        Ok(Self { fleet, mask, receiver, rules, geometries, hidden, most_steps: usize::MAX })
+    }
+
+    /// Limits the instants in each launch. No result depends on it.
+    pub fn with_chunks_of(self, steps: usize) -> Self {
+        Self { most_steps: steps.max(1), ..self }
+    }
+
+    /// The pairs that are tested, by station and then longitude.
+    pub fn geometries(&self) -> &[Geometry] {
+        &self.geometries
+    }
+
+    /// The pairs that are left out, since the satellite is below the horizon.
+    pub fn hidden(&self) -> &[Geometry] {
+        &self.hidden
+    }
+
+    /// One geometry's EPFD at each of some steps, in dB(W/m²). `None` is no signal.
+    pub fn levels(
+        &self,
+        device: &Device,
+        geometry: &Geometry,
+        steps: Range<u64>,
+    ) -> Result<Vec<Option<f64>>> {
+        require!(
+            self.geometries.contains(geometry) && steps.end <= self.steps(),
+            "that geometry or those steps are not the study's"
+        );
+        let (mut run, mut levels, mut done) = (self.start(device)?, Vec::new(), steps.start);
+        while done < steps.end {
+            let chunk = self.next_chunk(&mut run, done..steps.end)?;
+            self.launch(&mut run, geometry, &chunk)?;
+            levels.extend(run.sums.keys()?.into_iter().map(|key| Level(key).db()));
+            done = chunk.end;
+        }
+        Ok(levels)
+    }
+
+    fn start<'r>(&'r self, device: &'r Device) -> Result<Run<'r>> {
+        let mask = (device.upload(&self.mask.branches)?, device.upload(&self.mask.points)?);
+        Ok(Run { device, resident: self.fleet.upload(device)?, mask, sums: device.sums()? })
+    }
+
+    /// The first of the steps that are left, as many as one launch takes.
+    fn next_chunk(&self, run: &mut Run, left: Range<u64>) -> Result<Range<u64>> {
+        // A card needs many spans to be busy, in up to 512 MB. A CPU's launch lasts about a second.
+        let (steps, words) = match run.device.is_gpu() {
+            true => (1 << 24, 1 << 26),
+            false => (32 * SPAN as usize * rayon::current_num_threads(), 1 << 24),
+        };
+        let steps =
+            steps.min(words / (self.rules.nco as usize + 1)).next_multiple_of(SPAN as usize);
+        let most = (left.end - left.start).min(steps.min(self.most_steps) as u64);
+        Ok(left.start..left.start + run.resident.advance(left.start, most as usize)? as u64)
+    }
+
+    fn launch(&self, run: &mut Run, geometry: &Geometry, steps: &Range<u64>) -> Result<()> {
+        let (times, Rules { exclusion_deg, min_elevation_deg, nco }) =
+            (self.fleet.times(), self.rules);
+        let bandwidth_db = 10.0
+            * std::f64::consts::LOG10_E
+            * ln(self.receiver.limits().refbw_khz / self.mask.refbw_khz);
+        let (target, dish) =
+            (geostationary(geometry.gso_lon_deg), Dish::new(self.receiver.wavelengths()));
+        let mask = ElevationMask::new(min_elevation_deg);
+        let params = EpfdParams {
+            window: Window { start: times.at(steps.start), step: times.step(), mask },
+            first_step: steps.start,
+            horizon: ElevationMask::new(0.0),
+            victim: Victim::new(geometry.site.horizon, target, dish, exclusion_deg, bandwidth_db),
+            tables: self.mask.tables,
+            by_azimuth: (self.mask.kind == MaskKind::AzimuthElevation).into(),
+        };
+        let (rows, columns) = (self.fleet.orbits().len() as u32, (steps.end - steps.start) as u32);
+        let tables = (&run.resident.orbits, &run.resident.deep, &run.mask.0, &run.mask.1);
+        run.device.strongest::<Epfd>(
+            params,
+            tables,
+            Extent { rows, columns, places: nco, bins: BINS },
+            &mut run.sums,
+        )
+    }
+}
+
+impl Divisible for EpfdStudy<'_> {
+    fn identity(&self) -> Identity {
+        let Self { mask, receiver, rules, .. } = self;
+        let place = |pair: &Geometry| pair.site.place().into_iter().chain([pair.gso_lon_deg]);
+        (self
+            .fleet
+            .identity("epfd")
+            .with(&self.geometries.iter().flat_map(place).collect::<Vec<_>>()))
+        .with(&[
+            receiver.dish_m(),
+            receiver.frequency_mhz(),
+            receiver.limits().refbw_khz,
+            mask.refbw_khz,
+        ])
+        .with(&[rules.exclusion_deg, rules.min_elevation_deg, rules.nco.into()])
+        .with(&[mask.kind == MaskKind::AzimuthElevation].map(u8::from))
+        .with(&mask.branches)
+        .with(&mask.points)
+    }
+
+    fn steps(&self) -> u64 {
+        self.fleet.times().count()
+    }
+
+    fn core_seconds(&self) -> f64 {
+        self.geometries.len() as f64 * self.fleet.sighting_seconds(1, self.rules.min_elevation_deg)
+    }
+
+    fn sweep(&self, device: &Device, steps: Range<u64>, to: &mut dyn Recipient) -> Result<()> {
+        let (mut run, mut done) = (self.start(device)?, steps.start);
+        while done < steps.end {
+            let (chunk, mut words) = (self.next_chunk(&mut run, done..steps.end)?, Vec::new());
+            for (count, geometry) in (1..).zip(&self.geometries) {
+                self.launch(&mut run, geometry, &chunk)?;
+                words.extend(run.sums.counts().iter().chain([&run.sums.least()]));
+                to.partly((chunk.end - chunk.start) * count / self.geometries.len() as u64);
+            }
+            done = chunk.end;
+            to.take(chunk, words)?;
+        }
+        Ok(())
+    }
+
+    fn join(&self, earlier: &mut [u64], later: &[u64]) -> bool {
+        for (index, (word, next)) in earlier.iter_mut().zip(later).enumerate() {
+            *word = if index % WORDS == BINS as usize { (*word).min(*next) } else { *word + next };
+        }
+        true
+    }
+
+    fn is_sound(&self, steps: &Range<u64>, words: &[u64]) -> bool {
+        let is_sound = |[counts @ .., highest]: &[u64; WORDS]| {
+            counts.iter().map(|&count| u128::from(count)).sum::<u128>()
+                == (steps.end - steps.start).into()
+                && steps.contains(&Level(*highest).step())
+        };
+        words.len() == WORDS * self.geometries.len() && words.as_chunks().0.iter().all(is_sound)
+    }
+}

@@ -1,0 +1,107 @@
+//! Long runs in parts: resuming, and ranges of time whose results merge exactly.
+//!
+//! A [`Divisible`] study turns any range of its steps into some words. A [`Journal`] holds those
+//! for the ranges done so far, in memory or in a checkpoint file, and the study reads its result
+//! from a journal that is whole.
+
+mod checkpoint;
+mod journal;
+
+pub use journal::Journal;
+
+use crate::error::require;
+use crate::{Device, Error, Result};
+use sha2::{Digest, Sha256};
+use std::ops::Range;
+use std::str::FromStr;
+
+/// A study whose steps can be run in any ranges, on any devices, with one result.
+pub trait Divisible {
+    /// What tells it from a study with other results.
+    fn identity(&self) -> Identity;
+
+    /// How many steps the whole run has.
+    fn steps(&self) -> u64;
+
+    /// Roughly what the whole run takes on one CPU core, for choosing a device.
+    fn core_seconds(&self) -> f64;
+
+    /// Runs some steps, and hands over the words of each chunk of them, in order.
+    fn sweep(&self, device: &Device, steps: Range<u64>, to: &mut dyn Recipient) -> Result<()>;
+
+    /// Folds the words of the next steps into those of the earlier ones, if they are of that kind.
+    fn join(&self, earlier: &mut [u64], later: &[u64]) -> bool;
+
+    /// Whether stored words could be those of these steps.
+    fn is_sound(&self, steps: &Range<u64>, words: &[u64]) -> bool;
+}
+
+/// Where a [sweep](Divisible::sweep) reports.
+pub trait Recipient {
+    /// Takes a chunk's words.
+    fn take(&mut self, steps: Range<u64>, words: Vec<u64>) -> Result<()>;
+
+    /// Hears that the chunk under way has had about this many steps' worth of work.
+    fn partly(&mut self, steps: u64);
+}
+
+/// A digest of a study's inputs. Checkpoints hold it, so what goes in is part of their format.
+#[derive(Clone)]
+pub struct Identity(Sha256);
+
+impl Identity {
+    pub(crate) fn new(kind: &str) -> Self {
+        Self(Sha256::new()).with(kind.as_bytes())
+    }
+
+    pub(crate) fn with<T: bytemuck::Pod>(self, values: &[T]) -> Self {
+        let counted = self.0.chain_update((values.len() as u64).to_le_bytes());
+        Self(counted.chain_update(bytemuck::cast_slice::<T, u8>(values)))
+    }
+
+    /// The digest.
+    pub fn bytes(&self) -> [u8; 32] {
+        self.0.clone().finalize().into()
+    }
+
+    /// Eight hexadecimal digits of it, for a file's name.
+    pub fn short(&self) -> String {
+        self.bytes()[..4].iter().map(|byte| format!("{byte:02x}")).collect()
+    }
+}
+
+/// One of some equal ranges of a run, written `K/N` and counted from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Part {
+    number: u32,
+    count: u32,
+}
+
+impl Part {
+    /// The whole run.
+    pub const WHOLE: Self = Self { number: 1, count: 1 };
+
+    /// Part `number` of `count`.
+    pub fn new(number: u32, count: u32) -> Result<Self> {
+        require!((1..=count).contains(&number), "there is no part {number} of {count}");
+        Ok(Self { number, count })
+    }
+
+    /// Its steps in a run of that many.
+    pub fn of(self, steps: u64) -> Range<u64> {
+        let edge =
+            |parts: u32| (u128::from(steps) * u128::from(parts) / u128::from(self.count)) as u64;
+        edge(self.number - 1)..edge(self.number)
+    }
+}
+
+impl FromStr for Part {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let numbers = text.split_once('/').and_then(|(k, n)| k.parse().ok().zip(n.parse().ok()));
+        let (number, count) =
+            numbers.ok_or_else(|| Error::Input(format!("`{text}` is not a part such as 2/8")))?;
+        Self::new(number, count)
+    }
+}

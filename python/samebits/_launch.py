@@ -1,0 +1,95 @@
+"""From arrays as users have them to the plain ones that kernels take."""
+
+from typing import Any
+
+import numpy as np
+
+from . import _native
+from ._libraries import HOST, Array, Dtype, NumPy, Shape
+
+F32, F64, C64, C128 = (np.dtype(code) for code in "fdFD")
+
+
+def float_type(*dtypes: Dtype) -> Dtype:
+    """The narrowest of the kernels' four types that holds arrays of all these."""
+    is_single, is_complex = bool(dtypes), False
+    for dtype in dtypes:
+        if dtype.kind not in "biufc" or dtype.itemsize > (16 if dtype.kind == "c" else 8):
+            raise ValueError(f"arrays of {dtype} are not supported")
+        is_single &= dtype.char in "efF"
+        is_complex |= dtype.kind == "c"
+    return (C64 if is_single else C128) if is_complex else (F32 if is_single else F64)
+
+
+def converted(library: NumPy, array: Array, dtype: Dtype) -> Array:
+    """The same values in that type. No integer is rounded."""
+    own = library.dtype(array)
+    if own == dtype:
+        return array
+    if own.kind in "iu" and own.itemsize == 8 and dtype.kind in "fc":
+        whole = library.to_host(array)
+        # The greatest integers round up to a float that does not convert back.
+        near = np.minimum(whole.astype(F64), np.nextafter(float(np.iinfo(own).max), 0))
+        rounded = whole[near.astype(own) != whole]
+        if rounded.size:
+            raise ValueError(f"{rounded[0]} is not exactly an f64; .astype(float) rounds it")
+    with library.scope():
+        return library.copy(array, dtype)
+
+
+def spread(library: NumPy, array: Array, shape: Shape) -> Array:
+    """The array, broadcast to a shape."""
+    return array if array.shape == shape else library.xp.broadcast_to(array, shape)
+
+
+def common_shape(a: Shape, b: Shape) -> Shape:
+    try:
+        return tuple(a) if a == b else np.broadcast_shapes(a, b)
+    except ValueError:
+        raise ValueError(f"the shapes {tuple(a)} and {tuple(b)} do not broadcast") from None
+
+
+def output(library: NumPy, out: Array | None, shape: Shape, dtype: Dtype) -> Array:
+    """`out`, if it can take such a result, or for None a new array."""
+    if out is None:
+        with library.scope():
+            return library.empty(shape, dtype)
+    if not library.holds(out):
+        raise ValueError(f"`out` must be an array of {type(library).__name__} beside the input")
+    if out.shape != shape or library.dtype(out) != dtype:
+        given = f"{library.dtype(out)} of shape {tuple(out.shape)}"
+        raise ValueError(f"`out` must be {dtype} of shape {tuple(shape)}, not {given}")
+    return out
+
+
+def returned(library: NumPy, result: Array, out: Array | None) -> Array:
+    """As in NumPy, a new result with no axes is a scalar."""
+    return result[()] if library is HOST and out is None and result.ndim == 0 else result
+
+
+def launch(
+    library: NumPy,
+    kernel: tuple[str, str, int],
+    inputs: list[Array],
+    outputs: list[Array],
+    device: str,
+    number: tuple[float, float] | None = None,
+) -> Any:
+    """Runs a kernel. Copies stand in for arrays that are strided, misaligned or overlapping."""
+    arrays, copied = inputs + outputs, set[int]()
+    with library.scope():
+        while True:
+            try:
+                memory = [library.export(array) for array in arrays]
+                answer = _native.launch(kernel, memory, len(inputs), device, number)
+                break
+            except _native.Unfit as unfit:
+                [index] = unfit.args
+                if index in copied:
+                    raise
+                copied.add(index)
+                arrays[index] = library.copy(arrays[index], library.dtype(arrays[index]))
+        for index in copied:
+            if index >= len(inputs):
+                outputs[index - len(inputs)][...] = arrays[index]
+    return answer

@@ -1,0 +1,11 @@
+"""Warnings that point at the user's line."""
+
+import inspect
+import warnings
+
+
+def warn(warning: Warning | str) -> None:
+    frame, level = inspect.currentframe(), 1
+    while frame and frame.f_globals.get("__package__") == __package__:
+        frame, level = frame.f_back, level + 1
+    warnings.warn(warning, stacklevel=level)

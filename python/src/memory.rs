@@ -1,0 +1,249 @@
+//! Other libraries' arrays, borrowed through the buffer protocol or DLPack.
+
+use pyo3::buffer::PyUntypedBuffer;
+use pyo3::exceptions::{PyBufferError, PyValueError};
+use pyo3::prelude::*;
+use pyo3::types::PyCapsule;
+use samebits::device::{Input, Target};
+use samebits::kernels::shapes::alignment;
+use samebits::kernels::shared::Shared;
+use samebits::{Array, Device};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+pyo3::create_exception!(
+    samebits._native,
+    Unfit,
+    PyBufferError,
+    "The array at the index in `args[0]` cannot be used where it is, and a copy can."
+);
+
+/// DLPack's `DLTensor`, with which the `DLManagedTensor` in a capsule starts.
+#[repr(C)]
+struct Tensor {
+    data: *mut u8,
+    device_type: i32,
+    device_id: i32,
+    ndim: i32,
+    type_code: u8,
+    bits: u8,
+    lanes: u16,
+    shape: *const i64,
+    /// In elements. Null stands for C's order.
+    strides: *const i64,
+    byte_offset: u64,
+}
+
+/// DLPack's `kDLCUDA` and `kDLCUDAManaged`.
+const CUDA_TYPES: [i32; 2] = [2, 13];
+
+/// Where an array's bytes are.
+#[derive(Clone, Copy)]
+struct Span {
+    address: usize,
+    bytes: usize,
+    card: Option<u32>,
+    is_in_order: bool,
+    is_writable: bool,
+}
+
+impl Span {
+    fn of_buffer(buffer: &PyUntypedBuffer) -> Self {
+        Self {
+            address: buffer.buf_ptr().expose_provenance(),
+            bytes: buffer.len_bytes(),
+            card: None,
+            is_in_order: buffer.is_c_contiguous(),
+            is_writable: !buffer.readonly(),
+        }
+    }
+
+    /// The capsule is not consumed, so it frees the tensor itself.
+    fn of_capsule(capsule: &Bound<PyCapsule>) -> PyResult<Self> {
+        // SAFETY: a capsule of this name holds such a tensor for as long as it lives.
+        let tensor =
+            unsafe { capsule.pointer_checked(Some(c"dltensor"))?.cast::<Tensor>().as_ref() };
+        if !CUDA_TYPES.contains(&tensor.device_type) {
+            return Err(PyValueError::new_err(
+                "the array is on a device that is not an NVIDIA GPU",
+            ));
+        }
+        let (mut count, mut is_in_order) = (1, true);
+        for axis in (0..tensor.ndim as usize).rev() {
+            // SAFETY: both have `ndim` elements.
+            let (length, stride) = unsafe {
+                let stride =
+                    if tensor.strides.is_null() { count } else { tensor.strides.add(axis).read() };
+                (tensor.shape.add(axis).read(), stride)
+            };
+            is_in_order &= length == 1 || stride == count;
+            count *= length;
+        }
+        Ok(Self {
+            address: tensor.data.addr() + tensor.byte_offset as usize,
+            bytes: count as usize * usize::from(tensor.bits / 8) * usize::from(tensor.lanes),
+            card: Some(tensor.device_id as u32),
+            is_in_order: is_in_order || count == 0,
+            is_writable: true,
+        })
+    }
+
+    fn overlaps(&self, other: &Self) -> bool {
+        let end = |span: &Self| span.address + span.bytes;
+        self.card == other.card && self.address.max(other.address) < end(self).min(end(other))
+    }
+}
+
+/// Why a launch did not happen or failed.
+pub enum Fault {
+    /// See [`Unfit`].
+    Unfit(usize),
+    Error(samebits::Error),
+}
+
+impl From<samebits::Error> for Fault {
+    fn from(error: samebits::Error) -> Self {
+        Self::Error(error)
+    }
+}
+
+impl From<Fault> for PyErr {
+    fn from(fault: Fault) -> Self {
+        match fault {
+            Fault::Unfit(index) => Unfit::new_err(index),
+            Fault::Error(error) => crate::raised(error),
+        }
+    }
+}
+
+/// The inputs of a launch, then its outputs, which overlap nothing. All are held while this lives.
+pub struct Operands {
+    spans: Vec<Span>,
+    inputs: usize,
+    taken: AtomicUsize,
+    _buffers: Vec<PyUntypedBuffer>,
+    _capsules: Vec<Py<PyCapsule>>,
+}
+
+/// An operand as elements of one type.
+pub enum View<H, T> {
+    Host(H),
+    Resident(Array<T>),
+}
+
+impl Operands {
+    pub fn new(objects: &[Bound<PyAny>], inputs: usize) -> PyResult<Self> {
+        let (mut spans, mut buffers, mut capsules) = (Vec::<Span>::new(), Vec::new(), Vec::new());
+        for (index, object) in objects.iter().enumerate() {
+            let span = match object.cast::<PyCapsule>() {
+                Ok(capsule) => {
+                    capsules.push(capsule.clone().unbind());
+                    Span::of_capsule(capsule)?
+                }
+                Err(_) if object.is_none() => return Err(Fault::Unfit(index).into()),
+                Err(_) => Span::of_buffer(buffers.push_mut(PyUntypedBuffer::get(object)?)),
+            };
+            let is_free = || span.is_writable && !spans.iter().any(|other| other.overlaps(&span));
+            if !(span.is_in_order && (index < inputs || is_free())) {
+                return Err(Fault::Unfit(index).into());
+            }
+            spans.push(span);
+        }
+        Ok(Self {
+            spans,
+            inputs,
+            taken: AtomicUsize::new(0),
+            _buffers: buffers,
+            _capsules: capsules,
+        })
+    }
+
+    /// The card that holds them, if any does.
+    pub fn card(&self) -> PyResult<Option<u32>> {
+        let mut cards = self.spans.iter().filter_map(|span| span.card);
+        let first = cards.next();
+        match cards.find(|&card| Some(card) != first) {
+            Some(_) => Err(PyValueError::new_err("the arrays are on different GPUs")),
+            None => Ok(first),
+        }
+    }
+
+    /// The bytes of the largest.
+    pub fn most_bytes(&self) -> usize {
+        self.spans.iter().map(|span| span.bytes).max().unwrap_or(0)
+    }
+
+    /// # Safety
+    ///
+    /// An output may have one view at a time.
+    unsafe fn view<T: Shared>(
+        &self,
+        device: &Device,
+        index: usize,
+    ) -> Result<View<*mut [T], T>, Fault> {
+        let Span { address, bytes, card, .. } = self.spans[index];
+        let step = if card.is_some() { alignment::<T>() } else { align_of::<T>() };
+        // An empty array may have any address, null included.
+        let address = if bytes == 0 { step } else { address };
+        if !address.is_multiple_of(step) {
+            return Err(Fault::Unfit(index));
+        }
+        let len = bytes / size_of::<T>();
+        Ok(match card {
+            None => View::Host(std::ptr::slice_from_raw_parts_mut(
+                std::ptr::with_exposed_provenance_mut(address),
+                len,
+            )),
+            Some(_) if device.ordinal() == card => {
+                // SAFETY: the capsule is held, and its library allocates in the primary context.
+                View::Resident(unsafe { device.borrow(address as u64, len)? })
+            }
+            Some(card) => {
+                let cause =
+                    format!("the arrays are on gpu:{card}; leave `device` as auto, or copy them");
+                return Err(samebits::Error::Input(cause).into());
+            }
+        })
+    }
+
+    pub fn input<T: Shared>(&self, device: &Device, index: usize) -> Result<View<&[T], T>, Fault> {
+        assert!(index < self.inputs);
+        // SAFETY: it is an input: held, aligned, and overlapped by no output. Any bits are a `T`.
+        unsafe {
+            Ok(match self.view(device, index)? {
+                View::Host(values) => View::Host(&*values),
+                View::Resident(array) => View::Resident(array),
+            })
+        }
+    }
+
+    /// The first output that has not been taken.
+    #[expect(clippy::mut_from_ref, reason = "each is given once")]
+    pub fn next_output<T: Shared>(&self, device: &Device) -> Result<View<&mut [T], T>, Fault> {
+        let index = self.inputs + self.taken.fetch_add(1, Ordering::Relaxed);
+        // SAFETY: it is taken once, is held, aligned and writable, and overlaps nothing.
+        unsafe {
+            Ok(match self.view(device, index)? {
+                View::Host(values) => View::Host(&mut *values),
+                View::Resident(array) => View::Resident(array),
+            })
+        }
+    }
+}
+
+impl<'a, T> From<&'a View<&[T], T>> for Input<'a, T> {
+    fn from(view: &'a View<&[T], T>) -> Self {
+        match view {
+            View::Host(values) => Self::Host(values),
+            View::Resident(array) => Self::Resident(array),
+        }
+    }
+}
+
+impl<'a, T> From<&'a mut View<&mut [T], T>> for Target<'a, T> {
+    fn from(view: &'a mut View<&mut [T], T>) -> Self {
+        match view {
+            View::Host(values) => Self::Host(values),
+            View::Resident(array) => Self::Resident(array),
+        }
+    }
+}

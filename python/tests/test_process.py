@@ -1,0 +1,87 @@
+"""Long calls beside signals, threads and forks."""
+
+import multiprocessing
+import os
+import signal
+import threading
+import time
+
+import numpy as np
+import pytest
+import samebits
+
+YEARS = {"constellation": "starlink-gen2", "stations": (10, 10), "duration": "30y"}
+
+
+LONG_CALLS = {
+    "survey": lambda device: samebits.survey(**YEARS, below=1e-6, output="out.csv", device=device),
+    "events": lambda device: samebits.events(**YEARS, within=0.01, device=device),
+    "coverage": lambda device: samebits.coverage(
+        constellation="starlink-gen2", exclusion=9, duration="9d", output="out.tif", device=device
+    ),
+    "epfd": lambda device: samebits.epfd(
+        **YEARS, mask="mask.xml", dish=3, gso_lon=0, exclusion=9, nco=1, device=device
+    ),
+    "hazard": lambda device: samebits.lava.hazard(runs=100_000, device=device),
+}
+
+
+def seconds_to_answer(call, after=0.7):
+    """A thread can send the signal only if the call has released the GIL."""
+    sent = []
+
+    def interrupt():
+        sent.append(time.monotonic())
+        os.kill(os.getpid(), signal.SIGINT)
+
+    timer = threading.Timer(after, interrupt)
+    timer.start()
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            call()
+    finally:
+        timer.cancel()
+    return time.monotonic() - sent[0]
+
+
+@pytest.mark.parametrize("name", LONG_CALLS)
+def test_ctrl_c_stops_a_study_and_leaves_no_file(name, device, folder):
+    before = sorted(folder.iterdir())
+    assert seconds_to_answer(lambda: LONG_CALLS[name](device)) < 3
+    assert sorted(folder.iterdir()) == before
+    assert (
+        samebits.survey("sets.tle", stations=(0, 0), duration="1s", device=device).summary["steps"]
+        == 2
+    )
+
+
+def test_ctrl_c_stops_one_long_launch():
+    # Singular matrices take the exact path.
+    a = np.tile(np.arange(16, dtype="f4").reshape(4, 4), (1 << 23, 1, 1))
+    out = np.zeros_like(a)
+    assert seconds_to_answer(lambda: samebits.inv(a, out=out), after=0.15) < 1
+    assert np.isnan(out[0]).all() and not out[-1].any()
+
+
+def test_an_interrupted_study_resumes_from_its_checkpoint(folder):
+    def study(**options):
+        scene = {"constellation": "steam-2", "stations": (10, 10), "duration": "40d"}
+        return samebits.epfd(**scene, mask="mask.xml", dish=0.6, gso_lon=0, device="cpu", **options)
+
+    seconds_to_answer(lambda: study(checkpoint="kept", threads=1))
+    assert (folder / "kept").stat().st_size > 1000
+    assert study(checkpoint="kept").summary == study().summary
+
+
+def large_sum(_=None):
+    summary = samebits.survey(
+        constellation="oneweb", stations=(0, 0), duration="1h", device="cpu"
+    ).summary
+    return samebits.sum(np.ones(1 << 20)), summary["steps"]
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_fork_has_threads_of_its_own():
+    assert large_sum() == (1 << 20, 3601)
+    with multiprocessing.get_context("fork").Pool(2) as pool:
+        assert pool.map_async(large_sum, range(2)).get(60) == [large_sum()] * 2

@@ -1,0 +1,170 @@
+//! A full disk, a kill, a closed pipe and a broken driver.
+
+use crate::spectrum::EXAMPLE_MASK;
+use crate::support::{Folder, Ran, Suite};
+use anyhow::{Result, ensure};
+use std::process::{Command, Stdio};
+
+pub fn register(suite: &mut Suite) {
+    suite.once(a_full_disk_keeps_every_earlier_file);
+    suite.once(a_signal_keeps_the_earlier_file);
+    suite.once(a_signal_removes_the_copy_of_a_pipe);
+    suite.once(a_closed_or_full_standard_output_ends_the_run);
+    suite.with_toolchain(|suite| suite.once(a_broken_driver_is_named_or_passed_over));
+}
+
+const SCENE: &str = "--constellation steam-2 --station 30,0 --duration 1h";
+
+/// Every file under a folder, with its content.
+fn contents(folder: &std::path::Path) -> Result<Vec<(std::path::PathBuf, Vec<u8>)>> {
+    let mut all = Vec::new();
+    for entry in std::fs::read_dir(folder)? {
+        let path = entry?.path();
+        all.extend(if path.is_dir() {
+            contents(&path)?
+        } else {
+            vec![(path.clone(), std::fs::read(path)?)]
+        });
+    }
+    all.sort();
+    Ok(all)
+}
+
+/// A limit on the size of files fails a write midway, as a full disk does.
+fn a_full_disk_keeps_every_earlier_file() -> Result<()> {
+    let folder = Folder::new()?;
+    folder.write("mask.xml", EXAMPLE_MASK)?;
+    folder.write("numbers.txt", "1.5 2 3 4\n".repeat(1001))?;
+    folder.run("lava run --steps 1 -o flow --format tif")?;
+    folder.run("lava hazard --runs 1 --steps 1 -o map")?;
+    for name in ["out.csv", "out.parquet", "out.tif", "out.npy", "out.png", "out.svg"] {
+        folder.write(name, "earlier")?;
+    }
+    let before = contents(&folder.path(""))?;
+    for words in [
+        format!("alpha {SCENE} -o out.csv"),
+        format!("alpha {SCENE} -o out.parquet"),
+        // The table is empty and would fit.
+        format!("alpha {SCENE} -o out.csv --below 1e-9 --plot out.png"),
+        format!("events {SCENE} --within 40 -o out.csv"),
+        format!("coverage {SCENE} -o out.csv --plot out.svg"),
+        "coverage --constellation steam-2 --grid 5 --duration 0 -o out.tif".into(),
+        format!(
+            "epfd {SCENE} --mask mask.xml --dish 0.6 --gso-lon 0 -o out.parquet --plot out.png"
+        ),
+        "lava run --steps 50 -o flow --format tif".into(),
+        "lava hazard --runs 2 --steps 50 -o map".into(),
+        "matrix inv numbers.txt -o out.npy".into(),
+        "array exp numbers.txt -o out.csv".into(),
+    ] {
+        let own = folder.command(&words);
+        let mut limited = Command::new("sh");
+        limited.args(["-c", "trap '' XFSZ; ulimit -f 2; exec \"$@\"", "sh"]).arg(own.get_program());
+        let ran = Ran::of(limited.args(own.get_args()).current_dir(folder.path("")))?;
+        ensure!(ran.code == Some(1) && ran.stderr.contains("cannot write"), "{words}: {ran:?}");
+        ensure!(contents(&folder.path(""))? == before, "`{words}` changed the files");
+    }
+    Ok(())
+}
+
+fn a_signal_keeps_the_earlier_file() -> Result<()> {
+    for (signal, code, left) in [("INT", Some(130), 0), ("TERM", Some(130), 0), ("KILL", None, 1)] {
+        let folder = Folder::new()?;
+        folder.write("out.csv", "earlier")?;
+        let words =
+            "alpha --constellation kuiper --station 0,0 --duration 9y --below 0.001 -o out.csv -q";
+        let mut child = folder.command(words).spawn()?;
+        while folder.names()?.len() == 1 && child.try_wait()?.is_none() {
+            std::thread::sleep(std::time::Duration::from_millis(5));
+        }
+        Command::new("sh").args(["-c", &format!("kill -{signal} {}", child.id())]).status()?;
+        assert_eq!(child.wait()?.code(), code, "{signal}");
+        let names = folder.names()?;
+        let partial = names
+            .iter()
+            .filter(|name| name.starts_with(".samebits-") && name.ends_with(".partial"));
+        assert_eq!(
+            (partial.count(), names.len(), &*folder.text("out.csv")?),
+            (left, left + 1, "earlier")
+        );
+    }
+    Ok(())
+}
+
+fn a_signal_removes_the_copy_of_a_pipe() -> Result<()> {
+    let folder = Folder::new()?;
+    let mut command = folder.command("array sum -");
+    let mut child = command.env("TMPDIR", folder.path("")).stdin(Stdio::piped()).spawn()?;
+    let _open = child.stdin.take();
+    while folder.names()?.is_empty() && child.try_wait()?.is_none() {
+        std::thread::sleep(std::time::Duration::from_millis(5));
+    }
+    Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status()?;
+    assert_eq!((child.wait()?.code(), folder.names()?.len()), (Some(130), 0));
+    Ok(())
+}
+
+fn a_closed_or_full_standard_output_ends_the_run() -> Result<()> {
+    let folder = Folder::new()?;
+    folder.write("numbers.txt", "1.5\n".repeat(100_000))?;
+    for words in [&format!("alpha {SCENE} -o - -q"), "array exp numbers.txt -q"] {
+        let mut child =
+            folder.command(words).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+        drop(child.stdout.take());
+        let ended = child.wait_with_output()?;
+        assert!(ended.status.code() == Some(1) && ended.stderr.is_empty(), "{words}: {ended:?}");
+
+        let full = std::fs::File::options().write(true).open("/dev/full")?;
+        let ran = Ran::of(folder.command(words).stdout(full))?;
+        assert!(ran.code == Some(1) && ran.stderr.contains("No space left"), "{words}: {ran:?}");
+    }
+    Ok(())
+}
+
+/// A driver with one card, whose call in `$FAILING` returns the status in `$STATUS`.
+const DRIVER: &str = r#"
+macro_rules! calls {
+    ($($name:ident $(=> $type:ty = $value:expr)?),*) => {$(
+        #[unsafe(no_mangle)]
+        unsafe extern "C" fn $name(_first: *mut u8) -> u32 {
+            $(unsafe { _first.cast::<$type>().write($value) };)?
+            let fails = std::env::var("FAILING").unwrap() == stringify!($name);
+            if fails { std::env::var("STATUS").unwrap().parse().unwrap() } else { 0 }
+        }
+    )*};
+}
+calls!(cuInit, cuDeviceGetCount => i32 = 1, cuDeviceGet => i32 = 0, cuDeviceGetAttribute => i32 = 8,
+    cuDeviceTotalMem_v2 => usize = 1 << 30, cuDeviceGetName => [u8; 5] = *b"Mock\0",
+    cuDevicePrimaryCtxRetain, cuDevicePrimaryCtxRelease_v2, cuCtxSetCurrent, cuModuleLoadData);
+"#;
+
+fn a_broken_driver_is_named_or_passed_over() -> Result<()> {
+    let folder = Folder::new()?;
+    let source = folder.write("driver.rs", DRIVER)?;
+    let mut rustc = Command::new(std::path::Path::new(env!("CARGO")).with_file_name("rustc"));
+    rustc.args(["--edition=2024", "--crate-type=cdylib", "-o"]).arg(folder.path("libcuda.so.1"));
+    ensure!(rustc.arg(source).status()?.success(), "the mock driver does not compile");
+
+    let long = "alpha --constellation starlink-gen2 --station 0,0 --threads 1 --json --device";
+    let expected = folder.run(&format!("{long} cpu"))?.stdout;
+    for (failing, status, cause) in [
+        ("cuModuleLoadData", "222", "too old for this PTX"),
+        ("cuInit", "803", "reboot"),
+        ("cuDevicePrimaryCtxRetain", "46", "busy"),
+        ("cuDevicePrimaryCtxRetain", "2", "memory is full"),
+        ("", "0", "too old: it lacks cuModuleUnload"),
+    ] {
+        let run = |device| {
+            let mut command = folder.command(&format!("{long} {device}"));
+            Ran::of(
+                command
+                    .env("LD_LIBRARY_PATH", folder.path(""))
+                    .envs([("FAILING", failing), ("STATUS", status)]),
+            )
+        };
+        let ran = run("gpu")?;
+        ensure!(ran.code == Some(1) && ran.stderr.contains(cause), "{ran:?}");
+        ensure!(status != "222" || run("auto")?.stdout == expected, "auto did not take the CPU");
+    }
+    Ok(())
+}

@@ -26,6 +26,14 @@ LONG_CALLS = {
 }
 
 
+@pytest.fixture(autouse=True)
+def heed_ctrl_c():
+    """Started in the background of a script, Python ignores it, and these calls would not end."""
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, earlier)
+
+
 def seconds_to_answer(call, after=0.7):
     """A thread can send the signal only if the call has released the GIL."""
     sent = []

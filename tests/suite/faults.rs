@@ -1,4 +1,4 @@
-//! A full disk, a kill, a closed pipe and a broken driver.
+//! A full disk, a closed pipe and a broken driver.
 
 use crate::spectrum::EXAMPLE_MASK;
 use crate::support::{Folder, Ran, Suite};
@@ -7,8 +7,6 @@ use std::process::{Command, Stdio};
 
 pub fn register(suite: &mut Suite) {
     suite.once(a_full_disk_keeps_every_earlier_file);
-    suite.once(a_signal_keeps_the_earlier_file);
-    suite.once(a_signal_removes_the_copy_of_a_pipe);
     suite.once(a_closed_or_full_standard_output_ends_the_run);
     suite.with_toolchain(|suite| suite.once(a_broken_driver_is_named_or_passed_over));
 }
@@ -64,43 +62,6 @@ fn a_full_disk_keeps_every_earlier_file() -> Result<()> {
         ensure!(ran.code == Some(1) && ran.stderr.contains("cannot write"), "{words}: {ran:?}");
         ensure!(contents(&folder.path(""))? == before, "`{words}` changed the files");
     }
-    Ok(())
-}
-
-fn a_signal_keeps_the_earlier_file() -> Result<()> {
-    for (signal, code, left) in [("INT", Some(130), 0), ("TERM", Some(130), 0), ("KILL", None, 1)] {
-        let folder = Folder::new()?;
-        folder.write("out.csv", "earlier")?;
-        let words =
-            "alpha --constellation kuiper --station 0,0 --duration 9y --below 0.001 -o out.csv -q";
-        let mut child = folder.command(words).spawn()?;
-        while folder.names()?.len() == 1 && child.try_wait()?.is_none() {
-            std::thread::sleep(std::time::Duration::from_millis(5));
-        }
-        Command::new("sh").args(["-c", &format!("kill -{signal} {}", child.id())]).status()?;
-        assert_eq!(child.wait()?.code(), code, "{signal}");
-        let names = folder.names()?;
-        let partial = names
-            .iter()
-            .filter(|name| name.starts_with(".samebits-") && name.ends_with(".partial"));
-        assert_eq!(
-            (partial.count(), names.len(), &*folder.text("out.csv")?),
-            (left, left + 1, "earlier")
-        );
-    }
-    Ok(())
-}
-
-fn a_signal_removes_the_copy_of_a_pipe() -> Result<()> {
-    let folder = Folder::new()?;
-    let mut command = folder.command("array sum -");
-    let mut child = command.env("TMPDIR", folder.path("")).stdin(Stdio::piped()).spawn()?;
-    let _open = child.stdin.take();
-    while folder.names()?.is_empty() && child.try_wait()?.is_none() {
-        std::thread::sleep(std::time::Duration::from_millis(5));
-    }
-    Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status()?;
-    assert_eq!((child.wait()?.code(), folder.names()?.len()), (Some(130), 0));
     Ok(())
 }
 

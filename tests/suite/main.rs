@@ -18,6 +18,8 @@ mod raster;
 mod references;
 mod sgp4;
 mod shapes;
+#[cfg(target_os = "linux")]
+mod signals;
 mod spectrum;
 mod stations;
 mod support;
@@ -44,6 +46,8 @@ fn main() -> std::process::ExitCode {
         references::register,
         sgp4::register,
         shapes::register,
+        #[cfg(target_os = "linux")]
+        signals::register,
         spectrum::register,
         stations::register,
         survey::register,

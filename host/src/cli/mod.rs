@@ -18,6 +18,7 @@ mod orbit_report;
 mod parts;
 mod propagate;
 mod scene;
+mod signals;
 mod verify;
 
 pub use caller::{Brief, Caller, Message, Order, Record, Role, call};
@@ -113,11 +114,7 @@ fn run(command: Command, common: &Common) -> Result<()> {
         |error: &dyn std::error::Error| Error::Device(format!("cannot start: {error}"));
     let threads = rayon::ThreadPoolBuilder::new().num_threads(common.threads.unwrap_or(0).into());
     threads.build_global().map_err(|error| cannot_start(&error))?;
-    let interrupted = || {
-        crate::files::remove_unfinished();
-        std::process::exit(130);
-    };
-    ctrlc::set_handler(interrupted).map_err(|error| cannot_start(&error))?;
+    signals::handle().map_err(|error| cannot_start(&error))?;
     dispatch(command, common)
 }
 

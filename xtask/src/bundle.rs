@@ -1,26 +1,24 @@
 //! A folder that tests and measures samebits on a machine without Rust.
 
-use crate::{cargo, root};
+use crate::{cargo, printed, root};
 use anyhow::{Context, Result, ensure};
 use flate2::{Compression, write::GzEncoder};
 use serde_json::Value;
 use std::fs::{self, File};
 use std::io;
 use std::path::PathBuf;
-use std::process::Stdio;
 
 const MOST_BYTES: u64 = 40_000_000;
 
 pub fn build() -> Result<()> {
     crate::ptx::ensure_fresh()?;
-    let output = cargo()
-        .args(["build", "--release", "--message-format=json-render-diagnostics"])
-        .args(["--package", "samebits", "--package", "samebits-tests"])
-        .args(["--bin", "samebits", "--bin", "samebits-bench", "--test", "suite"])
-        .stderr(Stdio::inherit())
-        .output()?;
-    ensure!(output.status.success(), "the build failed");
-    let messages = serde_json::Deserializer::from_slice(&output.stdout).into_iter::<Value>();
+    let output = printed(
+        cargo()
+            .args(["build", "--release", "--message-format=json-render-diagnostics"])
+            .args(["--package", "samebits", "--package", "samebits-tests"])
+            .args(["--bin", "samebits", "--bin", "samebits-bench", "--test", "suite"]),
+    )?;
+    let messages = serde_json::Deserializer::from_slice(&output).into_iter::<Value>();
     let messages = messages.collect::<Result<Vec<_>, _>>()?;
     let built = |target: &str| {
         let mut own = messages.iter().filter(|message| message["target"]["name"] == target);

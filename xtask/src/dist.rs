@@ -1,14 +1,14 @@
 //! The release archive and the Python wheel.
 
-use crate::{cargo, root, run};
-use anyhow::{Context, Result, ensure};
+use crate::{cargo, printed, root, run};
+use anyhow::{Context, Result};
 use flate2::{Compression, write::GzEncoder};
 use serde_json::Value;
 use std::collections::{BTreeMap, BTreeSet};
 use std::env::consts::{ARCH, EXE_SUFFIX, OS};
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 const COMPLETIONS: [(&str, &str); 4] = [
     ("bash", "samebits.bash"),
@@ -68,12 +68,6 @@ pub fn build() -> Result<()> {
         .arg(&folder))?;
     sorted_files(&folder)?.iter().for_each(|file| println!("{}", file.display()));
     Ok(())
-}
-
-fn printed(command: &mut Command) -> Result<Vec<u8>> {
-    let output = command.stderr(Stdio::inherit()).output()?;
-    ensure!(output.status.success(), "{} failed", command.get_program().display());
-    Ok(output.stdout)
 }
 
 fn sorted_files(folder: &Path) -> Result<BTreeSet<PathBuf>> {

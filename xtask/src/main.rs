@@ -7,7 +7,7 @@ mod ptx;
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
@@ -64,4 +64,11 @@ fn run(command: &mut Command) -> Result<()> {
     let status = command.status().with_context(|| format!("cannot start {program}"))?;
     ensure!(status.success(), "{program} failed: {status}");
     Ok(())
+}
+
+/// What a command that must succeed prints.
+fn printed(command: &mut Command) -> Result<Vec<u8>> {
+    let output = command.stderr(Stdio::inherit()).output()?;
+    ensure!(output.status.success(), "{} failed", command.get_program().display());
+    Ok(output.stdout)
 }

@@ -1,7 +1,7 @@
 //! A digest of all that the PTX is built from. Its own bytes vary with the builder's paths.
 
 use super::read_toml;
-use crate::root;
+use crate::{cargo, printed, root};
 use anyhow::{Context, Result};
 use sha2::{Digest, Sha256};
 use std::fs;
@@ -31,12 +31,12 @@ pub fn of_sources() -> Result<String> {
 
 /// The locked versions of every crate whose code can end up in the PTX.
 fn dependency_versions() -> Result<String> {
-    let output = crate::cargo()
-        .args(["tree", "--package", "samebits-kernels", "--target", "nvptx64-nvidia-cuda"])
-        .args(["--edges", "normal,no-proc-macro", "--prefix", "none", "--no-dedupe"])
-        .output()?;
-    anyhow::ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let output = printed(
+        cargo()
+            .args(["tree", "--package", "samebits-kernels", "--target", "nvptx64-nvidia-cuda"])
+            .args(["--edges", "normal,no-proc-macro", "--prefix", "none", "--no-dedupe"]),
+    )?;
     // The first line is the kernel crate itself, with its path.
-    let tree = String::from_utf8(output.stdout)?;
+    let tree = String::from_utf8(output)?;
     Ok(tree.split_once('\n').context("cargo tree printed nothing")?.1.to_owned())
 }

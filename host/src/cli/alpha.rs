@@ -3,7 +3,7 @@
 use super::alpha_report::{self, Report};
 use super::orbit_options::RunOptions;
 use super::orbit_report::Scene;
-use super::scene::{SceneOptions, open_plot};
+use super::scene::{SceneOptions, open_plot, sighting_elevation};
 use super::{Common, Console};
 use crate::Result;
 use crate::error::require;
@@ -85,9 +85,8 @@ impl Alpha {
         let plot = open_plot(&self.plot)?;
 
         let fleet = self.scene.fleet(system.as_ref(), &self.run, console)?;
-        let filed_elevation = system.as_ref().and_then(|system| system.min_elevation_deg);
         let study =
-            Study::new(&fleet, &sites, self.min_elevation.or(filed_elevation).unwrap_or(0.0))?;
+            Study::new(&fleet, &sites, sighting_elevation(system.as_ref(), self.min_elevation))?;
         let passes = if plot.is_some() { 2.0 } else { 1.0 };
         let device = common.open_device(console, passes * study.core_seconds())?;
 

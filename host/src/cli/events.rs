@@ -4,7 +4,7 @@ use super::console::count_of;
 use super::orbit_options::RunOptions;
 use super::orbit_report::{Scene, site_json, time_json, time_text, with_fields};
 use super::parts::PartOptions;
-use super::scene::SceneOptions;
+use super::scene::{SceneOptions, sighting_elevation};
 use super::{Common, Console};
 use crate::Result;
 use crate::orbits::events::{EventSearch, InlineEvent, MILLISECOND, StationEvents};
@@ -50,8 +50,7 @@ impl Events {
             console.note("--step has no effect: every millisecond is searched");
         }
         let fleet = self.scene.fleet(system.as_ref(), &self.run.at_step(MILLISECOND), &console)?;
-        let filed_elevation = system.as_ref().and_then(|system| system.min_elevation_deg);
-        let min_elevation_deg = self.min_elevation.or(filed_elevation).unwrap_or(0.0);
+        let min_elevation_deg = sighting_elevation(system.as_ref(), self.min_elevation);
         let search =
             EventSearch::new(&fleet, &sites, min_elevation_deg, self.within, self.gso_lon)?;
         let scene = Scene {

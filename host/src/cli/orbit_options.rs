@@ -50,6 +50,10 @@ impl RunOptions {
         Ok(catalogue)
     }
 
+    pub fn fleet_of_files(&self, paths: &[PathBuf], console: &Console) -> Result<Fleet> {
+        self.fleet_of_catalogue(&self.catalogue(paths, console)?, console)
+    }
+
     pub fn fleet_of_catalogue(&self, catalogue: &Catalogue, console: &Console) -> Result<Fleet> {
         let start = self.start.or(catalogue.median_epoch()).unwrap_or_default();
         let fleet = Fleet::of_elements(&catalogue.sets, self.times(start)?);

@@ -59,9 +59,10 @@ impl PartOptions {
             self.merge.iter().try_for_each(|path| journal.merge(path))?;
             return finish(&journal);
         }
-        let usual = format!("samebits-{name}-{}.checkpoint", study.identity().short());
-        let usual = output.and_then(Path::parent).unwrap_or("".as_ref()).join(usual);
-        let path = self.checkpoint.as_ref().unwrap_or(&usual);
+        let path = &self.checkpoint.clone().unwrap_or_else(|| {
+            let usual = format!("samebits-{name}-{}.checkpoint", study.identity().short());
+            output.and_then(Path::parent).unwrap_or("".as_ref()).join(usual)
+        });
         let mut journal = match self.checkpoint {
             Some(_) => Journal::kept_in(study, path)?,
             None if caller.is_some() => Journal::new(study),

@@ -38,8 +38,7 @@ impl Propagate {
         let console = Console::new(common, Some(&self.output))?;
         check_not_an_input(&self.output, self.files.iter().map(PathBuf::as_path))?;
         let target = console.table("states", &self.output)?;
-        let fleet =
-            self.run.fleet_of_catalogue(&self.run.catalogue(&self.files, &console)?, &console)?;
+        let fleet = self.run.fleet_of_files(&self.files, &console)?;
         let (frame, name) = match self.frame {
             Axes::Ecef => (Frame::EARTH_FIXED, "ecef"),
             Axes::Teme => (Frame::TEME, "teme"),

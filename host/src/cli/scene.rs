@@ -72,7 +72,7 @@ impl SceneOptions {
     ) -> Result<Fleet> {
         match system {
             Some(system) => run.fleet_of_filed(system),
-            None => run.fleet_of_catalogue(&run.catalogue(&self.files, console)?, console),
+            None => run.fleet_of_files(&self.files, console),
         }
     }
 
@@ -135,6 +135,11 @@ pub fn service_angles(
         rule("--exclusion", exclusion, system.and_then(|filed| filed.exclusion_deg))?,
         rule("--min-elevation", min_elevation, system.and_then(|filed| filed.min_elevation_deg))?,
     ])
+}
+
+/// The minimum elevation of a sighting: the one given, or else the filed one, or else 0.
+pub fn sighting_elevation(system: Option<&FiledSystem>, given: Option<f64>) -> f64 {
+    given.or(system.and_then(|filed| filed.min_elevation_deg)).unwrap_or(0.0)
 }
 
 /// Starts a plot's file, so that a bad name is refused before the run.

@@ -6,6 +6,8 @@ use crate::parts::Identity;
 use crate::time::{DAY, Times, seconds};
 use crate::{Array, Device, Result};
 use rayon::prelude::*;
+use samebits_kernels::alpha::Window;
+use samebits_kernels::geometry::ElevationMask;
 use samebits_kernels::orbit::{DeepSpace, Fault, Orbit};
 
 /// Elements are trusted for this long on either side of their epoch.
@@ -171,6 +173,12 @@ impl Fleet {
     /// The identity of a study of this fleet, before its own settings are added.
     pub(super) fn identity(&self, study: &str) -> Identity {
         self.identity.clone().with(study.as_bytes())
+    }
+
+    /// The run from one of its steps on, above an elevation.
+    pub(super) fn window(&self, first_step: u64, min_elevation_deg: f64) -> Window {
+        let mask = ElevationMask::new(min_elevation_deg);
+        Window { start: self.times.at(first_step), step: self.times.step(), mask }
     }
 
     /// Roughly what finding every sighting's alpha takes on one CPU core, for choosing a device.

@@ -2,7 +2,7 @@
 
 use super::EarthModel;
 use crate::error::require;
-use crate::files::parse_number;
+use crate::files::{Column, Value, parse_number};
 use crate::{Error, Result};
 use samebits_kernels::DVec3;
 use samebits_kernels::geometry::Horizon;
@@ -31,6 +31,23 @@ pub(super) fn check_elevation(min_elevation_deg: f64) -> Result<()> {
         "the minimum elevation {min_elevation_deg} is outside -90 to 90"
     );
     Ok(())
+}
+
+pub(super) fn check_exclusion(exclusion_deg: f64) -> Result<()> {
+    require!(
+        (0.0..=180.0).contains(&exclusion_deg),
+        "the exclusion angle {exclusion_deg} is outside 0 to 180"
+    );
+    Ok(())
+}
+
+/// The column that says where, for rows that hold an index into these stations.
+pub(super) fn station_column<'a, R>(
+    sites: impl IntoIterator<Item = &'a Site>,
+    index: fn(&R) -> usize,
+) -> Column<R> {
+    let names = sites.into_iter().map(|site| site.name.clone()).collect();
+    Column("station", Value::Label(names, index))
 }
 
 /// A longitude within ±180, from one that may go on to 360.

@@ -30,7 +30,9 @@ pub trait Divisible {
     fn sweep(&self, device: &Device, steps: Range<u64>, to: &mut dyn Recipient) -> Result<()>;
 
     /// Folds the words of the next steps into those of the earlier ones, if they are of that kind.
-    fn join(&self, earlier: &mut [u64], later: &[u64]) -> bool;
+    fn join(&self, _earlier: &mut [u64], _later: &[u64]) -> bool {
+        false
+    }
 
     /// Whether stored words could be those of these steps.
     fn is_sound(&self, steps: &Range<u64>, words: &[u64]) -> bool;

@@ -8,6 +8,7 @@ use samebits::Device;
 use samebits::kernels::orbit::{Frame, Positions};
 use samebits::kernels::spectrum::dish::Dish;
 use samebits::orbits::epfd::{EpfdStudy, Mask, Plan, Receiver, Rules};
+use samebits::orbits::events::MILLISECOND;
 use samebits::orbits::{EarthModel, FiledSystem, Fleet, Site};
 use samebits::parts::Journal;
 use samebits::time::{SECOND, Times};
@@ -22,8 +23,6 @@ pub fn register(suite: &mut Suite) {
     suite.on_each_device(a_shell_agrees_with_the_oracle_at_every_step);
     suite.on_each_device(no_setting_changes_a_level);
 }
-
-const MILLISECOND: i64 = SECOND / 1000;
 
 fn shell(altitude_km: f64, inclination: f64, planes: u32, each: u32) -> Result<FiledSystem> {
     let text = format!(

@@ -221,10 +221,6 @@ impl Divisible for HazardStudy<'_> {
         Ok(())
     }
 
-    fn join(&self, _: &mut [u64], _: &[u64]) -> bool {
-        false
-    }
-
     fn is_sound(&self, steps: &Range<u64>, words: &[u64]) -> bool {
         let (runs, (triples, rest)) = (steps.end - steps.start, words.as_chunks::<3>());
         let is_sound = |&[place, ..]: &[u64; 3]| {

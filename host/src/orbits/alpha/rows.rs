@@ -1,8 +1,9 @@
 //! The table of sightings.
 
 use crate::Result;
-use crate::files::{Column, TableTarget, TableWriter, Value, Value::Float};
+use crate::files::{Column, TableTarget, TableWriter, Value::Float};
 use crate::orbits::fleet::Timed;
+use crate::orbits::sites::station_column;
 use crate::orbits::{Fleet, Site};
 use samebits_kernels::alpha::{Event, Sighting};
 use samebits_kernels::shapes::map_reduce::NO_KEY;
@@ -71,9 +72,7 @@ impl<'a> RowWriter<'a> {
         fleet: &'a Fleet,
         sites: &[Site],
     ) -> Result<Self> {
-        let names = sites.iter().map(|site| site.name.clone()).collect();
-        let station =
-            Column("station", Value::Label(names, |row: &Row| row.event.station as usize));
+        let station = station_column(sites, |row: &Row| row.event.station as usize);
         let mut columns = vec![fleet.time_column(), station];
         columns.extend(fleet.satellite_columns());
         columns.extend(sighting_columns());

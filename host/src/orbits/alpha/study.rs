@@ -12,7 +12,6 @@ use samebits_kernels::alpha::{
     ALPHA_BINS, AlphaSurvey, AlphaSurveyParams, Describe, Event, SKY_CELLS, SkySurvey, Window,
 };
 use samebits_kernels::arc::Station;
-use samebits_kernels::geometry::ElevationMask;
 use samebits_kernels::shapes::map_reduce::{Extent, NO_KEY, SPAN, TILE};
 
 /// Station-instants in a launch, each of which has its least alpha copied back.
@@ -70,12 +69,7 @@ impl<'a> Study<'a> {
     }
 
     fn window(&self, first_step: u64) -> Window {
-        let times = self.fleet.times();
-        Window {
-            start: times.at(first_step),
-            step: times.step(),
-            mask: ElevationMask::new(self.min_elevation_deg),
-        }
+        self.fleet.window(first_step, self.min_elevation_deg)
     }
 
     fn extent(&self, steps: usize, bins: u32) -> Extent {

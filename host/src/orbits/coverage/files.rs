@@ -3,6 +3,7 @@
 use super::{Coverage, Figures, Places};
 use crate::error::require;
 use crate::files::{Column, Output, TableTarget, TableWriter, Value, Value::Float};
+use crate::orbits::sites::station_column;
 use crate::raster::write_bands;
 use crate::{Error, Result};
 use std::path::Path;
@@ -65,8 +66,7 @@ impl Coverage {
     /// The column of stations' names, which a grid lacks.
     fn station_column<R>(&self, index: fn(&R) -> usize) -> Vec<Column<R>> {
         let Places::Stations(sites) = self.places() else { return Vec::new() };
-        let names = sites.iter().map(|site| site.name.clone()).collect();
-        vec![Column("station", Value::Label(names, index))]
+        vec![station_column(sites, index)]
     }
 
     fn rows(&self) -> impl Iterator<Item = Row> {

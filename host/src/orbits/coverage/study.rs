@@ -1,15 +1,12 @@
 //! The run, in chunks of time and blocks of places.
 
 use super::{Places, tally};
-use crate::error::require;
-use crate::orbits::sites::{check_elevation, check_sites};
+use crate::orbits::sites::{check_elevation, check_exclusion, check_sites};
 use crate::orbits::{Fleet, Site};
 use crate::parts::{Divisible, Identity, Recipient};
 use crate::{Device, Result};
 use rayon::prelude::*;
-use samebits_kernels::alpha::Window;
 use samebits_kernels::arc::Station;
-use samebits_kernels::geometry::ElevationMask;
 use samebits_kernels::shapes::map_reduce::{BATCH, Extent, SPAN};
 use samebits_kernels::spectrum::coverage::{Coverage, CoverageParams};
 use std::ops::Range;
@@ -57,11 +54,7 @@ impl<'a> CoverageStudy<'a> {
             Places::Stations(sites) => check_sites(sites, rules.min_elevation_deg)?,
             Places::World { .. } => check_elevation(rules.min_elevation_deg)?,
         }
-        require!(
-            (0.0..=180.0).contains(&rules.exclusion_deg),
-            "the exclusion angle {} is outside 0 to 180",
-            rules.exclusion_deg
-        );
+        check_exclusion(rules.exclusion_deg)?;
         let mut study = Self { fleet, places, rules, most_steps: 0 };
         study.most_steps =
             (study.cells() / study.places.count() / SPAN as usize).max(1) * SPAN as usize;
@@ -78,12 +71,11 @@ impl<'a> CoverageStudy<'a> {
     }
 
     fn params(&self, first_step: u64) -> CoverageParams {
-        let (times, mask) = (self.fleet.times(), ElevationMask::new(self.rules.min_elevation_deg));
         let (highest, seed) = match self.rules.serving {
             Serving::Random { seed } => (0, seed),
             Serving::Highest => (1, 0),
         };
-        let window = Window { start: times.at(first_step), step: times.step(), mask };
+        let window = self.fleet.window(first_step, self.rules.min_elevation_deg);
         CoverageParams { window, exclusion_deg: self.rules.exclusion_deg, highest, seed }
     }
 }

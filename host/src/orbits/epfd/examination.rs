@@ -4,6 +4,7 @@ use super::study::WORDS;
 use super::{EpfdStudy, Geometry, LimitPoint};
 use crate::Result;
 use crate::files::{Column, Output, TableTarget, TableWriter, Value, Value::Float};
+use crate::orbits::sites::station_column;
 use crate::parts::Journal;
 use samebits_kernels::spectrum::epfd::{LOWEST_TENTHS, Level};
 
@@ -195,10 +196,9 @@ impl Examination {
 
     /// Writes each geometry's distribution. The caller [finishes](Output::finish) the file.
     pub fn write(&self, target: TableTarget) -> Result<Output> {
-        let names =
-            self.findings.iter().map(|finding| finding.geometry.site.name.clone()).collect();
+        let sites = self.findings.iter().map(|finding| &finding.geometry.site);
         let columns: Vec<Column<Row>> = vec![
-            Column("station", Value::Label(names, |row| row.finding)),
+            station_column(sites, |row| row.finding),
             Column("gso_lon_deg", Float(|row| row.gso_lon_deg)),
             Column("epfd_dbw_m2", Float(|row| row.bin.0)),
             Column("steps", Value::Integer(|row| row.bin.1 as i64)),

@@ -4,11 +4,10 @@ use super::{Mask, MaskKind, Receiver};
 use crate::device::Sums;
 use crate::error::require;
 use crate::orbits::fleet::Resident;
-use crate::orbits::sites::{check_sites, longitude};
+use crate::orbits::sites::{check_exclusion, check_sites, longitude};
 use crate::orbits::{Fleet, Site};
 use crate::parts::{Divisible, Identity, Recipient};
 use crate::{Array, Device, Result};
-use samebits_kernels::alpha::Window;
 use samebits_kernels::arc::{Station, geostationary};
 use samebits_kernels::geometry::ElevationMask;
 use samebits_kernels::math::ln;
@@ -80,10 +79,7 @@ impl<'a> EpfdStudy<'a> {
             min_elevation_deg >= 0.0,
             "the minimum elevation {min_elevation_deg} is below the horizon"
         );
-        require!(
-            (0.0..=180.0).contains(&exclusion_deg),
-            "the exclusion angle {exclusion_deg} is outside 0 to 180"
-        );
+        check_exclusion(exclusion_deg)?;
         require!((1..=MAX_NCO).contains(&nco), "Nco is {nco}, outside 1 to {MAX_NCO}");
         require!(
             sites.len().saturating_mul(gso_lons_deg.len()) <= MAX_GEOMETRIES,
@@ -160,16 +156,14 @@ impl<'a> EpfdStudy<'a> {
     }
 
     fn launch(&self, run: &mut Run, geometry: &Geometry, steps: &Range<u64>) -> Result<()> {
-        let (times, Rules { exclusion_deg, min_elevation_deg, nco }) =
-            (self.fleet.times(), self.rules);
+        let Rules { exclusion_deg, min_elevation_deg, nco } = self.rules;
         let bandwidth_db = 10.0
             * std::f64::consts::LOG10_E
             * ln(self.receiver.limits().refbw_khz / self.mask.refbw_khz);
         let (target, dish) =
             (geostationary(geometry.gso_lon_deg), Dish::new(self.receiver.wavelengths()));
-        let mask = ElevationMask::new(min_elevation_deg);
         let params = EpfdParams {
-            window: Window { start: times.at(steps.start), step: times.step(), mask },
+            window: self.fleet.window(steps.start, min_elevation_deg),
             first_step: steps.start,
             horizon: ElevationMask::new(0.0),
             victim: Victim::new(geometry.site.horizon, target, dish, exclusion_deg, bandwidth_db),

@@ -4,6 +4,7 @@ use super::{EventSearch, InlineEvent, MILLISECOND};
 use crate::Result;
 use crate::files::{Column, TableTarget, TableWriter, Value, Value::Float};
 use crate::orbits::fleet::Timed;
+use crate::orbits::sites::station_column;
 use crate::parts::Journal;
 use crate::time::seconds;
 use rayon::prelude::*;
@@ -153,9 +154,7 @@ impl EventSearch<'_> {
     }
 
     fn columns(&self) -> Vec<Column<Row>> {
-        let names = self.sites.iter().map(|site| site.name.clone()).collect();
-        let mut columns =
-            vec![Column("station", Value::Label(names, |row: &Row| row.event.station as usize))];
+        let mut columns = vec![station_column(&self.sites, |row: &Row| row.event.station as usize)];
         columns.extend(self.fleet.satellite_columns());
         columns.extend::<[Column<Row>; 3]>(match self.fleet.is_dated() {
             true => [

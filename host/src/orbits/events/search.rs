@@ -183,10 +183,6 @@ impl Divisible for EventSearch<'_> {
         Ok(())
     }
 
-    fn join(&self, _: &mut [u64], _: &[u64]) -> bool {
-        false
-    }
-
     fn is_sound(&self, steps: &Range<u64>, words: &[u64]) -> bool {
         let times = self.instant(steps.start)..self.instant(steps.end);
         let is_sound = |event: &InlineEvent| {

@@ -15,6 +15,8 @@ unsafe extern "C" {
     fn vote_ballot_sync(mask: u32, vote: bool) -> u32;
     #[link_name = "llvm.nvvm.barrier0"]
     fn barrier0();
+    #[link_name = "llvm.nvvm.barrier.cta.red.or.aligned.all"]
+    fn barrier_or(barrier: u32, vote: bool) -> bool;
     #[link_name = "llvm.nvvm.bar.warp.sync"]
     fn bar_warp_sync(mask: u32);
 }
@@ -60,6 +62,17 @@ pub fn warp_in_block() -> (u32, u32) {
 pub unsafe fn sync_block() {
     // SAFETY: the caller's promise.
     unsafe { barrier0() }
+}
+
+/// [`sync_block`], which also tells whether any thread votes true.
+///
+/// # Safety
+///
+/// Every thread of the block must make this call together.
+#[inline(always)]
+pub unsafe fn sync_block_any(vote: bool) -> bool {
+    // SAFETY: the caller's promise.
+    unsafe { barrier_or(0, vote) }
 }
 
 /// Waits for the warp, and makes what it wrote visible within it.
@@ -197,10 +210,36 @@ pub fn has_panicked() -> bool {
     SAMEBITS_PANICKED.load(Ordering::Relaxed) != 0
 }
 
-/// Ends the thread. A trap would poison the context for every other user in the process.
-#[panic_handler]
-fn panic(_: &core::panic::PanicInfo) -> ! {
-    SAMEBITS_PANICKED.store(1, Ordering::Relaxed);
+/// Ends the thread.
+#[inline(always)]
+pub fn exit() -> ! {
     // SAFETY: `exit` ends this thread alone, and warp operations do not wait for ended threads.
     unsafe { asm!("exit;", options(noreturn)) }
+}
+
+// Constants that `samebits-build` defines as it makes each device's code from the one compilation.
+#[cfg(own_kernels)]
+unsafe extern "C" {
+    safe static SAMEBITS_ON_GPU: bool;
+    safe static SAMEBITS_IS_SHORT: bool;
+}
+
+/// Whether the kernel that is being compiled has few enough instructions to be unrolled.
+#[inline(always)]
+pub fn kernel_is_short() -> bool {
+    #[cfg(own_kernels)]
+    return SAMEBITS_IS_SHORT;
+    #[cfg(not(own_kernels))]
+    return true;
+}
+
+/// On a GPU this ends the thread. A trap would poison the context for every other user in the process.
+#[panic_handler]
+fn panic(_info: &core::panic::PanicInfo) -> ! {
+    #[cfg(own_kernels)]
+    if !SAMEBITS_ON_GPU {
+        crate::own::runtime::panic_on_host(_info);
+    }
+    SAMEBITS_PANICKED.store(1, Ordering::Relaxed);
+    exit()
 }

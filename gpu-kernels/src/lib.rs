@@ -11,7 +11,7 @@
     allow(internal_features)
 )]
 
-// For the hardware's `mul_add` and `sqrt` alone, which stable `core` lacks.
+// For the hardware's `mul_add` and `sqrt`, which stable `core` lacks, and to pass on panics.
 #[cfg(not(target_arch = "nvptx64"))]
 extern crate std;
 
@@ -28,6 +28,8 @@ pub mod lava;
 pub mod math;
 pub mod matrix;
 pub mod orbit;
+#[doc(hidden)]
+pub mod own;
 pub mod probe;
 pub mod real;
 pub mod shapes;
@@ -35,10 +37,10 @@ pub mod shared;
 pub mod spectrum;
 pub mod user;
 
-pub use bytemuck;
 pub use glam::DVec3;
 pub use num_complex::Complex;
 pub use real::Real;
 pub use samebits_macros::{kernel, shared};
 pub use shared::Shared;
 pub use user::Least;
+pub use {bytemuck, glam, nalgebra, num_complex, num_traits};

@@ -6,7 +6,7 @@ use crate::shapes::map::Map;
 use crate::shared::shared_struct;
 
 shared_struct! {
-    /// Every function of [`math`] at one point.
+    /// The functions of [`math`] that the orbits and lava use, at one point.
     pub struct MathValues [88 bytes] {
         /// The sine of `x`.
         pub sin: f64,
@@ -68,6 +68,60 @@ impl Map for MathProbe {
             ln: math::ln(x),
         })
     }
+}
+
+/// Declares a kernel that maps `[x, y]` to the values of some calls, followed by those of the
+/// functions that have one definition for both precisions.
+macro_rules! calls_probe {
+    ($(#[$doc:meta])* $kernel:ident as $entry:ident, $real:ty, $module:path, |$x:ident, $y:ident| $($call:expr,)*) => {
+        calls_probe! {
+            @all $(#[$doc])* $kernel as $entry, $real, $module, |$x, $y| $($call,)*
+            pow($x, $y), tan($x), asin($x), acos($x), atan($x), sinh($x), cosh($x), tanh($x),
+            asinh($x), acosh($x), atanh($x), exp2($x), exp10($x), expm1($x), log2($x),
+            log10($x), log1p($x), erf($x), erfc($x), gamma($x), lgamma($x), j0($x), j1($x),
+            y0($x), y1($x), floor($x), ceil($x), trunc($x), round($x), round_ties_even($x),
+            fract($x), fmod($x, $y), remainder($x, $y), rem_euclid($x, $y), div_euclid($x, $y),
+            fdim($x, $y), nextafter($x, $y), min($x, $y), max($x, $y), hypot($x, $y),
+            powi($x, $y as i8 as i32), ldexp($x, $y as i32), fma($x, $y, $x), frexp($x).0,
+            frexp($x).1 as _,
+        }
+    };
+    (@all $(#[$doc:meta])* $kernel:ident as $entry:ident, $real:ty, $module:path, |$x:ident, $y:ident| $($call:expr,)*) => {
+        $(#[$doc])*
+        pub struct $kernel;
+        entry!($kernel: map as $entry in "functions");
+
+        impl $kernel {
+            /// The call that gives each value, as text.
+            pub const CALLS: &[&str] = &[$(stringify!($call)),*];
+        }
+
+        impl Kernel for $kernel {
+            type Params = ();
+            type Tables = ();
+        }
+
+        impl Map for $kernel {
+            type Input = [$real; 2];
+            type Output = [$real; Self::CALLS.len()];
+
+            #[inline(always)]
+            fn apply<const CAREFUL: bool>(_: &Args<Self>, _: usize, [$x, $y]: [$real; 2]) -> Attempt<Self::Output> {
+                use functions::*;
+                use $module as functions;
+                Attempt::sure([$($call),*])
+            }
+        }
+    };
+}
+calls_probe! {
+    /// Maps `[x, y]` to the functions of [`math`] that [`MathProbe`] lacks.
+    DoubleProbe as double_probe, f64, math, |x, y|
+}
+calls_probe! {
+    /// Maps `[x, y]` to every function of [`math::f32`].
+    SingleProbe as single_probe, f32, math::f32, |x, y|
+    sin(x), cos(x), sin_cos(x).0, sin_cos(x).1, atan2(y, x), exp(x), ln(x), sqrt(x), cbrt(x),
 }
 
 /// Maps an index to that element of a table, and panics if there is none.

@@ -1,9 +1,9 @@
-//! What [`kernel`](macro@crate::kernel) builds on: reductions of a function's values, and a crate's own entries.
+//! What [`kernel`](macro@crate::kernel) builds on: reductions of a function's values.
 
 use crate::arrays::{Extreme, Sum, Summand};
 use crate::kernel::{Args, Attempt, Entry, Kernel};
 use crate::real::Real;
-use crate::shapes::fold::{Fold, Running, Sink, WORDS};
+use crate::shapes::fold::{Fold, Running, Sealed, Sink, WORDS};
 use crate::shared::{NAN, Shared, shared_struct};
 
 shared_struct! {
@@ -68,12 +68,24 @@ pub trait Reducer<V> {
     fn spill_value(index: u64, value: V, sink: &mut impl Sink);
     /// From a sink's sums and least pair.
     fn total(words: &[i128; WORDS], least: Option<[u64; 2]>) -> Self::Total;
+
+    /// See [`Fold::is_order_free`].
+    #[doc(hidden)]
+    #[inline(always)]
+    fn is_order_free(_: Sealed) -> bool {
+        false
+    }
 }
 
 impl<K: Reduce> Fold for K {
     type Left = K::Left;
     type Right = K::Right;
     const START: Running = K::Reducer::START;
+
+    #[inline(always)]
+    fn is_order_free(sealed: Sealed) -> bool {
+        K::Reducer::is_order_free(sealed)
+    }
 
     #[inline(always)]
     fn add(
@@ -112,6 +124,11 @@ impl<K: Reduce> Fold for K {
 macro_rules! like {
     ($kernel:ty) => {
         const START: Running = <$kernel>::START;
+
+        #[inline(always)]
+        fn is_order_free(_: Sealed) -> bool {
+            true
+        }
 
         #[inline(always)]
         fn add(running: Running, index: u64, value: V) -> Attempt<Running> {
@@ -177,6 +194,11 @@ impl<V: Into<Option<usize>>, const BINS: usize> Reducer<V> for Histogram<BINS> {
         [0; _]
     };
 
+    #[inline(always)]
+    fn is_order_free(_: Sealed) -> bool {
+        true
+    }
+
     /// No running result could hold the counts, so every value goes straight to the sink.
     #[inline(always)]
     fn add(value: Running, _: u64, _: V) -> Attempt<Running> {
@@ -202,47 +224,4 @@ impl<V: Into<Option<usize>>, const BINS: usize> Reducer<V> for Histogram<BINS> {
     fn total(words: &[i128; WORDS], _: Option<[u64; 2]>) -> [u64; BINS] {
         core::array::from_fn(|bin| words[bin] as u64)
     }
-}
-
-/// Gives a kernel of another crate its PTX entry: `own_entry!(Kernel: shape as entry_name)`.
-///
-/// [`kernel`](macro@crate::kernel) does this. It is for a kernel that implements a shape's trait
-/// itself. The kernel must be in the library of a package whose build script compiles it.
-#[macro_export]
-macro_rules! own_entry {
-    ($kernel:ty: $shape:ident as $name:ident) => {
-        const _: () = {
-            assert!(
-                option_env!("CARGO_BIN_NAME").is_none()
-                    && option_env!("CARGO_TARGET_TMPDIR").is_none(),
-                "declare kernels in the package's library, which alone is compiled for the GPU"
-            );
-
-            // SAFETY: the build script compiles this library, and so the entry below, to that file.
-            unsafe impl $crate::kernel::Entry for $kernel {
-                const NAME: &'static str = stringify!($name);
-                const MODULE: &'static str =
-                    concat!(env!("CARGO_PKG_NAME"), " ", env!("CARGO_PKG_VERSION"));
-                #[cfg(not(target_arch = "nvptx64"))]
-                const PTX: &'static str = include_str!(env!(
-                    "SAMEBITS_PTX",
-                    "call `samebits_build::compile_kernels()` in build.rs"
-                ));
-                #[cfg(target_arch = "nvptx64")]
-                const PTX: &'static str = "";
-            }
-
-            #[cfg(target_arch = "nvptx64")]
-            #[unsafe(export_name = stringify!($name))]
-            unsafe extern "ptx-kernel" fn entry(
-                launch: $crate::kernel::RawLaunch<
-                    $crate::shapes::$shape::RawShape,
-                    <$kernel as $crate::kernel::Kernel>::Params,
-                >,
-            ) {
-                // SAFETY: the host's typed launch built the argument from this kernel's signature.
-                unsafe { $crate::shapes::$shape::on_gpu::<$kernel>(&launch) }
-            }
-        };
-    };
 }

@@ -18,8 +18,6 @@
 
 pub mod arrays;
 pub mod cli;
-pub mod device;
-mod error;
 pub mod files;
 pub mod lava;
 pub mod matrices;
@@ -29,6 +27,7 @@ pub mod raster;
 pub mod time;
 pub mod verify;
 
-pub use device::{Array, Device, Difference, compare, compare_with};
-pub use error::{Error, Result};
+pub use device::{Array, Device, Difference, Error, Result, compare, compare_with};
+#[doc(inline)]
+pub use samebits_device as device;
 pub use samebits_kernels as kernels;

@@ -2,7 +2,7 @@
 //!
 //! A dated instant counts from 1970 in UTC with days of 86400 s, as element sets do.
 
-use crate::error::require;
+use crate::device::require;
 use crate::{Error, Result};
 use jiff::civil::{Date, DateTime};
 use jiff::fmt::strtime::BrokenDownTime;

@@ -58,10 +58,17 @@ fn instance(
 ) -> TokenStream {
     let root = quote!(::samebits_kernels);
     let or_unit = |kind: Option<&syn::Type>| kind.map_or(quote!(()), |kind| quote!(#kind));
-    let (params, left) = (
-        or_unit(signature.of_role(Role::Param).next()),
-        or_unit(signature.of_role(Role::Input).next()),
-    );
+    // A lone parameter is passed as it is, and several as a tuple.
+    let kinds: Vec<_> = signature.of_role(Role::Param).collect();
+    let (params, mut param_values) = match kinds[..] {
+        [kind] => (quote!(#kind), vec![quote!(_args.params)].into_iter()),
+        _ => {
+            let places = (0..kinds.len()).map(Index::from);
+            let values: Vec<_> = places.map(|place| quote!(_args.params.#place)).collect();
+            (quote!((#(#kinds),*)), values.into_iter())
+        }
+    };
+    let left = or_unit(signature.of_role(Role::Input).next());
     let right = or_unit(signature.of_role(Role::Input).nth(1));
     let ReturnType::Type(_, result) = &signature.function.sig.output else {
         unreachable!("checked")
@@ -75,7 +82,7 @@ fn instance(
         tables.extend(matches!(role, Role::Table | Role::Over).then_some(kind));
         values.extend(match role {
             Role::Input => inputs.next(),
-            Role::Param => Some(quote!(_args.params)),
+            Role::Param => param_values.next(),
             Role::Table => Some(quote!(_args.tables.#place)),
             Role::Over => {
                 over = Some(place);

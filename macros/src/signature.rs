@@ -87,7 +87,7 @@ pub fn read(options: TokenStream, mut function: ItemFn) -> Result<Signature> {
     let generics = usize::from(!signature.types.is_empty());
     for (holds, rule) in [
         (
-            header.unsafety.is_none() && header.asyncness.is_none(),
+            !matches!(header.safety, syn::Safety::Unsafe(_)) && header.asyncness.is_none(),
             "a kernel is a plain, safe function",
         ),
         (matches!(header.output, syn::ReturnType::Type(..)), "a kernel returns its result"),
@@ -96,8 +96,8 @@ pub fn read(options: TokenStream, mut function: ItemFn) -> Result<Signature> {
             "a kernel takes an element of one or two inputs; mark a constant #[param]",
         ),
         (
-            count(Role::Param) <= 1,
-            "a kernel has at most one #[param]; put several in a #[shared] struct",
+            count(Role::Param) <= 12,
+            "a kernel has at most twelve #[param]s; put more in a #[shared] struct",
         ),
         (count(Role::Table) + count(Role::Over) <= 4, "a kernel has at most four tables"),
         (

@@ -1,19 +1,47 @@
-//! The call of rustc's NVPTX back end. A change of back end touches only this module of the crate.
+//! The call of rustc's NVPTX target. A change of back end touches this module and `program`.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
 /// Jump threading would copy a warp operation into divergent branches (rust-lang/rust#137086).
-/// Panic locations would put the builder's paths into the PTX. The feature lets any crate have
-/// entries.
-pub const RUSTFLAGS: &str = "-Ctarget-cpu=sm_70 -Zmir-enable-passes=-JumpThreading -Zlocation-detail=none -Zcrate-attr=feature(abi_ptx)";
+/// The feature lets any crate have entries.
+const COMMON_RUSTFLAGS: &str =
+    "-Ctarget-cpu=sm_70 -Zmir-enable-passes=-JumpThreading -Zcrate-attr=feature(abi_ptx)";
 /// The profile is given here, so that a crate need not declare it.
-pub const CARGO_FLAGS: &str = "--lib --target nvptx64-nvidia-cuda -Zbuild-std=core --profile ptx \
+const COMMON_CARGO_FLAGS: &str = "--lib --target nvptx64-nvidia-cuda --profile ptx \
     --config profile.ptx.inherits='release' --config profile.ptx.panic='abort' --config profile.ptx.lto='fat' \
-    --config profile.ptx.codegen-units=1 --config profile.ptx.opt-level=3 --config profile.ptx.debug=false";
+    --config profile.ptx.codegen-units=1 --config profile.ptx.opt-level=3";
 
-/// Builds one package's library for the GPU.
+/// What the compiler is to make.
+#[derive(Clone, Copy)]
+pub enum Product {
+    /// PTX of the built-in kernels, whose CPU code is compiled with the host.
+    Ptx,
+    /// Unoptimised bitcode, from which a build script makes the code of every device.
+    Bitcode,
+}
+
+impl Product {
+    /// The flags for rustc and for cargo.
+    pub fn flags(self) -> [String; 2] {
+        let [rustc, cargo] = match self {
+            // Panic locations would put the builder's paths into the PTX.
+            Self::Ptx => {
+                ["-Zlocation-detail=none", "-Zbuild-std=core --config profile.ptx.debug=false"]
+            }
+            // With nothing inlined or folded, each operation is still as it was written, on its line.
+            Self::Bitcode => [
+                "--cfg=own_kernels -Cno-prepopulate-passes -Zinline-mir=no",
+                "-Zbuild-std=core,alloc --config profile.ptx.debug='line-tables-only' --config profile.ptx.strip=false \
+                 --config profile.ptx.build-override.debug=false",
+            ],
+        };
+        [format!("{COMMON_RUSTFLAGS} {rustc}"), format!("{COMMON_CARGO_FLAGS} {cargo}")]
+    }
+}
+
+/// Builds one package's library for the GPU's target.
 pub struct Compiler<'a> {
     /// Its `Cargo.toml`.
     pub manifest: &'a Path,
@@ -26,84 +54,99 @@ impl Compiler<'_> {
     pub fn compile(&self, name: &str, features: &str) -> Result<String, String> {
         let [ptx, llvm_ir] =
             ["ptx", "ll"].map(|kind| self.target_folder.join(name).with_extension(kind));
-        let mut command = self.cargo("rustc")?;
-        command.args([
-            "--quiet",
-            "--crate-type",
-            "staticlib",
-            "--no-default-features",
-            "--features",
+        let emit = [("asm", &ptx), ("llvm-ir", &llvm_ir)];
+        self.build(
+            Product::Ptx,
             features,
-            "--",
-        ]);
-        command
-            .arg(format!("--emit=asm={}", ptx.display()))
-            .arg(format!("--emit=llvm-ir={}", llvm_ir.display()));
-        let output = command.output().map_err(|error| format!("cannot start cargo: {error}"))?;
-        if !output.status.success() {
-            let errors = String::from_utf8_lossy(&output.stderr);
-            let cure = "The library must start with #![no_std], and depend on samebits only under \
-                [target.'cfg(not(target_arch = \"nvptx64\"))'.dependencies].";
-            let cure = if errors.contains("crate for `std`") { cure } else { "" };
-            return Err(format!("the kernels do not compile for the GPU:\n{errors}{cure}"));
-        }
-        let read = |path: &Path| {
-            fs::read_to_string(path)
-                .map_err(|error| format!("cannot read {}: {error}", path.display()))
-        };
+            emit.map(|(kind, path)| format!("--emit={kind}={}", path.display())),
+        )?;
+        let read = |path: &Path| fs::read_to_string(path).map_err(crate::about(path));
         let ptx = read(&ptx)?;
         crate::check(&ptx, &read(&llvm_ir)?).map(|()| ptx)
     }
 
+    /// An archive of bitcode with just those features. Beside it, ending in `.d`, cargo leaves the
+    /// list of its sources.
+    pub(crate) fn bitcode(&self, features: &str) -> Result<PathBuf, String> {
+        // Other packages build here too. Cargo puts this one's archive back even if it is fresh.
+        let archives = || crate::files_in(&self.output_folder(), "a");
+        archives().try_for_each(|path| fs::remove_file(&path).map_err(crate::about(&path)))?;
+        self.build(Product::Bitcode, features, ["-Cpasses=globaldce".into()])?;
+        archives().next().ok_or("cargo made no archive of the kernels".into())
+    }
+
+    pub(crate) fn output_folder(&self) -> PathBuf {
+        self.target_folder.join("nvptx64-nvidia-cuda/ptx")
+    }
+
+    fn build(
+        &self,
+        product: Product,
+        features: &str,
+        for_rustc: impl IntoIterator<Item = String>,
+    ) -> Result<(), String> {
+        let mut command = self.cargo("rustc", product)?;
+        command.args([
+            "--quiet",
+            "--color=never",
+            "--crate-type=staticlib",
+            "--no-default-features",
+        ]);
+        command.args(["--features", features, "--"]).args(for_rustc);
+        crate::run(&mut command)
+            .map(drop)
+            .map_err(|errors| crate::advice::on(&errors, self.manifest))
+    }
+
     /// A cargo command, such as `clippy`, set up for the GPU's target.
-    pub fn cargo(&self, subcommand: &str) -> Result<Command, String> {
-        let tool = |variable, name: &str| {
-            let mut command = Command::new(env::var_os(variable).unwrap_or(name.into()));
-            command.current_dir(self.manifest.parent().unwrap_or(Path::new(".")));
-            command
-        };
+    pub fn cargo(&self, subcommand: &str, product: Product) -> Result<Command, String> {
         if env::var_os("__CARGO_TESTS_ONLY_SRC_ROOT").is_none() {
-            let output = tool("RUSTC", "rustc").args(["--print", "sysroot"]).output();
-            let output = output.map_err(|error| format!("cannot start rustc: {error}"))?;
-            has_sources(Path::new(String::from_utf8_lossy(&output.stdout).trim()))?;
+            has_sources(&self.sysroot()?)?;
         }
-        let mut command = tool("CARGO", "cargo");
-        command.arg(subcommand).args(CARGO_FLAGS.split_whitespace());
+        let [rustflags, cargo_flags] = product.flags();
+        let mut command = self.tool("CARGO", "cargo");
+        command.arg(subcommand).args(cargo_flags.split_whitespace());
         command
             .arg("--manifest-path")
             .arg(self.manifest)
             .arg("--target-dir")
             .arg(self.target_folder);
-        // Unlocks the unstable back end on a stable compiler, for this command alone.
-        command
-            .env("RUSTC_BOOTSTRAP", "1")
-            .env("CARGO_ENCODED_RUSTFLAGS", RUSTFLAGS.replace(' ', "\x1f"));
+        // Unlocks the unstable target on a stable compiler, for this command alone.
+        command.env("RUSTC_BOOTSTRAP", "1");
+        let outer = env::var("CARGO_ENCODED_RUSTFLAGS").unwrap_or_default();
+        command.env("CARGO_ENCODED_RUSTFLAGS", rustflags.replace(' ', "\x1f") + &cfg_flags(&outer));
         // Under `cargo clippy` this would lint the library again.
         command.env_remove("RUSTC_WORKSPACE_WRAPPER");
+        // These describe the host's build, and dependencies' build scripts would take them as their own.
+        let of_host =
+            |name: &&str| name.starts_with("CARGO_FEATURE_") || name.starts_with("CARGO_CFG_");
+        for (name, _) in env::vars_os().filter(|(name, _)| name.to_str().filter(of_host).is_some())
+        {
+            command.env_remove(name);
+        }
         Ok(command)
     }
 
-    /// The local files that the last build read, from the list that cargo leaves for make.
-    pub(crate) fn sources(&self) -> Vec<PathBuf> {
-        let entries = self
-            .target_folder
-            .join("nvptx64-nvidia-cuda/ptx")
-            .read_dir()
-            .into_iter()
-            .flatten()
-            .flatten();
-        let lists = entries
-            .map(|entry| entry.path())
-            .filter(|path| path.extension().is_some_and(|kind| kind == "d"));
-        let text: String = lists
-            .filter_map(|path| fs::read_to_string(path).ok())
-            .collect::<String>()
-            .replace("\\ ", "\0");
-        text.split_whitespace()
-            .filter(|word| !word.ends_with(':'))
-            .map(|word| word.replace('\0', " ").into())
-            .collect()
+    /// The program that a variable names, to be run in the package's folder.
+    pub(crate) fn tool(&self, variable: &str, default: &str) -> Command {
+        let mut command = Command::new(env::var_os(variable).unwrap_or(default.into()));
+        command.current_dir(self.manifest.parent().unwrap_or(Path::new(".")));
+        command
     }
+
+    pub(crate) fn sysroot(&self) -> Result<PathBuf, String> {
+        Ok(crate::run(self.tool("RUSTC", "rustc").args(["--print", "sysroot"]))?.trim().into())
+    }
+}
+
+/// The `--cfg`s among the host's flags, each after a separator. Its other flags are for its target.
+fn cfg_flags(encoded: &str) -> String {
+    let flags = encoded.replace("--cfg\x1f", "--cfg=");
+    flags
+        .split('\x1f')
+        .filter(|flag| flag.starts_with("--cfg="))
+        .flat_map(|flag| ["\x1f", flag])
+        .collect()
 }
 
 fn has_sources(sysroot: &Path) -> Result<(), String> {
@@ -119,4 +162,10 @@ fn a_missing_rust_src_names_the_cure() {
             .unwrap_err()
             .contains("rustup component add rust-src")
     );
+}
+
+#[test]
+fn only_cfg_flags_reach_the_kernels() {
+    let flags = cfg_flags("-Ctarget-cpu=native\x1f--cfg\x1fa\x1f-Dwarnings\x1f--cfg=b=\"c d\"");
+    assert_eq!(flags, "\x1f--cfg=a\x1f--cfg=b=\"c d\"");
 }

@@ -1,50 +1,54 @@
-//! Compiles a crate's samebits kernels to PTX, and checks that it will give the CPU's bits.
+//! Compiles a crate's samebits kernels once, and makes every device's machine code from that.
 //!
-//! The whole of a crate's `build.rs` is a `main` that calls [`compile_kernels`].
+//! The whole of a crate's `build.rs` is a `main` that calls [`compile_kernels`]. rustc compiles the
+//! library for the GPU's target, without `std`, to unoptimised LLVM IR. The toolchain's own LLVM then
+//! turns that one program into PTX for each kernel, and into an object file for each instruction set
+//! of the CPU. So no feature, `cfg` or library of mathematics can differ between the devices.
 
+mod advice;
+mod arithmetic;
 mod checks;
 mod compiler;
+mod inputs;
+mod llvm;
+mod program;
+mod refusals;
+mod script;
 
 pub use checks::check;
-pub use compiler::{CARGO_FLAGS, Compiler, RUSTFLAGS};
+pub use compiler::{Compiler, Product};
 
-use std::path::PathBuf;
-use std::{env, fs};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, io};
 
-/// For a build script: compiles this package's library for the GPU, where `#[kernel]` finds it.
+/// For a build script: compiles the kernels of this package's library, where `#[kernel]` finds them.
 ///
 /// A failure ends the build, with the cause and any cure.
 pub fn compile_kernels() {
-    // The build for the GPU runs this script too.
+    // The kernels' own build runs this script too.
     if env::var("TARGET").is_ok_and(|target| target.starts_with("nvptx")) {
         return println!("cargo::rerun-if-changed=build.rs");
     }
-    if let Err(message) = for_build_script() {
+    if let Err(message) = script::build() {
         message.lines().for_each(|line| println!("cargo::error={line}"));
     }
 }
 
-fn for_build_script() -> Result<(), String> {
-    let variable = |name: &str| {
-        env::var(name).map_err(|_| format!("{name} is not set: call this from build.rs"))
-    };
-    let (manifest, out) =
-        (PathBuf::from(variable("CARGO_MANIFEST_PATH")?), PathBuf::from(variable("OUT_DIR")?));
-    let compiler = Compiler { manifest: &manifest, target_folder: &out };
-    let ptx = compiler.compile("kernels", &variable("CARGO_CFG_FEATURE")?)?;
-    if ["min.f32", "max.f32", "min.f64", "max.f64"]
-        .iter()
-        .any(|instruction| ptx.contains(instruction))
-    {
-        println!(
-            "cargo::warning=a kernel takes a float minimum or maximum, whose sign for 0 and -0 can differ between devices; `math::min` and `math::max` do not"
-        );
-    }
-    let path = out.join("checked.ptx");
-    fs::write(&path, ptx).map_err(|error| format!("cannot write {}: {error}", path.display()))?;
-    println!("cargo::rustc-env=SAMEBITS_PTX={}", path.display());
-    for source in compiler.sources().into_iter().chain([manifest.clone()]) {
-        println!("cargo::rerun-if-changed={}", source.display());
-    }
-    Ok(())
+/// What a program prints if it succeeds, and otherwise its errors.
+fn run(command: &mut Command) -> Result<String, String> {
+    let output = command.output().map_err(about(command.get_program().as_ref()))?;
+    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+    if output.status.success() { Ok(text(&output.stdout)) } else { Err(text(&output.stderr)) }
+}
+
+/// Words an error with the file that it is about.
+fn about(path: &Path) -> impl FnOnce(io::Error) -> String {
+    move |error| format!("{}: {error}", path.display())
+}
+
+/// The files in a folder that have an extension. A missing folder has none.
+fn files_in(folder: &Path, extension: &'static str) -> impl Iterator<Item = PathBuf> + use<> {
+    let paths = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+    paths.filter(move |path| path.extension().is_some_and(|own| own == extension))
 }

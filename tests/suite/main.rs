@@ -13,6 +13,7 @@ mod elements;
 mod faults;
 mod filed;
 mod lava;
+mod libm;
 mod math;
 mod raster;
 mod references;
@@ -24,7 +25,7 @@ mod spectrum;
 mod stations;
 mod support;
 mod survey;
-mod tutorial;
+mod user_crates;
 mod verify;
 
 fn main() -> std::process::ExitCode {
@@ -41,6 +42,7 @@ fn main() -> std::process::ExitCode {
         faults::register,
         filed::register,
         lava::register,
+        libm::register,
         math::register,
         raster::register,
         references::register,
@@ -51,7 +53,7 @@ fn main() -> std::process::ExitCode {
         spectrum::register,
         stations::register,
         survey::register,
-        tutorial::register,
+        user_crates::register,
         verify::register,
     ] {
         register(&mut suite);

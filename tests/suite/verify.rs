@@ -1,16 +1,18 @@
 //! `samebits verify`, and the comparison of devices.
 
-use crate::support::{Folder, Ran, Suite};
+use crate::support::{Folder, Ran, Suite, checkout};
 use anyhow::Result;
 use samebits::arrays::Div;
 use samebits::device::InstructionSet;
 use samebits::kernels::arrays::Pairwise;
 use samebits::{Device, compare, compare_with};
+use std::collections::BTreeSet;
 
 pub fn register(suite: &mut Suite) {
     suite.on_each_device(verify_passes_and_fails_for_one_ulp);
     suite.on_each_device(a_difference_is_reported_with_its_input_and_bits);
     suite.on_each_device(a_short_sweep_agrees);
+    suite.with_toolchain(|suite| suite.once(verify_launches_every_built_in_kernel));
 }
 
 fn verify_passes_and_fails_for_one_ulp(device: &Device) -> Result<()> {
@@ -20,7 +22,7 @@ fn verify_passes_and_fails_for_one_ulp(device: &Device) -> Result<()> {
     let count = |word| ran.stdout.matches(word).count();
     assert_eq!(
         (ran.code, count("DIFFERS"), count("same")),
-        (Some(1), 1, 10 * settings - 1),
+        (Some(1), 1, 13 * settings - 1),
         "{}",
         ran.stdout
     );
@@ -30,6 +32,22 @@ fn verify_passes_and_fails_for_one_ulp(device: &Device) -> Result<()> {
         "{ran:?}"
     );
     assert_eq!(folder.json("verify")?["same"], true);
+    Ok(())
+}
+
+fn verify_launches_every_built_in_kernel() -> Result<()> {
+    let summary = Folder::new()?.json("verify")?;
+    let checks = summary["settings"][0]["checks"].as_array().unwrap();
+    let launched = checks.iter().flat_map(|check| check["kernels"].as_array().unwrap());
+    let launched: BTreeSet<&str> = launched.filter_map(|name| name.as_str()).collect();
+    let mut ptx = String::new();
+    for file in std::fs::read_dir(checkout().join("gpu-kernels/ptx"))? {
+        ptx += &std::fs::read_to_string(file?.path())?;
+    }
+    let entries =
+        ptx.lines().filter_map(|line| line.strip_prefix(".visible .entry ")?.strip_suffix('('));
+    let entries: BTreeSet<&str> = entries.collect();
+    assert!(entries == launched, "{:?}", entries.symmetric_difference(&launched));
     Ok(())
 }
 
@@ -50,9 +68,12 @@ fn a_difference_is_reported_with_its_input_and_bits(device: &Device) -> Result<(
 fn a_short_sweep_agrees(device: &Device) -> Result<()> {
     let plain = Device::cpu_with(InstructionSet::Baseline, 2)?;
     let found = samebits::verify::sweep([&plain, device], 200_000, 100_000, |_| ())?;
+    let least = |function: &str| if function.starts_with("libm") { 12_500 } else { 100_000 };
     assert!(
-        found.len() == 30
-            && found.iter().all(|sweep| sweep.inputs >= 100_000 && sweep.difference.is_none()),
+        found.len() == 32
+            && found
+                .iter()
+                .all(|sweep| sweep.inputs >= least(sweep.function) && sweep.difference.is_none()),
         "{found:?}"
     );
     Ok(())

@@ -12,12 +12,17 @@ const MOST_BYTES: u64 = 40_000_000;
 
 pub fn build() -> Result<()> {
     crate::ptx::ensure_fresh()?;
-    let output = printed(
-        cargo()
-            .args(["build", "--release", "--message-format=json-render-diagnostics"])
-            .args(["--package", "samebits", "--package", "samebits-tests"])
-            .args(["--bin", "samebits", "--bin", "samebits-bench", "--test", "suite"]),
-    )?;
+    let build = ["build", "--release", "--message-format=json-render-diagnostics"];
+    let mut output =
+        printed(
+            cargo()
+                .args(build)
+                .args(["--package", "samebits", "--package", "samebits-tests"])
+                .args(["--bin", "samebits", "--bin", "samebits-bench", "--test", "suite"]),
+        )?;
+    let user_crate =
+        ["--manifest-path=tests/user-crate/Cargo.toml", "--target-dir=target/tutorial"];
+    output.extend(printed(cargo().args(build).args(user_crate))?);
     let messages = serde_json::Deserializer::from_slice(&output).into_iter::<Value>();
     let messages = messages.collect::<Result<Vec<_>, _>>()?;
     let built = |target: &str| {
@@ -34,8 +39,12 @@ pub fn build() -> Result<()> {
     let mut bytes = fs::copy(built("samebits")?, folder.join("samebits"))?
         + fs::copy(root().join("xtask/run-bundle"), folder.join("run"))?;
     // Each holds its own copy of the library, so they travel compressed.
-    for (target, name) in [("samebits-bench", "samebits-bench.gz"), ("suite", "samebits-suite.gz")]
-    {
+    for (target, name) in [
+        ("samebits-bench", "samebits-bench.gz"),
+        ("suite", "samebits-suite.gz"),
+        ("check", "user-check.gz"),
+        ("timings", "user-timings.gz"),
+    ] {
         let mut packed = GzEncoder::new(File::create(folder.join(name))?, Compression::default());
         io::copy(&mut File::open(built(target)?)?, &mut packed)?;
         bytes += packed.finish()?.metadata()?.len();

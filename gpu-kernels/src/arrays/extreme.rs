@@ -3,7 +3,7 @@
 use crate::kernel::{Args, Attempt, Entry, Kernel, entries};
 use crate::math::negate_if;
 use crate::real::Real;
-use crate::shapes::fold::{Fold, Running, Sink};
+use crate::shapes::fold::{Fold, Running, Sealed, Sink};
 use core::marker::PhantomData;
 
 /// As in NumPy, the first NaN wins, and −0 ties with +0. A running result is a key and a tag.
@@ -51,6 +51,11 @@ where
     type Left = T;
     type Right = ();
     const START: Running = [u64::MAX, u64::MAX, 0, 0, 0, 0, 0, 0];
+
+    #[inline(always)]
+    fn is_order_free(_: Sealed) -> bool {
+        true
+    }
 
     #[inline(always)]
     fn add(_: &Args<Self>, mut running: Running, index: u64, x: T, _: ()) -> Attempt<Running> {

@@ -7,7 +7,7 @@ use crate::exact::{DIGITS, Digits, is_moderate, spread, two_sum};
 use crate::kernel::{Args, Attempt, Entry, Kernel, entries};
 use crate::math::fma;
 use crate::real::Real;
-use crate::shapes::fold::{Fold, Running, Sink, WORDS};
+use crate::shapes::fold::{Fold, Running, Sealed, Sink, WORDS};
 use crate::shared::Shared;
 use core::marker::PhantomData;
 use num_complex::{Complex, Complex32, Complex64};
@@ -148,6 +148,11 @@ where
     const START: Running = [0; _];
 
     #[inline(always)]
+    fn is_order_free(_: Sealed) -> bool {
+        true
+    }
+
+    #[inline(always)]
     fn add(_: &Args<Self>, running: Running, _: u64, x: T, _: ()) -> Attempt<Running> {
         let mut sum = Attempt::sure(running);
         for (part, &x) in x.parts()[..1 + usize::from(T::IS_COMPLEX)].iter().enumerate() {
@@ -210,6 +215,11 @@ where
     type Left = T;
     type Right = T;
     const START: Running = [0; _];
+
+    #[inline(always)]
+    fn is_order_free(_: Sealed) -> bool {
+        true
+    }
 
     #[inline(always)]
     fn add(_: &Args<Self>, running: Running, _: u64, x: T, y: T) -> Attempt<Running> {

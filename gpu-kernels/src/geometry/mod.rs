@@ -15,7 +15,7 @@ pub fn dot(a: DVec3, b: DVec3) -> f64 {
     fma(a.x, b.x, fma(a.y, b.y, a.z * b.z))
 }
 
-/// The length. glam's own takes its square root in software on the GPU.
+/// The length, fused. In a built-in kernel glam's own would take its square root in software.
 #[inline(always)]
 pub fn length(a: DVec3) -> f64 {
     crate::math::sqrt(dot(a, a))

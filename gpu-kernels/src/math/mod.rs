@@ -1,13 +1,16 @@
 //! Elementary functions that give the same bits on every device.
 //!
-//! They are built from IEEE operations and explicit [`fma`] alone, without branches, so that
-//! loops over them vectorise. Error bounds are in units in the last place (ULP) of the exact
-//! result. Polynomials are Chebyshev fits over the interval that each names.
+//! The roots, [`exp`], [`ln`], [`sin`], [`cos`], [`atan2`] and [`hypot`] are built from IEEE
+//! operations and explicit [`fma`] alone, without branches, so that loops over them vectorise. Their
+//! polynomials are Chebyshev fits over the interval that each names. The others, and those of
+//! [`mod@f32`], are the `libm` crate's. Error bounds are in units in the last place (ULP) of the exact result.
 
 mod atan;
 mod cbrt;
 mod exp;
+pub mod f32;
 mod hypot;
+mod library;
 mod trig;
 
 pub use atan::atan2;
@@ -15,6 +18,8 @@ pub use cbrt::{cbrt, inverse_cbrt};
 pub use exp::{exp, ln};
 pub use hypot::hypot;
 pub use trig::{MAX_ANGLE, cos, sin, sin_cos, sin_cos_degrees, sin_cos_of_any, wrap_angle};
+
+library::from_libm!(f64);
 
 const SIGN: u64 = 1 << 63;
 
@@ -62,7 +67,7 @@ pub fn scale(x: f64, exponent: i32) -> f64 {
     x * third * third * power_of_two(exponent - exponent / 3 * 2)
 }
 
-/// The lesser, with −0 under +0; NaN if either is. `f64::min` may pick either zero.
+/// The lesser, with −0 under +0; NaN if either is. `f64::min` passes over a NaN.
 #[inline(always)]
 pub fn min(a: f64, b: f64) -> f64 {
     // Integers in the order of the floats.

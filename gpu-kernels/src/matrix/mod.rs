@@ -2,9 +2,11 @@
 
 mod det;
 mod inverse;
+mod order;
 
 pub use det::{Det, IntegerDet};
 pub use inverse::{Inverse, Solve, Status};
+pub use order::ByColumns;
 
 use crate::exact::{Digits, Ring, Wide, is_moderate};
 use crate::real::Real;

@@ -1,6 +1,6 @@
 //! The map shape: one output for each row and input, `output[row][i] = apply(row, input[i])`.
 
-use crate::kernel::{Args, Attempt, Kernel, RawSlice};
+use crate::kernel::{Args, Attempt, Kernel, RawSlice, Shape, signature};
 use crate::shared::{Shared, shared_struct};
 
 /// A kernel of the map shape.
@@ -18,8 +18,11 @@ pub trait Map: Kernel {
     ) -> Attempt<Self::Output>;
 }
 
-/// Inputs of one row that a warp takes at a time.
-pub const SPAN: u64 = 256;
+/// Inputs of one row that a warp takes at a time, in a launch with that many outputs.
+#[inline(always)]
+pub const fn span<K: Map>(outputs: u64) -> u64 {
+    if super::is_spread::<K>(outputs as usize) { 32 } else { 256 }
+}
 
 shared_struct! {
     /// The shape's arguments on the GPU.
@@ -28,17 +31,39 @@ shared_struct! {
         pub input: RawSlice,
         /// As many rows of outputs as fit.
         pub output: RawSlice,
-        /// [`SPAN`]s in a row, rounded up.
+        /// [`span`]s in a row, rounded up.
         pub spans: u32,
         /// Rows times spans.
         pub tasks: u32,
     }
 }
 
-/// Maps part of one row. Inline it into a function compiled for the CPU's instruction set.
-#[cfg(not(target_arch = "nvptx64"))]
+shared_struct! {
+    /// Part of one row, on a CPU.
+    pub struct Part [40 bytes] {
+        /// The inputs.
+        pub input: RawSlice,
+        /// As many outputs.
+        pub output: RawSlice,
+        /// Which row.
+        pub row: u64,
+    }
+}
+
+impl<K: Map> Shape<K> for RawShape {
+    const SIGNATURE: u64 = signature::<K>("map", &[K::Input::LAYOUT, K::Output::LAYOUT]);
+    type Part = Part;
+
+    #[inline(always)]
+    unsafe fn on_cpu(args: &Args<K>, part: &Part) {
+        // SAFETY: the caller's promise.
+        let (input, output) = unsafe { (part.input.get(), part.output.get_mut()) };
+        map_row(args, part.row as usize, input, output);
+    }
+}
+
 #[inline(always)]
-pub fn on_cpu<K: Map>(args: &Args<K>, row: usize, input: &[K::Input], output: &mut [K::Output]) {
+fn map_row<K: Map>(args: &Args<K>, row: usize, input: &[K::Input], output: &mut [K::Output]) {
     const RUN: usize = 256;
     for (input, output) in input.chunks(RUN).zip(output.chunks_mut(RUN)) {
         let mut sure = [true; RUN];
@@ -71,11 +96,11 @@ pub unsafe fn on_gpu<K: Map>(launch: &crate::kernel::RawLaunch<RawShape, K::Para
     let shape = launch.shape;
     // SAFETY: the caller's promise.
     let (args, input) = unsafe { (launch.args::<K>(), shape.input.get::<K::Input>()) };
-    let (mut task, warps) = warp();
+    let ((mut task, warps), span) = (warp(), span::<K>(shape.output.len));
     while task < shape.tasks {
         let row = (task / shape.spans) as usize;
-        let first = (u64::from(task % shape.spans) * SPAN) as usize;
-        let end = input.len().min(first + SPAN as usize);
+        let first = (u64::from(task % shape.spans) * span) as usize;
+        let end = input.len().min(first + span as usize);
         let mut column = first + lane() as usize;
         while column < end {
             let item = input[column];

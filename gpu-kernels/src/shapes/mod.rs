@@ -4,13 +4,14 @@
 //! depend on how the work is cut. Only shapes touch warps, barriers and atomics.
 
 pub mod fold;
-#[cfg(not(target_arch = "nvptx64"))]
 mod lanes;
 pub mod map;
 pub mod map_reduce;
 pub mod stencil;
 pub mod strongest;
 pub mod zip;
+
+use crate::kernel::Entry;
 
 /// What the address of an array on a GPU must be a multiple of: elements move in the widest pieces
 /// that their size allows.
@@ -21,6 +22,21 @@ pub const fn alignment<T>() -> usize {
         _ => 1,
     };
     if piece > align_of::<T>() { piece } else { align_of::<T>() }
+}
+
+/// Whether a GPU gives each thread a single item, so that a few slow ones occupy the whole card.
+///
+/// From 2²⁰ items on, the largest cards are busy even if a thread takes several.
+const fn is_spread<K: Entry>(items: usize) -> bool {
+    !K::BUILT_IN && items < 1 << 20
+}
+
+/// Whether a thread of the GPU loads several items at once, with a copy of the kernel for each.
+/// That keeps the memory busy, and for a long kernel would only take registers and time to compile.
+#[cfg(target_arch = "nvptx64")]
+#[inline(always)]
+fn is_unrolled<K: Entry>(items: usize) -> bool {
+    K::BUILT_IN || crate::device::kernel_is_short() && !is_spread::<K>(items)
 }
 
 /// The most items that a thread of the GPU loads at once.

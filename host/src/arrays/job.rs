@@ -8,7 +8,7 @@ use super::{
     Abs, Add, Arg, Complex, Conj, Cos, Div, Exp, Log, Mul, Neg, Sin, Sqrt, Sub, Summable, apply,
     combine, combine_with,
 };
-use crate::error::require;
+use crate::device::require;
 use crate::{Device, Error, Result};
 use samebits_kernels::arrays::Extreme;
 use samebits_kernels::kernel::Entry;

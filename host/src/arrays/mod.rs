@@ -25,8 +25,8 @@ pub use samebits_kernels::arrays::{
     Abs, Add, Arg, Conj, Cos, Div, Exp, Log, Mul, Neg, Sin, Sqrt, Sub,
 };
 
+use crate::device::require;
 use crate::device::{Input, Target};
-use crate::error::require;
 use crate::{Device, Result};
 use samebits_kernels::arrays::{Binary, Each, Pairwise, Unary, WithNumber};
 use samebits_kernels::kernel::Entry;

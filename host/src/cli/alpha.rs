@@ -6,7 +6,7 @@ use super::orbit_report::Scene;
 use super::scene::{SceneOptions, open_plot, sighting_elevation};
 use super::{Common, Console};
 use crate::Result;
-use crate::error::require;
+use crate::device::require;
 use crate::files::{Output, TableTarget};
 use crate::orbits::{
     MAX_PLOTTED, RowOutput, Study, alpha_of_position_file, checked_thresholds, plot_skies,

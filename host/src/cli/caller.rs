@@ -113,7 +113,7 @@ impl Caller {
         brief: &Brief,
     ) -> Result<()> {
         let is_same = study.identity().bytes() == brief.identity && steps.end <= study.steps();
-        crate::error::require!(is_same, "a worker read another study from the same input");
+        crate::device::require!(is_same, "a worker read another study from the same input");
         let mut journal = Journal::new(study);
         journal.fill(Part::WHOLE, |_| (), |_, to| study.sweep(device, steps.clone(), to))?;
         journal.visit(|steps, words| {

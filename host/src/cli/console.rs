@@ -2,7 +2,7 @@
 
 use super::{Caller, Common, Message};
 use crate::Result;
-use crate::error::require;
+use crate::device::require;
 use crate::files::{Output, TableTarget, printable};
 use crate::raster::Grid;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};

@@ -7,7 +7,7 @@ use super::parts::PartOptions;
 use super::scene::{SceneOptions, open_plot, rule, service_angles};
 use super::{Common, Console};
 use crate::Result;
-use crate::error::require;
+use crate::device::require;
 use crate::files::{Output, TableTarget};
 use crate::orbits::epfd::{EpfdStudy, Limits, Mask, Plan, Receiver, Rules};
 use crate::orbits::{FiledSystem, Fleet};

@@ -2,7 +2,7 @@
 
 use super::parts::PartOptions;
 use super::{Common, Console, Role, lava_report};
-use crate::error::require;
+use crate::device::require;
 use crate::files::{Output, PlotFormat, check_not_an_input};
 use crate::lava::{self, Folder, HazardStudy, Limit, Run, Scenario, State};
 use crate::raster::Format;

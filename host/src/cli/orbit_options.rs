@@ -3,7 +3,7 @@
 use super::console::{Console, count_of};
 use super::orbit_report::absent_count;
 use crate::Result;
-use crate::error::require;
+use crate::device::require;
 use crate::orbits::{Catalogue, FiledSystem, Fleet, ReadOptions};
 use crate::time::{DAY, SECOND, Times, parse_duration, parse_utc};
 use std::path::PathBuf;

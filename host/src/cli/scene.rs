@@ -2,7 +2,7 @@
 
 use super::Console;
 use super::orbit_options::RunOptions;
-use crate::error::require;
+use crate::device::require;
 use crate::files::{Output, PlotFormat, check_not_an_input};
 use crate::orbits::{EarthModel, FiledSystem, Fleet, Site, read_sites};
 use crate::{Error, Result};

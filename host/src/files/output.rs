@@ -1,6 +1,6 @@
 //! Files that appear whole or not at all.
 
-use crate::error::require;
+use crate::device::require;
 use crate::{Error, Result};
 use std::fs::{self, File};
 use std::io::{self, Write};

@@ -1,6 +1,6 @@
 //! TOML files that have a format version.
 
-use crate::error::require;
+use crate::device::require;
 use crate::{Error, Result};
 use serde::de::DeserializeOwned;
 use std::fmt::Display;

@@ -7,7 +7,7 @@
 use super::course::Course;
 use super::run::Ensemble;
 use super::{Fit, Limit, MAX_RUNS, Parameters, Range, Scenario};
-use crate::error::require;
+use crate::device::require;
 use crate::{Device, Error, Result};
 use samebits_kernels::draws::Draws;
 use samebits_kernels::math::ln;

@@ -4,7 +4,7 @@ use super::eruption::Eruption;
 use super::{MAX_STEPS, Parameters, Scenario, Vent};
 use crate::Result;
 use crate::device::Leg;
-use crate::error::require;
+use crate::device::require;
 use crate::time::seconds;
 use samebits_kernels::lava::{Lava, Rule, WEIGHT_PER_METRE};
 use samebits_kernels::shapes::stencil::Weight;

@@ -1,7 +1,7 @@
 //! Vents and their rates, in seconds and then in steps.
 
 use super::{MAX_STEPS, MAX_VENTS, Terrain};
-use crate::error::require;
+use crate::device::require;
 use crate::{Error, Result};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;

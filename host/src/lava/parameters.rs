@@ -1,7 +1,7 @@
 //! The model's parameters.
 
 use crate::Result;
-use crate::error::require;
+use crate::device::require;
 use crate::files::within;
 use samebits_kernels::lava::{Rheology, Rule};
 use samebits_kernels::math::ln;

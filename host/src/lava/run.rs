@@ -3,7 +3,7 @@
 use super::course::{Course, Progress};
 use super::{Flow, Limit, Scenario, State};
 use crate::device::Slots;
-use crate::error::require;
+use crate::device::require;
 use crate::{Device, Result};
 use samebits_kernels::lava::{Cell, Lava};
 use std::cmp::Reverse;

@@ -3,7 +3,7 @@
 use super::course::Progress;
 use super::eruption::Eruption;
 use super::{Flow, MAX_STEPS, Mapped, Parameters, Scenario, Terrain, Vent};
-use crate::error::require;
+use crate::device::require;
 use crate::files::read_text;
 use crate::raster::{Format, Grid, Raster};
 use crate::{Error, Result};

@@ -1,7 +1,7 @@
 //! The ground, and the border at which lava leaves it.
 
 use crate::device::Slots;
-use crate::error::require;
+use crate::device::require;
 use crate::raster::{Grid, Raster};
 use crate::{Device, Error, Result};
 use samebits_kernels::lava::{BORDER, Lava};

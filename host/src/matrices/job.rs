@@ -4,7 +4,7 @@ use super::{Integer, Matrix, Status, det, integer_det, inv, layout, solve};
 use crate::arrays::files::{
     Destination, Dtype, Feed, Flagged, Printed, Report, Scalar, Sink, Source, for_each_chunk,
 };
-use crate::error::require;
+use crate::device::require;
 use crate::{Device, Result};
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 

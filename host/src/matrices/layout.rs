@@ -1,7 +1,7 @@
 //! From the shape of a file to the matrices and vectors in it.
 
 use crate::arrays::files::{Source, shape_text};
-use crate::error::require;
+use crate::device::require;
 use crate::{Error, Result};
 
 /// The size of a file's matrices, and the shape of their batch.

@@ -1,27 +1,33 @@
 //! Determinants, inverses and solutions for batches of matrices of 2 × 2 to 4 × 4.
 //!
-//! Every input and output is a slice or an [`Array`](crate::Array) that stays on the device.
+//! Every input and output is a slice or an [`Array`](crate::Array) that stays on the device. A matrix
+//! is a list of its rows, or one of glam's or nalgebra's: see [`Square`].
 //!
 //! ```
 //! let mut det = [0.0];
 //! samebits::matrices::det(&samebits::Device::cpu(), &[[[14.0, 2.0], [10.0, 0.0]]], &mut det)?;
 //! assert_eq!(det, [-20.0]);
+//!
+//! use samebits::kernels::glam::DMat2;
+//! samebits::matrices::det(&samebits::Device::cpu(), &[DMat2::IDENTITY * 3.0], &mut det)?;
+//! assert_eq!(det, [9.0]);
 //! # Ok::<(), samebits::Error>(())
 //! ```
 
 mod job;
 mod layout;
+mod square;
 
 pub(crate) use job::{Job, Operation};
 pub use samebits_kernels::exact::Integer;
 pub use samebits_kernels::matrix::{Matrix, Status};
+pub use square::{Available, Square};
 
+use crate::device::require;
 use crate::device::{Input, Target};
-use crate::error::require;
 use crate::{Device, Result};
 use samebits_kernels::kernel::Entry;
-use samebits_kernels::matrix::{Det, IntegerDet, Inverse, Solve};
-use samebits_kernels::real::Real;
+use samebits_kernels::matrix::IntegerDet;
 use samebits_kernels::shared::Shared;
 
 /// Views a flat list of numbers as matrices, row by row, without a copy.
@@ -35,15 +41,13 @@ pub fn as_matrices<T: Shared, const N: usize>(values: &[T]) -> Result<&[Matrix<T
 }
 
 /// Correctly rounded determinants. NaN or ∞ in a matrix gives NaN.
-pub fn det<'a, T: Real, const N: usize>(
+pub fn det<'a, M: Square<Det: Available>>(
     device: &Device,
-    matrices: impl Into<Input<'a, Matrix<T, N>>>,
-    out: impl Into<Target<'a, T>>,
-) -> Result<()>
-where
-    Det<T, N>: Entry,
-{
-    device.zip::<Det<T, N>>((), (), (matrices.into(), ().into()), (out.into(), ().into()))
+    matrices: impl Into<Input<'a, M>>,
+    out: impl Into<Target<'a, M::Scalar>>,
+) -> Result<()> {
+    let (inputs, outputs) = ((matrices.into(), ().into()), (out.into(), ().into()));
+    device.zip_cast::<M::Det, _, (), _, ()>((), (), inputs, outputs)
 }
 
 /// Exact determinants: `Integer<3>`s of `i32` matrices, and `Integer<5>`s of `i64` ones.
@@ -64,28 +68,24 @@ where
 }
 
 /// Inverses, with each element within 1 ULP of the exact one, and the [`Status`] of each matrix.
-pub fn inv<'a, T: Real, const N: usize>(
+pub fn inv<'a, M: Square<Inverse: Available>>(
     device: &Device,
-    matrices: impl Into<Input<'a, Matrix<T, N>>>,
-    out: impl Into<Target<'a, Matrix<T, N>>>,
+    matrices: impl Into<Input<'a, M>>,
+    out: impl Into<Target<'a, M>>,
     status: impl Into<Target<'a, Status>>,
-) -> Result<()>
-where
-    Inverse<T, N>: Entry,
-{
-    device.zip::<Inverse<T, N>>((), (), (matrices.into(), ().into()), (out.into(), status.into()))
+) -> Result<()> {
+    let (inputs, outputs) = ((matrices.into(), ().into()), (out.into(), status.into()));
+    device.zip_cast::<M::Inverse, _, (), _, _>((), (), inputs, outputs)
 }
 
 /// The x of each A x = b, with each element within 1 ULP of the exact one, and the [`Status`] of A.
-pub fn solve<'a, T: Real, const N: usize>(
+pub fn solve<'a, M: Square<Solve: Available>>(
     device: &Device,
-    matrices: impl Into<Input<'a, Matrix<T, N>>>,
-    right: impl Into<Input<'a, [T; N]>>,
-    out: impl Into<Target<'a, [T; N]>>,
+    matrices: impl Into<Input<'a, M>>,
+    right: impl Into<Input<'a, M::Vector>>,
+    out: impl Into<Target<'a, M::Vector>>,
     status: impl Into<Target<'a, Status>>,
-) -> Result<()>
-where
-    Solve<T, N>: Entry,
-{
-    device.zip::<Solve<T, N>>((), (), (matrices.into(), right.into()), (out.into(), status.into()))
+) -> Result<()> {
+    let (inputs, outputs) = ((matrices.into(), right.into()), (out.into(), status.into()));
+    device.zip_cast::<M::Solve, _, _, _, _>((), (), inputs, outputs)
 }

@@ -1,7 +1,7 @@
 //! The Earth models, and the heights that a station can have on them.
 
 use crate::Result;
-use crate::error::require;
+use crate::device::require;
 use samebits_kernels::DVec3;
 use samebits_kernels::alpha::checked::{COORDINATES_M, HEIGHTS_M, HIGHEST_GROUND_M};
 use samebits_kernels::geometry::Earth;

@@ -2,7 +2,7 @@
 
 use super::sites::{parse_latitude, parse_longitude};
 use super::{EarthModel, MAX_SITES, Site};
-use crate::error::require;
+use crate::device::require;
 use crate::files::{TableReader, open_text};
 use crate::{Error, Result};
 use samebits_kernels::DVec3;

@@ -1,7 +1,7 @@
 //! Earth stations as users give them.
 
 use super::EarthModel;
-use crate::error::require;
+use crate::device::require;
 use crate::files::{Column, Value, parse_number};
 use crate::{Error, Result};
 use samebits_kernels::DVec3;

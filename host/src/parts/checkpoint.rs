@@ -5,7 +5,7 @@
 //! that. Numbers are 64 bits, little-endian. A record that was cut short ends the file.
 
 use super::Identity;
-use crate::error::require;
+use crate::device::require;
 use crate::{Error, Result};
 use bytemuck::{cast_slice, cast_slice_mut};
 use std::fs::File;

@@ -2,7 +2,7 @@
 
 use super::checkpoint::{Checkpoint, Place};
 use super::{Divisible, Part, Recipient};
-use crate::error::require;
+use crate::device::require;
 use crate::{Device, Error, Result};
 use std::collections::BTreeMap;
 use std::ops::Range;

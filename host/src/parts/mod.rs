@@ -9,7 +9,7 @@ mod journal;
 
 pub use journal::Journal;
 
-use crate::error::require;
+use crate::device::require;
 use crate::{Device, Error, Result};
 use sha2::{Digest, Sha256};
 use std::ops::Range;

@@ -1,7 +1,7 @@
 //! The two file formats.
 
 use super::{Grid, ascii, geotiff};
-use crate::error::require;
+use crate::device::require;
 use crate::files::Output;
 use crate::{Error, Result};
 use serde::{Deserialize, Serialize};

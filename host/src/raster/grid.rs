@@ -2,7 +2,7 @@
 
 use super::Crs;
 use crate::Result;
-use crate::error::require;
+use crate::device::require;
 use serde::{Deserialize, Serialize};
 
 /// The most cells in a map.

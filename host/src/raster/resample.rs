@@ -2,7 +2,7 @@
 
 use super::{Grid, Raster};
 use crate::Result;
-use crate::error::require;
+use crate::device::require;
 use rayon::prelude::*;
 
 /// Parts of a cell smaller than this are rounding errors.

@@ -7,7 +7,8 @@ use crate::arrays::{
 use crate::{Array, Device, Difference, Result};
 use bytemuck::{cast_slice, cast_slice_mut};
 use rayon::prelude::*;
-use samebits_kernels::probe::MathProbe;
+use samebits_kernels::probe::{DoubleProbe, MathProbe, SingleProbe};
+use samebits_kernels::shapes::map::Map;
 use samebits_kernels::shared::Shared;
 use std::fmt::Debug;
 
@@ -76,21 +77,35 @@ impl Sweeper<'_> {
         }
         Ok(())
     }
+
+    /// The same for a kernel that calls many functions.
+    fn probe<K: Map<Params = (), Tables = (), Input: Debug, Output: Debug>>(
+        &mut self,
+        functions: &'static str,
+        points: &[K::Input],
+    ) -> Result<()> {
+        let placed = self.place(points)?;
+        self.compare(functions, &[points], |device, k, out| {
+            let mut values = device.zeros(points.len())?;
+            device.map::<K>((), (), &placed.1[k], &mut values).and_then(|()| values.read(out))
+        })
+    }
 }
 
 /// Compares each one-argument `f32` function on `singles` bit patterns, of the 2³² that there are,
-/// and each `f64` function on `doubles` inputs. Both counts are even. `progress` is told how many are done.
+/// and each `f64` function on `doubles` inputs. Those of `math` that come from `libm` are slower, and
+/// get an eighth as many in each precision. Both counts are even. `progress` is told how many are done.
 pub fn sweep(
     devices: [&Device; 2],
     singles: u64,
     doubles: u64,
     mut progress: impl FnMut(u64),
 ) -> Result<Vec<Sweep>> {
-    crate::error::require!(
+    crate::device::require!(
         singles.is_multiple_of(2) && doubles.is_multiple_of(2),
         "the counts must be even"
     );
-    let words = singles.max(doubles).min(CHUNK) as usize
+    let words = singles.max(doubles).clamp(8, CHUNK) as usize
         * size_of::<samebits_kernels::probe::MathValues>()
         / 8;
     let mut sweeper =
@@ -130,13 +145,12 @@ pub fn sweep(
             (sweeper.place::<Complex<f64>>(cast_slice(&a))?, sweeper.place(cast_slice(&b))?);
         compare!("complex128", z: Neg Abs Sqrt Exp Log Conj Arg);
         compare!("complex128", z w: Add Sub Mul Div);
-        let points = sweeper.place::<[f64; 2]>(cast_slice(&a))?;
-        sweeper.compare("all of math", &[points.0], |device, k, out| {
-            let mut values = device.zeros(len)?;
-            device
-                .map::<MathProbe>((), (), &points.1[k], &mut values)
-                .and_then(|()| values.read(out))
-        })?;
+        let points: &[[f64; 2]] = cast_slice(&a);
+        sweeper.probe::<MathProbe>("all of math", points)?;
+        let points = &points[..len.div_ceil(8)];
+        sweeper.probe::<DoubleProbe>("libm f64", points)?;
+        let points: Vec<_> = points.iter().map(|point| point.map(|x| x as f32)).collect();
+        sweeper.probe::<SingleProbe>("libm f32", &points)?;
         progress(singles + first + len as u64);
     }
     Ok(sweeper.found)

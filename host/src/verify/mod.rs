@@ -6,7 +6,7 @@ mod workloads;
 
 pub use exhaustive::{Sweep, sweep};
 
-use crate::device::{InstructionSet, LaunchShape};
+use crate::device::{InstructionSet, LaunchShape, Launched};
 use crate::{Device, Result};
 use serde::Serialize;
 use sha2::{Digest, Sha256};
@@ -61,11 +61,14 @@ impl Setting {
     pub fn check(&self, spoil: bool) -> Result<Vec<Check>> {
         let mut checks = Vec::new();
         for (index, (workload, expected, run)) in WORKLOADS.into_iter().enumerate() {
-            let mut results = run(&self.device, self.chunk)?;
+            let launched = Launched::default();
+            let mut results = run(&self.device.noting(launched.clone()), self.chunk)?;
             results[0] ^= u8::from(spoil && index == 0);
             let digest: String =
                 Sha256::digest(results)[..12].iter().map(|byte| format!("{byte:02x}")).collect();
-            checks.push(Check { workload, same: digest == expected, digest });
+            let kernels =
+                launched.lock().map(|names| names.iter().copied().collect()).unwrap_or_default();
+            checks.push(Check { workload, same: digest == expected, digest, kernels });
         }
         Ok(checks)
     }
@@ -86,4 +89,6 @@ pub struct Check {
     pub digest: String,
     /// Whether that is the release's own.
     pub same: bool,
+    /// The kernels that it launched.
+    pub kernels: Vec<&'static str>,
 }

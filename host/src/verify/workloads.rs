@@ -5,26 +5,30 @@ use crate::arrays::{
     self, Abs, Add, Arg, Complex, Conj, Cos, Div, Exp, Log, Mul, Neg, Sin, Sqrt, Sub,
 };
 use crate::lava::{HazardMap, Limit, Run, Scenario};
-use crate::matrices::{self, Integer, Status, as_matrices};
+use crate::matrices::{self, Available, Integer, Square, Status, as_matrices};
 use crate::orbits::{EarthModel, ElementSet, FiledSystem, Fleet, Site, Study};
 use crate::time::{DAY, SECOND, Times};
 use crate::{Device, Result};
-use bytemuck::{Pod, cast_slice, zeroed_vec};
+use bytemuck::{Pod, cast_slice, pod_collect_to_vec, zeroed_vec};
 use samebits_kernels::DVec3;
-use samebits_kernels::alpha::AlphaOfPairs;
+use samebits_kernels::alpha::checked::{AlphaBetween, AlphaFrom};
+use samebits_kernels::alpha::{AlphaOfPairs, AlphaOfPositions};
+use samebits_kernels::arc::Station;
 use samebits_kernels::draws::Draws;
 use samebits_kernels::geometry::Earth;
-use samebits_kernels::orbit::{Frame, MeanElements, States};
-use samebits_kernels::probe::MathProbe;
+use samebits_kernels::glam::{DMat2, DMat3, DMat4, Mat2, Mat3, Mat3A, Mat4};
+use samebits_kernels::orbit::{Frame, MeanElements, Positions, States};
+use samebits_kernels::probe::{DoubleProbe, Lookup, MathProbe, SingleProbe};
 use samebits_kernels::real::Real;
+use samebits_kernels::shapes::map::Map;
 use samebits_kernels::shapes::stencil::Fields;
 
 /// From a device and a chunk size to the bytes of all results.
 type Workload = fn(&Device, usize) -> Result<Vec<u8>>;
 
 /// Each with its digest. Change one only for a change in results that can be explained.
-pub const WORKLOADS: [(&str, &str, Workload); 10] = [
-    ("math", "835a34aae5b06ce90626e6d9", math),
+pub const WORKLOADS: [(&str, &str, Workload); 13] = [
+    ("math", "835a34aae5b06ce90626e6d9", probe::<MathProbe, _>),
     ("sgp4", "1749206155c98cb38287f019", sgp4),
     ("alpha", "2a2d18db332b956b82c7303d", alpha),
     ("events", "19b98022cec7f8b8c3058bb1", spectrum::events),
@@ -34,6 +38,9 @@ pub const WORKLOADS: [(&str, &str, Workload); 10] = [
     ("hazard", "5850740c3780245bd87b1abe", hazard),
     ("matrix", "01d15d1ac40fe83dde69f764", matrix),
     ("array", "d3d7e8ffb0f3884d0f3c7728", array),
+    ("libm", "646b78cb433067565f56a781", libm),
+    ("points", "75752b8270950bd586ec6c38", points),
+    ("columns", "f2bcc5669ef7574a104ef4f4", columns),
 ];
 
 /// Mostly a moderate number; one time in `rarity` an edge of the format, and as often any bits.
@@ -68,12 +75,20 @@ fn in_chunks<A, B, Out: Pod>(
     Ok(())
 }
 
-fn math(device: &Device, chunk: usize) -> Result<Vec<u8>> {
+/// The values of a kernel that calls functions of one or two numbers.
+fn probe<K: Map<Params = (), Tables = (), Input = [T; 2]>, T: Real>(
+    device: &Device,
+    chunk: usize,
+) -> Result<Vec<u8>> {
     let mut all = Vec::new();
-    for points in numbers::<f64>(0, 20_000, 8).as_chunks().0.chunks(chunk) {
-        all.extend_from_slice(cast_slice(&device.map_slice::<MathProbe>((), (), 1, points)?));
+    for points in numbers::<T>(0, 20_000, 8).as_chunks().0.chunks(chunk) {
+        all.extend_from_slice(cast_slice(&device.map_slice::<K>((), (), 1, points)?));
     }
     Ok(all)
+}
+
+fn libm(device: &Device, chunk: usize) -> Result<Vec<u8>> {
+    Ok([probe::<DoubleProbe, _>(device, chunk)?, probe::<SingleProbe, _>(device, chunk)?].concat())
 }
 
 /// Low, decaying, oval and both kinds of resonant orbits.
@@ -160,6 +175,52 @@ fn alpha(device: &Device, chunk: usize) -> Result<Vec<u8>> {
     Ok(all)
 }
 
+/// The kernels on lists of positions, instants and indices that no study above launches.
+fn points(device: &Device, chunk: usize) -> Result<Vec<u8>> {
+    let fleet = fleet(Times::new(20_605 * DAY, DAY, SECOND)?);
+    let tables = (device.upload(fleet.orbits())?, device.upload(fleet.deep_space())?);
+    let instants: Vec<i64> = (0..50).map(|step| 20_605 * DAY + step * 7001 * SECOND).collect();
+    let (tables, rows) = ((&tables.0, &tables.1), fleet.orbits().len());
+    let satellites = device.map_slice::<Positions>(Frame::EARTH_FIXED, tables, rows, &instants)?;
+    let mut all = cast_slice(&satellites).to_vec();
+
+    let horizon = |index: u64| {
+        let draws = Draws::new(10, index);
+        let height = if index.is_multiple_of(9) { 1e3 * number(11, index, 4) } else { 100.0 };
+        Earth::WGS84.horizon_at(180.0 * draws.unit(0) - 90.0, 360.0 * draws.unit(1), height)
+    };
+    let stations: Vec<DVec3> =
+        (0..satellites.len() as u64).map(|index| horizon(index).position).collect();
+    let station = Station::new(Earth::WGS84.horizon_at(48.85, 2.35, 0.0));
+    all.extend_from_slice(cast_slice(&device.map_slice::<AlphaOfPositions>(
+        station,
+        (),
+        1,
+        &satellites,
+    )?));
+    let mut notes = [vec![0.0; satellites.len()], vec![0.0; satellites.len()]];
+    let mut alphas = [vec![0.0; satellites.len()], vec![0.0; satellites.len()]];
+    for first in (0..satellites.len()).step_by(chunk) {
+        let part = first..satellites.len().min(first.saturating_add(chunk));
+        let (stations, satellites) = (&stations[part.clone()], &satellites[part.clone()]);
+        let outputs = ((&mut alphas[0][part.clone()]).into(), (&mut notes[0][part.clone()]).into());
+        device.zip::<AlphaFrom>(station, (), (satellites.into(), ().into()), outputs)?;
+        let outputs = ((&mut alphas[1][part.clone()]).into(), (&mut notes[1][part]).into());
+        device.zip::<AlphaBetween>(
+            Earth::WGS84,
+            (),
+            (stations.into(), satellites.into()),
+            outputs,
+        )?;
+    }
+    all.extend([cast_slice(&alphas.concat()), cast_slice(&notes.concat())].concat::<u8>());
+
+    let table = device.upload(&numbers::<f64>(12, 100, 4))?;
+    let indices: Vec<u32> = (0..1000).map(|index| index * 37 % 100).collect();
+    all.extend_from_slice(cast_slice(&device.map_slice::<Lookup>((), (&table,), 1, &indices)?));
+    Ok(all)
+}
+
 fn lava(device: &Device, chunk: usize) -> Result<Vec<u8>> {
     let mut run = Run::start(device, &Scenario::built_in(None)?, Some(Limit::Steps(400)))?;
     while !run.is_over() {
@@ -213,6 +274,39 @@ fn matrix(device: &Device, chunk: usize) -> Result<Vec<u8>> {
     }
     run!(f32 i32 3 2, f32 i32 3 3, f32 i32 3 4, f64 i64 5 2, f64 i64 5 3, f64 i64 5 4);
     Ok(all)
+}
+
+/// The matrices that are stored by columns.
+fn columns(device: &Device, chunk: usize) -> Result<Vec<u8>> {
+    fn run<M: Square<Det: Available, Inverse: Available, Solve: Available>>(
+        device: &Device,
+        chunk: usize,
+    ) -> Result<Vec<u8>> {
+        let values = |stream, size| {
+            numbers::<M::Scalar>(stream, (400 * size / size_of::<M::Scalar>()) as u64, 200)
+        };
+        let a: Vec<M> = pod_collect_to_vec(&values(3, size_of::<M>()));
+        let b: Vec<M::Vector> = pod_collect_to_vec(&values(4, size_of::<M::Vector>()));
+        let (mut all, status) = (Vec::new(), |a: &[M]| vec![Status::REGULAR; a.len()]);
+        in_chunks(&mut all, chunk, (&a, &b), |a, _, out| matrices::det(device, a, out))?;
+        in_chunks(&mut all, chunk, (&a, &b), |a, _, out| {
+            matrices::inv(device, a, out, &mut status(a))
+        })?;
+        in_chunks(&mut all, chunk, (&a, &b), |a, b, out| {
+            matrices::solve(device, a, b, out, &mut status(a))
+        })?;
+        Ok(all)
+    }
+    let each: [Workload; 7] = [
+        run::<Mat2>,
+        run::<Mat3>,
+        run::<Mat3A>,
+        run::<Mat4>,
+        run::<DMat2>,
+        run::<DMat3>,
+        run::<DMat4>,
+    ];
+    Ok(each.iter().map(|run| run(device, chunk)).collect::<Result<Vec<_>>>()?.concat())
 }
 
 fn array(device: &Device, chunk: usize) -> Result<Vec<u8>> {

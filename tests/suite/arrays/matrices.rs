@@ -5,11 +5,15 @@ use super::{anywhere, bytes, edgy, top};
 use crate::support::{Suite, variants};
 use anyhow::Result;
 use samebits::Device;
+use samebits::kernels::glam::{DMat2, DMat3, DMat4, Mat2, Mat3, Mat3A, Mat4, Vec3A};
 use samebits::kernels::kernel::Entry;
 use samebits::kernels::matrix::{Det, IntegerDet, Inverse, Solve};
+use samebits::kernels::nalgebra::SMatrix;
 use samebits::kernels::real::Real;
 use samebits::kernels::shared::Shared;
-use samebits::matrices::{Integer, Matrix, Status, det, integer_det, inv, solve};
+use samebits::matrices::{
+    Available, Integer, Matrix, Square, Status, det, integer_det, inv, solve,
+};
 use samebits_tests::Random;
 use std::array::from_fn;
 use std::fmt::Debug;
@@ -19,6 +23,7 @@ pub fn register(suite: &mut Suite) {
     suite.on_each_device(integer_determinants_are_exact);
     suite.on_each_device(inverses_and_solutions_are_within_an_ulp);
     suite.on_each_device(edges_give_the_same_bits);
+    suite.on_each_device(columns_give_the_results_of_rows);
 }
 
 macro_rules! for_each_type_and_size {
@@ -269,4 +274,56 @@ fn edges_give_the_same_bits(device: &Device) -> Result<()> {
         })
     }
     for_each_type_and_size!(check(device))
+}
+
+/// `matrix` makes an `M` from its columns, by the library's own constructor.
+fn same_as_rows<M, T: Real, const N: usize>(
+    device: &Device,
+    matrix: impl Fn(Matrix<T, N>) -> M,
+    vector: impl Fn([T; N]) -> M::Vector,
+) -> Result<()>
+where
+    M: Square<Scalar = T, Det: Available, Inverse: Available, Solve: Available>,
+    Det<T, N>: Entry,
+    Inverse<T, N>: Entry,
+    Solve<T, N>: Entry,
+{
+    let mut random = Random(8);
+    let rows: Vec<Matrix<T, N>> = (0..1500).map(|_| hard_matrix(&mut random)).collect();
+    let right: Vec<[T; N]> = rows.iter().map(|_| hard_matrix(&mut random)[0]).collect();
+    let matrices = |all: &[Matrix<T, N>]| -> Vec<M> {
+        all.iter().map(|rows| matrix(from_fn(|column| from_fn(|row| rows[row][column])))).collect()
+    };
+    let vectors = |all: &[[T; N]]| all.iter().map(|&each| vector(each)).collect::<Vec<_>>();
+    let (own, len) = (device.upload(&matrices(&rows))?, rows.len());
+    let [mut wanted_status, mut status] = [(); 2].map(|()| vec![Status::REGULAR; len]);
+
+    let [mut wanted, mut found] = [(); 2].map(|()| vec![T::default(); len]);
+    det(&Device::cpu(), &rows, &mut wanted)?;
+    det(device, &own, &mut found)?;
+    assert!(bytes(&found) == bytes(&wanted));
+
+    let (mut wanted, mut found) = (rows.clone(), device.zeros(len)?);
+    inv(&Device::cpu(), &rows, &mut wanted, &mut wanted_status)?;
+    inv(device, &own, &mut found, &mut status)?;
+    assert!(bytes(&found.into_vec()?) == bytes(&matrices(&wanted)) && status == wanted_status);
+
+    let (mut wanted, mut found) = (right.clone(), vectors(&right));
+    solve(&Device::cpu(), &rows, &right, &mut wanted, &mut wanted_status)?;
+    solve(device, &own, &vectors(&right), &mut found, &mut status)?;
+    assert!(bytes(&found) == bytes(&vectors(&wanted)) && status == wanted_status);
+    Ok(())
+}
+
+fn columns_give_the_results_of_rows(device: &Device) -> Result<()> {
+    macro_rules! check {
+        ($($glam:ident $real:ident $size:literal),*) => {$(
+            same_as_rows(device, |columns| $glam::from_cols_array_2d(&columns), Into::into)?;
+            same_as_rows::<SMatrix<$real, $size, $size>, $real, $size>(device, Into::into, Into::into)?;
+        )*};
+    }
+    check!(Mat2 f32 2, Mat3 f32 3, Mat4 f32 4, DMat2 f64 2, DMat3 f64 3, DMat4 f64 4);
+    // The fourth number of each column is not part of it, and is written as zero.
+    let vector = |[x, y, z]: [f32; 3]| bytemuck::cast::<_, Vec3A>([x, y, z, 0.0]);
+    same_as_rows(device, |[x, y, z]| Mat3A::from_cols(vector(x), vector(y), vector(z)), vector)
 }

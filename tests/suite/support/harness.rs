@@ -106,6 +106,11 @@ pub fn shared(path: &str) -> PathBuf {
     shared_folder().join(path)
 }
 
+/// The workspace's folder, for the tests that are registered [with a toolchain](Suite::with_toolchain).
+pub fn checkout() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("the tests are inside the workspace")
+}
+
 /// The device with other launch shapes, or other instruction sets and thread counts.
 pub fn variants(device: &Device) -> Result<Vec<Device>> {
     let variants: Result<_, _> = if device.is_gpu() {

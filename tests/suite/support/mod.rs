@@ -3,11 +3,13 @@
 mod folder;
 mod harness;
 mod orbits;
+mod package;
 mod table;
 
 pub use folder::{Folder, Ran};
-pub use harness::{Suite, shared, variants};
+pub use harness::{Suite, checkout, shared, variants};
 pub use orbits::{EPOCH, omm_csv, random_sets};
+pub use package::Package;
 pub use table::{Row, rows_of};
 
 /// The bits of some values, for comparisons that tell NaNs and zeros apart.

@@ -24,8 +24,7 @@ pub fn of_sources() -> Result<String> {
     add(&read_toml("rust-toolchain.toml")?["toolchain"]["channel"].to_string());
     add(&read_toml("Cargo.toml")?["profile"]["release"].to_string());
     add(&format!("{:?}", super::MOST_REGISTERS));
-    add(samebits_build::RUSTFLAGS);
-    add(samebits_build::CARGO_FLAGS);
+    samebits_build::Product::Ptx.flags().iter().for_each(|flags| add(flags));
     Ok(hash.finalize().iter().map(|byte| format!("{byte:02x}")).collect())
 }
 

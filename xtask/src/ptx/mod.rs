@@ -4,7 +4,7 @@ mod digest;
 
 use crate::{root, run};
 use anyhow::{Context, Error, Result, ensure};
-use samebits_build::Compiler;
+use samebits_build::{Compiler, Product};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -38,8 +38,11 @@ fn with_compiler<T>(work: impl FnOnce(Compiler) -> Result<T, String>) -> Result<
 }
 
 pub fn clippy() -> Result<()> {
-    let mut command = with_compiler(|compiler| compiler.cargo("clippy"))?;
-    run(command.args(["--all-features", "--", "--deny", "warnings"]))
+    for product in [Product::Ptx, Product::Bitcode] {
+        let mut command = with_compiler(|compiler| compiler.cargo("clippy", product))?;
+        run(command.args(["--all-features", "--", "--deny", "warnings"]))?;
+    }
+    Ok(())
 }
 
 fn read_toml(file: &str) -> Result<toml::Table> {

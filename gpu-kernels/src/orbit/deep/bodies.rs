@@ -5,7 +5,7 @@ use crate::math::{atan2, fma, polynomial, sin, sin_cos, sqrt};
 use crate::orbit::Orbit;
 use crate::orbit::sidereal::{DAY, J2000};
 use crate::shared::shared_struct;
-use glam::DVec3;
+use glam::{DMat3, DVec3};
 
 shared_struct! {
     /// One body's periodic terms, as factors of functions of its true anomaly f.
@@ -84,11 +84,15 @@ pub(super) fn sun_and_moon(orbit: &Orbit, motion: f64) -> [(Body, Change); 2] {
 }
 
 /// Unit vectors to an orbit's perigee, a quarter turn on, and its pole.
-fn axes(node: (f64, f64), inclination: (f64, f64), perigee: (f64, f64)) -> [DVec3; 3] {
+fn axes(node: (f64, f64), inclination: (f64, f64), perigee: (f64, f64)) -> DMat3 {
     let ascending = DVec3::new(node.1, node.0, 0.0);
     let highest = DVec3::new(-node.0 * inclination.1, node.1 * inclination.1, inclination.0);
     let pole = DVec3::new(node.0 * inclination.0, -node.1 * inclination.0, inclination.1);
-    [ascending * perigee.1 + highest * perigee.0, highest * perigee.1 - ascending * perigee.0, pole]
+    DMat3::from_cols(
+        ascending * perigee.1 + highest * perigee.0,
+        highest * perigee.1 - ascending * perigee.0,
+        pole,
+    )
 }
 
 fn pull(path: &Path, orbit: &Orbit, motion: f64) -> (Body, Change) {
@@ -98,8 +102,8 @@ fn pull(path: &Path, orbit: &Orbit, motion: f64) -> (Body, Change) {
     let tilt = (orbit.tilt.sin, orbit.tilt.cos);
     let own = axes(sin_cos(orbit.node[0]), tilt, (sin_perigee, cos_perigee));
     // The body's perigee, and the direction a quarter turn on, in the satellite's axes.
-    let [p, q, _] = axes(path.node, path.inclination, path.perigee)
-        .map(|direction| DVec3::from_array(own.map(|axis| axis.dot(direction))));
+    let DMat3 { x_axis: p, y_axis: q, .. } =
+        own.transpose() * axes(path.node, path.inclination, path.perigee);
 
     // The averaged rates are a quadratic form in the body's direction; this is its bilinear form.
     let strength = path.strength / motion;

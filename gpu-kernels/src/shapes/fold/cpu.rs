@@ -2,66 +2,52 @@
 
 use super::{Fold, Sink, WORDS};
 use crate::kernel::Args;
-use std::boxed::Box;
 
 const LANES: usize = 32;
 /// Items that are spilt together if one of them is not sure.
 const RUN: usize = 8 * LANES;
 
-/// A sink on the host.
-#[derive(Clone, Debug)]
-pub struct Totals {
-    /// The sums.
-    pub words: Box<[i128; WORDS]>,
-    /// The least pair that was offered.
-    pub least: Option<[u64; 2]>,
+/// One thread's sums and least pair.
+pub struct ThreadSink<'a> {
+    pub words: &'a mut [i128; WORDS],
+    pub least: &'a mut [u64; 2],
 }
 
-impl Default for Totals {
-    fn default() -> Self {
-        Self { words: Box::new([0; WORDS]), least: None }
-    }
-}
-
-impl Sink for Totals {
+impl Sink for ThreadSink<'_> {
+    #[inline]
     fn add(&mut self, word: usize, amount: i64) {
         self.words[word] += i128::from(amount);
     }
 
+    #[inline]
     fn offer(&mut self, pair: [u64; 2]) {
-        if pair[0] != u64::MAX && self.least.is_none_or(|least| pair < least) {
-            self.least = Some(pair);
-        }
+        *self.least = pair.min(*self.least);
     }
 }
 
-impl Totals {
-    /// Takes in those of other items.
-    pub fn join(&mut self, other: &Self) {
-        self.words.iter_mut().zip(other.words.iter()).for_each(|(word, other)| *word += other);
-        other.least.into_iter().for_each(|pair| self.offer(pair));
-    }
-}
-
-/// Folds a part. Inline it into a function compiled for the CPU's instruction set.
+/// Folds some items of an order-free kernel.
 #[inline(always)]
-pub fn on_cpu<K: Fold>(
+pub fn fold<K: Fold>(
     args: &Args<K>,
     first_index: u64,
     left: &[K::Left],
     right: &[K::Right],
-    sink: &mut Totals,
+    sink: &mut ThreadSink,
 ) {
     let start = K::START.map(|word| [word; LANES]);
-    let spill = |lanes: &[[u64; LANES]; 8], sink: &mut Totals| {
-        (0..LANES).for_each(|lane| K::spill(lanes.map(|words| words[lane]), sink))
+    let spill = |lanes: &[[u64; LANES]; 8], sink: &mut ThreadSink| {
+        if *lanes != start {
+            (0..LANES).for_each(|lane| K::spill(lanes.map(|words| words[lane]), sink))
+        }
     };
     let mut lanes = start;
     for ((left, right), first) in
         left.chunks(RUN).zip(right.chunks(RUN)).zip((first_index..).step_by(RUN))
     {
         let (mut next, mut unsure) = (lanes, u64::from(left.len() < RUN));
-        let rows = left.as_chunks::<LANES>().0.iter().zip(right.as_chunks::<LANES>().0);
+        // A short run is spilt whatever its items are, so they are not computed twice.
+        let whole = if unsure == 0 { left } else { &[] };
+        let rows = whole.as_chunks::<LANES>().0.iter().zip(right.as_chunks::<LANES>().0);
         for ((left, right), first) in rows.zip((first..).step_by(LANES)) {
             for lane in 0..LANES {
                 let [a, b, c, d, e, f, g, h] = &next;

@@ -1,11 +1,12 @@
 //! The GPU form: the lanes are threads, whose results merge within each warp at the end.
 
 use super::{
-    BATCH, BEST_KEY, COPIES, Fold, OFFERS, RawShape, Running, Sink, WORDS, items_in_flight,
+    BEST_KEY, COPIES, Fold, OFFERS, RUN, RawShape, Running, Sealed, Sink, WORDS, batch, fold_run,
+    items_in_flight,
 };
 use crate::device::{WARP, add_to, ballot, lane, load, shuffle, warp};
 use crate::kernel::{Args, Attempt, RawLaunch};
-use crate::shapes::{MOST_IN_FLIGHT, unrolled};
+use crate::shapes::{MOST_IN_FLIGHT, is_unrolled, unrolled};
 use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 struct SharedSink<'a> {
@@ -34,7 +35,7 @@ impl Sink for SharedSink<'_> {
 
 const LANES: usize = WARP as usize;
 
-/// Folds in the items from `first`, 32 apart, that one round of loads brings.
+/// Folds in `count` items from `first`, 32 apart: one round of loads.
 ///
 /// # Safety
 ///
@@ -44,11 +45,10 @@ unsafe fn take<K: Fold>(
     args: &Args<K>,
     shape: &RawShape,
     running: Running,
-    first: usize,
+    (first, count): (usize, usize),
     sink: &mut SharedSink,
 ) -> Running {
-    let (RawShape { arrays: [left, right], first_index, .. }, count) =
-        (*shape, items_in_flight::<K>());
+    let RawShape { arrays: [left, right], first_index, .. } = *shape;
     // SAFETY: the caller's promise; only indices under the length come here.
     let item = |index| unsafe { (load(left, index), load(right, index)) };
     let mut next = Attempt::sure(running);
@@ -90,7 +90,27 @@ unsafe fn take<K: Fold>(
 /// `launch` must describe live arrays of `K`'s types, and blocks must be whole warps.
 #[inline(always)]
 pub unsafe fn on_gpu<K: Fold>(launch: &RawLaunch<RawShape, K::Params>) {
-    let (len, span) = (launch.shape.arrays[0].len as usize, LANES * items_in_flight::<K>());
+    // SAFETY: the caller's promise.
+    unsafe {
+        if !K::is_order_free(Sealed) {
+            in_runs::<K>(launch)
+        } else if is_unrolled::<K>(launch.shape.arrays[0].len as usize) {
+            in_batches::<K>(launch, items_in_flight::<K>())
+        } else {
+            in_batches::<K>(launch, 1)
+        }
+    }
+}
+
+/// Each thread loads `count` items at a time, which is a constant once this is inlined.
+///
+/// # Safety
+///
+/// As for [`on_gpu`].
+#[inline(always)]
+unsafe fn in_batches<K: Fold>(launch: &RawLaunch<RawShape, K::Params>, count: usize) {
+    let len = launch.shape.arrays[0].len as usize;
+    let (size, span) = (batch::<K>(len), LANES * count);
     let ((mut batch, warps), mut running) = (warp(), K::START);
     // SAFETY: the caller's promise. The whole warp comes to each shuffle, as `batch` is its own.
     unsafe {
@@ -99,14 +119,14 @@ pub unsafe fn on_gpu<K: Fold>(launch: &RawLaunch<RawShape, K::Params>) {
             all: launch.shape.sink.get(),
             first: batch as usize % COPIES * WORDS,
         };
-        while batch as usize * BATCH * span < len {
+        while batch as usize * size < len {
             // Asked for early, so that the answer is there when it is needed.
             let taken =
                 if lane() == 0 { sink.all[BEST_KEY + 1].fetch_add(1, Relaxed) as u32 } else { 0 };
-            let mut first = batch as usize * BATCH * span + lane() as usize;
-            let end = len.min(first + BATCH * span);
+            let mut first = batch as usize * size + lane() as usize;
+            let end = len.min(first + size);
             while first < end {
-                running = take(&args, &launch.shape, running, first, sink);
+                running = take(&args, &launch.shape, running, (first, count), sink);
                 first += span;
             }
             // A lane that has panicked is gone, and the launch is lost.
@@ -120,9 +140,7 @@ pub unsafe fn on_gpu<K: Fold>(launch: &RawLaunch<RawShape, K::Params>) {
         while distance > 0 {
             let mut other = running;
             for word in &mut other {
-                let from = lane() + distance;
-                *word = u64::from(shuffle((*word >> 32) as u32, from)) << 32
-                    | u64::from(shuffle(*word as u32, from));
+                *word = shuffle_word(*word, lane() + distance);
             }
             let merged = K::merge(running, other);
             if merged.sure {
@@ -135,5 +153,74 @@ pub unsafe fn on_gpu<K: Fold>(launch: &RawLaunch<RawShape, K::Params>) {
         if lane() == 0 {
             K::spill(running, sink);
         }
+    }
+}
+
+/// # Safety
+///
+/// As for [`shuffle`].
+#[inline(always)]
+unsafe fn shuffle_word(word: u64, from: u32) -> u64 {
+    // SAFETY: the caller's promise.
+    unsafe {
+        u64::from(shuffle((word >> 32) as u32, from)) << 32 | u64::from(shuffle(word as u32, from))
+    }
+}
+
+/// A sink that takes any amounts and any number of offers, as a CPU's does.
+struct LaneSink<'a> {
+    /// An even copy of the sums, and the odd one after it.
+    low: SharedSink<'a>,
+    high: SharedSink<'a>,
+    least: [u64; 2],
+}
+
+impl Sink for LaneSink<'_> {
+    #[inline(always)]
+    fn add(&mut self, word: usize, amount: i64) {
+        let low = i64::from(amount as i32);
+        self.low.add(word, low);
+        if low != amount {
+            self.high.add(word, (amount >> 32) + i64::from(low < 0));
+        }
+    }
+
+    #[inline(always)]
+    fn offer(&mut self, pair: [u64; 2]) {
+        self.least = pair.min(self.least);
+    }
+}
+
+/// Each thread folds a [`RUN`] at a time.
+///
+/// # Safety
+///
+/// As for [`on_gpu`].
+#[inline(always)]
+unsafe fn in_runs<K: Fold>(launch: &RawLaunch<RawShape, K::Params>) {
+    let RawShape { arrays: [left, right], sink, first_index } = launch.shape;
+    // SAFETY: the caller's promise.
+    let (args, left, right, all) =
+        unsafe { (launch.args::<K>(), left.get(), right.get(), sink.get()) };
+    let (warp, warps) = warp();
+    let copy = |odd: usize| SharedSink { all, first: (2 * warp as usize + odd) % COPIES * WORDS };
+    let mut sink = LaneSink { low: copy(0), high: copy(1), least: [u64::MAX; 2] };
+    let own = (warp * WARP + lane()) as usize * RUN;
+    for first in (own..left.len()).step_by(warps as usize * LANES * RUN) {
+        let end = left.len().min(first + RUN);
+        let items = (&left[first..end], &right[first..end]);
+        fold_run(&args, first_index + first as u64, items, &mut sink);
+    }
+    // SAFETY: every lane that has not panicked comes to the vote, and all or none go on.
+    unsafe {
+        if ballot(true) != u32::MAX {
+            return;
+        }
+        for distance in [16, 8, 4, 2, 1] {
+            sink.offer(sink.least.map(|word| shuffle_word(word, lane() ^ distance)));
+        }
+    }
+    if lane() == 0 {
+        sink.low.offer(sink.least);
     }
 }

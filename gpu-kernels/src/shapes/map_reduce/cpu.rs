@@ -5,16 +5,14 @@ use crate::kernel::Args;
 use crate::shapes::lanes::{LANES, fill, mask, ones};
 use core::ops::Range;
 use core::sync::atomic::Ordering::Relaxed;
-use std::vec;
 
-/// Reduces some rows over one span of columns and one batch of groups.
-///
-/// Inline it into a function compiled for the CPU's instruction set.
+/// Reduces some rows over one span of columns and one batch of groups, counting in `counts` first.
 #[inline(always)]
-pub fn on_cpu<K: MapReduce>(
+pub fn reduce<K: MapReduce>(
     args: &Args<K>,
     extent: Extent,
     sinks: &Sinks,
+    counts: &mut [u32],
     rows: Range<u32>,
     span: u32,
     batch: u32,
@@ -26,8 +24,7 @@ pub fn on_cpu<K: MapReduce>(
     // Columns past the end repeat the last one, which keeps every loop a whole number of vectors.
     let column = |tile: usize, lane: usize| (start + (tile * LANES + lane) as u32).min(last);
 
-    let mut counts = vec![0u32; groups.len() * bins];
-    let mut list = vec![];
+    let mut list = List { indices: [0; _], len: 0 };
     let mut bounds = [K::Bound::default(); LANES];
     let mut items = [K::Item::default(); LANES];
     let mut values = [K::Value::default(); LANES];
@@ -66,23 +63,42 @@ pub fn on_cpu<K: MapReduce>(
                         least[lane].fetch_min(tally.key, Relaxed);
                     }
                     if tally.listed {
-                        list.push(extent.index(first + lane as u32, group as u32, row));
+                        list.push(sinks, extent.index(first + lane as u32, group as u32, row));
                     }
                 }
             }
         }
+    }
 
-        if !list.is_empty() {
-            let at = sinks.listed.fetch_add(list.len() as u64, Relaxed) as usize;
-            for (slot, index) in sinks.list.iter().skip(at).zip(list.drain(..)) {
-                slot.store(index, Relaxed);
-            }
+    list.flush(sinks);
+    for (total, &mut count) in sinks.counts[groups.start as usize * bins..].iter().zip(counts) {
+        if count != 0 {
+            total.fetch_add(count.into(), Relaxed);
+        }
+    }
+}
+
+/// Indices on their way to the shared list, which spares each an atomic of its own.
+struct List {
+    indices: [u64; 256],
+    len: usize,
+}
+
+impl List {
+    #[inline(always)]
+    fn push(&mut self, sinks: &Sinks, index: u64) {
+        self.indices[self.len] = index;
+        self.len += 1;
+        if self.len == self.indices.len() {
+            self.flush(sinks);
         }
     }
 
-    for (total, count) in sinks.counts[groups.start as usize * bins..].iter().zip(counts) {
-        if count != 0 {
-            total.fetch_add(count.into(), Relaxed);
+    fn flush(&mut self, sinks: &Sinks) {
+        let len = core::mem::take(&mut self.len);
+        let at = sinks.listed.fetch_add(len as u64, Relaxed) as usize;
+        for (slot, &index) in sinks.list.iter().skip(at).zip(&self.indices[..len]) {
+            slot.store(index, Relaxed);
         }
     }
 }

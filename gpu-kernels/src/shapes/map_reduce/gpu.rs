@@ -4,7 +4,7 @@
 use super::{Extent, MapReduce, NO_KEY, RawShape, SPAN, Sinks, TILE, Tally};
 use crate::device::{WARP, add_to, ballot, lane, lower_to, shuffle, warp};
 use crate::kernel::{Args, RawLaunch, settle};
-use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use core::sync::atomic::Ordering::Relaxed;
 
 const _: () = assert!(TILE == WARP && SPAN == WARP * TILE);
 
@@ -18,15 +18,9 @@ const NOT_KEPT: Tally = Tally { bin: u32::MAX, key: NO_KEY, listed: false };
 /// rows × spans × batches must fit in a `u32`.
 #[inline(always)]
 pub unsafe fn on_gpu<K: MapReduce>(launch: &RawLaunch<RawShape, K::Params>) {
-    let RawShape { extent, counts, least, list, listed } = launch.shape;
+    let extent = launch.shape.extent;
     // SAFETY: the caller's promise.
-    let (args, sinks) = unsafe {
-        let listed = &listed.get::<AtomicU64>()[0];
-        (
-            launch.args::<K>(),
-            Sinks { counts: counts.get(), least: least.get(), list: list.get(), listed },
-        )
-    };
+    let (args, sinks) = unsafe { (launch.args::<K>(), launch.shape.sinks()) };
     let (spans, batches) = (extent.spans(), extent.batches());
     let (mut task, warps) = warp();
     while task < extent.rows * spans * batches {

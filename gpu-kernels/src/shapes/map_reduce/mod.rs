@@ -5,17 +5,14 @@
 //! cheap *bound* on a tile spares the groups that can keep none of it. What a group keeps is
 //! mapped to a [`Tally`] and reduced with integer operations, whose order cannot matter.
 
-#[cfg(not(target_arch = "nvptx64"))]
 mod cpu;
 #[cfg(target_arch = "nvptx64")]
 mod gpu;
 
-#[cfg(not(target_arch = "nvptx64"))]
-pub use cpu::on_cpu;
 #[cfg(target_arch = "nvptx64")]
 pub use gpu::on_gpu;
 
-use crate::kernel::{Args, Attempt, Kernel, RawSlice};
+use crate::kernel::{Args, Attempt, Kernel, RawSlice, Shape, signature};
 use crate::shared::shared_struct;
 use core::sync::atomic::AtomicU64;
 
@@ -120,7 +117,7 @@ impl Extent {
 
     /// The groups of one batch.
     #[inline(always)]
-    fn batch(&self, batch: u32) -> core::ops::Range<u32> {
+    pub fn batch(&self, batch: u32) -> core::ops::Range<u32> {
         batch * BATCH..self.groups.min((batch + 1) * BATCH)
     }
 }
@@ -138,7 +135,7 @@ pub struct Sinks<'a> {
 }
 
 shared_struct! {
-    /// The shape's arguments on the GPU: the extent, and the [`Sinks`].
+    /// The shape's arguments: the extent, and the [`Sinks`].
     pub struct RawShape [80 bytes] {
         /// The size of the launch.
         pub extent: Extent,
@@ -150,5 +147,52 @@ shared_struct! {
         pub list: RawSlice,
         /// One element; see [`Sinks::listed`].
         pub listed: RawSlice,
+    }
+}
+
+impl RawShape {
+    /// # Safety
+    ///
+    /// The arrays must be live for `'a`, and changed meanwhile by atomics alone.
+    #[inline(always)]
+    unsafe fn sinks<'a>(&self) -> Sinks<'a> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            let listed = &self.listed.get::<AtomicU64>()[0];
+            Sinks {
+                counts: self.counts.get(),
+                least: self.least.get(),
+                list: self.list.get(),
+                listed,
+            }
+        }
+    }
+}
+
+shared_struct! {
+    /// Some rows over one span of columns and one batch of groups, on a CPU.
+    pub struct Part [112 bytes] {
+        /// The whole launch.
+        pub shape: RawShape,
+        /// The part's own histograms: a `u32` of zero for each bin of each group in the batch.
+        pub counts: RawSlice,
+        /// The start and end of the rows.
+        pub rows: [u32; 2],
+        /// Which span.
+        pub span: u32,
+        /// Which batch.
+        pub batch: u32,
+    }
+}
+
+impl<K: MapReduce> Shape<K> for RawShape {
+    const SIGNATURE: u64 = signature::<K>("map_reduce", &[]);
+    type Part = Part;
+
+    #[inline(always)]
+    unsafe fn on_cpu(args: &Args<K>, &Part { shape, counts, rows, span, batch }: &Part) {
+        // SAFETY: the caller's promise.
+        let (sinks, counts) = unsafe { (shape.sinks(), counts.get_mut()) };
+        cpu::reduce(args, shape.extent, &sinks, counts, rows[0]..rows[1], span, batch);
     }
 }

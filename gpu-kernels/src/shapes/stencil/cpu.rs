@@ -1,32 +1,26 @@
 //! The CPU form: a crew is one thread, and each row of a tile is a vector.
 
+use super::TILE;
+use super::crew::{Crew, Lanes};
 use super::slot::{HIGH, Slot, WIDE};
-use super::{RawShape, Stencil, TILE, sweep};
 
-/// Does one job. Inline it into a function compiled for the CPU's instruction set.
-///
-/// # Safety
-///
-/// The shape's arrays must be as it describes them, with every place outside the margin, and
-/// nothing else may use the job's slot, report or records meanwhile.
-#[inline(always)]
-pub unsafe fn on_cpu<K: Stencil>(shape: &RawShape, job: usize) {
-    // SAFETY: the caller's promise.
-    unsafe { sweep::work::<K>(&mut Crew, shape, job) }
-}
+pub struct Thread;
 
-pub struct Crew;
+#[repr(align(64))]
+pub struct Planes<const N: usize>([[f64; TILE as usize]; N]);
 
-impl Crew {
+impl Crew for Thread {
+    type Lanes<const N: usize> = Planes<N>;
+
     #[inline(always)]
-    pub fn each(&self, count: u32, visit: impl Fn(u32)) {
+    fn each(&self, count: u32, visit: impl Fn(u32)) {
         for item in 0..count {
             visit(item);
         }
     }
 
     #[inline(always)]
-    pub fn each_tile(
+    fn each_tile(
         &self,
         count: u32,
         look: impl Fn(u32) -> (bool, [u32; 3]),
@@ -40,7 +34,7 @@ impl Crew {
     }
 
     #[inline(always)]
-    pub fn each_bit(mut bits: u32, visit: impl Fn(u32)) {
+    fn each_bit(mut bits: u32, visit: impl Fn(u32)) {
         while bits != 0 {
             visit(bits.trailing_zeros());
             bits &= bits - 1;
@@ -48,17 +42,15 @@ impl Crew {
     }
 
     #[inline(always)]
-    pub fn barrier(&mut self) {}
-}
+    fn barrier(&mut self) {}
 
-/// `N` numbers for each cell of a tile.
-#[repr(align(64))]
-pub struct Lanes<const N: usize>([[f64; TILE as usize]; N]);
-
-impl<const N: usize> Lanes<N> {
     #[inline(always)]
-    pub(super) fn of(slot: &Slot, tile: u32, numbers: impl Fn(usize) -> [f64; N]) -> Self {
-        let mut lanes = Self([[0.0; TILE as usize]; N]);
+    fn lanes<const N: usize>(
+        slot: &Slot,
+        tile: u32,
+        numbers: impl Fn(usize) -> [f64; N],
+    ) -> Planes<N> {
+        let mut lanes = Planes([[0.0; TILE as usize]; N]);
         for row in 0..HIGH {
             let first = slot.layout.place_in(tile, row, 0);
             // Through a row of its own, which the compiler knows that the loads cannot touch.
@@ -74,9 +66,11 @@ impl<const N: usize> Lanes<N> {
         }
         lanes
     }
+}
 
+impl<const N: usize> Lanes<N> for Planes<N> {
     #[inline(always)]
-    pub fn nonzero(&self, which: usize) -> u32 {
+    fn nonzero(&self, which: usize) -> u32 {
         let mut bits = 0;
         for (lane, &number) in self.0[which].iter().enumerate() {
             bits |= u64::from(number != 0.0) << lane;
@@ -85,7 +79,7 @@ impl<const N: usize> Lanes<N> {
     }
 
     #[inline(always)]
-    pub fn update(&mut self, lane: u32, change: impl Fn([f64; N]) -> [f64; N]) {
+    fn update(&mut self, lane: u32, change: impl Fn([f64; N]) -> [f64; N]) {
         let lane = (lane % TILE) as usize;
         let numbers = change(core::array::from_fn(|which| self.0[which][lane]));
         for (plane, number) in self.0.iter_mut().zip(numbers) {
@@ -94,12 +88,7 @@ impl<const N: usize> Lanes<N> {
     }
 
     #[inline(always)]
-    pub(super) fn store_changes<const COUNT: usize>(&self, slot: &Slot, tile: u32) {
-        self.store::<COUNT>(slot, tile, 0);
-    }
-
-    #[inline(always)]
-    pub(super) fn store<const COUNT: usize>(&self, slot: &Slot, tile: u32, first_plane: usize) {
+    fn store<const COUNT: usize>(&self, slot: &Slot, tile: u32, first_plane: usize) {
         for (which, plane) in self.0[..COUNT].iter().enumerate() {
             for (row, numbers) in (0..HIGH).zip(plane.as_chunks::<{ WIDE as usize }>().0) {
                 let first = slot.layout.place_in(tile, row, 0);

@@ -3,6 +3,7 @@
 //! The sweep branches only on values that are the same throughout a warp, and comes to a barrier
 //! only with the whole crew. That is what the `unsafe` calls here rely on.
 
+use super::crew::{Crew, Lanes};
 use super::slot::{Slot, WIDE};
 use super::{RawShape, Report, Stencil, TILE, sweep};
 use crate::device::{self, WARP, ballot, lane, shuffle};
@@ -27,7 +28,7 @@ pub unsafe fn on_gpu<K: Stencil>(launch: &RawLaunch<RawShape, ()>) {
     // SAFETY: the caller's promise.
     unsafe {
         let report = shape.reports.pointer::<Report>().add(job);
-        let mut crew = Crew {
+        let mut crew = Blocks {
             // Neighbours on the list go to different blocks, which spreads the busy tiles.
             worker: warp * blocks + block % blocks,
             workers: warps * blocks,
@@ -35,11 +36,11 @@ pub unsafe fn on_gpu<K: Stencil>(launch: &RawLaunch<RawShape, ()>) {
             arrivals: AtomicU32::from_ptr(&raw mut (*report).arrivals),
             awaited: 0,
         };
-        sweep::work::<K>(&mut crew, shape, job);
+        sweep::work::<K, _>(&mut crew, shape, job);
     }
 }
 
-pub struct Crew {
+struct Blocks {
     /// This warp's number in the crew.
     worker: u32,
     workers: u32,
@@ -48,10 +49,11 @@ pub struct Crew {
     awaited: u32,
 }
 
-impl Crew {
-    /// Visits each item with one thread.
+impl Crew for Blocks {
+    type Lanes<const N: usize> = OwnCell<N>;
+
     #[inline(always)]
-    pub fn each(&self, count: u32, visit: impl Fn(u32)) {
+    fn each(&self, count: u32, visit: impl Fn(u32)) {
         let mut item = self.worker * WARP + lane();
         while item < count {
             visit(item);
@@ -59,9 +61,8 @@ impl Crew {
         }
     }
 
-    /// Looks at each index with one thread, and visits what that finds with its whole warp.
     #[inline(always)]
-    pub fn each_tile(
+    fn each_tile(
         &self,
         count: u32,
         look: impl Fn(u32) -> (bool, [u32; 3]),
@@ -84,67 +85,76 @@ impl Crew {
         }
     }
 
-    /// Visits each set bit with the lane of that number.
     #[inline(always)]
-    pub fn each_bit(bits: u32, visit: impl Fn(u32)) {
+    fn each_bit(bits: u32, visit: impl Fn(u32)) {
         if bits >> lane() & 1 != 0 {
             visit(lane());
         }
     }
 
-    /// Waits for the crew, and makes what it wrote visible.
     #[inline(always)]
-    pub fn barrier(&mut self) {
+    fn barrier(&mut self) {
         // SAFETY: see the module.
         unsafe { device::sync_block() };
         if self.blocks > 1 {
             self.awaited = self.awaited.wrapping_add(self.blocks);
+            let mut gave_up = false;
             if self.worker < self.blocks && lane() == 0 {
                 device::fence();
                 self.arrivals.fetch_add(1, Relaxed);
                 let is_early =
                     || (self.arrivals.load(Relaxed).wrapping_sub(self.awaited) as i32) < 0;
-                while is_early() & !device::has_panicked() {}
+                loop {
+                    gave_up = device::has_panicked();
+                    if gave_up | !is_early() {
+                        break;
+                    }
+                }
                 device::fence();
             }
+            // After a panic the others may be anywhere, and the list half written.
             // SAFETY: see the module.
-            unsafe { device::sync_block() };
+            if unsafe { device::sync_block_any(gave_up) } {
+                device::exit();
+            }
         }
+    }
+
+    #[inline(always)]
+    fn lanes<const N: usize>(
+        slot: &Slot,
+        tile: u32,
+        numbers: impl Fn(usize) -> [f64; N],
+    ) -> OwnCell<N> {
+        OwnCell(numbers(own_place(slot, tile)))
     }
 }
 
 /// `N` numbers for this lane's cell of a tile.
-pub struct Lanes<const N: usize>([f64; N]);
+struct OwnCell<const N: usize>([f64; N]);
 
 #[inline(always)]
 fn own_place(slot: &Slot, tile: u32) -> usize {
     slot.layout.place_in(tile, lane() / WIDE, lane() % WIDE)
 }
 
-impl<const N: usize> Lanes<N> {
+impl<const N: usize> Lanes<N> for OwnCell<N> {
     #[inline(always)]
-    pub(super) fn of(slot: &Slot, tile: u32, numbers: impl Fn(usize) -> [f64; N]) -> Self {
-        Self(numbers(own_place(slot, tile)))
-    }
-
-    /// A bit for each cell in which that number is not zero.
-    #[inline(always)]
-    pub fn nonzero(&self, which: usize) -> u32 {
+    fn nonzero(&self, which: usize) -> u32 {
         // SAFETY: see the module.
         unsafe { ballot(self.0[which] != 0.0) }
     }
 
-    /// Changes one cell's numbers.
     #[inline(always)]
-    pub fn update(&mut self, which_lane: u32, change: impl Fn([f64; N]) -> [f64; N]) {
+    fn update(&mut self, which_lane: u32, change: impl Fn([f64; N]) -> [f64; N]) {
         if which_lane == lane() {
             self.0 = change(self.0);
         }
     }
 
-    /// Writes the first numbers to the first planes. Most fields seldom change, and memory binds.
+    /// Compares first, since the memory limits the speed.
     #[inline(always)]
-    pub(super) fn store_changes<const COUNT: usize>(&self, slot: &Slot, tile: u32) {
+    fn store_changes<const COUNT: usize>(&self, slot: &Slot, tile: u32) {
         let place = own_place(slot, tile);
         let before = slot.cell(place);
         unrolled(
@@ -158,9 +168,8 @@ impl<const N: usize> Lanes<N> {
         );
     }
 
-    /// Writes the first numbers to consecutive planes.
     #[inline(always)]
-    pub(super) fn store<const COUNT: usize>(&self, slot: &Slot, tile: u32, first_plane: usize) {
+    fn store<const COUNT: usize>(&self, slot: &Slot, tile: u32, first_plane: usize) {
         for which in 0..COUNT {
             slot.set(first_plane + which, own_place(slot, tile), self.0[which]);
         }

@@ -7,24 +7,18 @@
 //! A device holds many copies of the grid, called slots. A launch has a [`Job`] for each of some
 //! slots, and gives each job a crew: one thread on the CPU, and one or more blocks on the GPU.
 
-#[cfg(not(target_arch = "nvptx64"))]
 mod cpu;
+mod crew;
 #[cfg(target_arch = "nvptx64")]
 mod gpu;
 mod slot;
 mod sweep;
 
-#[cfg(not(target_arch = "nvptx64"))]
-pub use cpu::on_cpu;
-#[cfg(not(target_arch = "nvptx64"))]
-use cpu::{Crew, Lanes};
 #[cfg(target_arch = "nvptx64")]
 pub use gpu::on_gpu;
-#[cfg(target_arch = "nvptx64")]
-use gpu::{Crew, Lanes};
 pub use slot::Layout;
 
-use crate::kernel::{Attempt, Kernel, RawSlice};
+use crate::kernel::{Args, Attempt, Kernel, RawSlice, Shape, signature};
 use crate::shared::{Shared, shared_struct};
 
 /// Cells in a tile.
@@ -49,11 +43,11 @@ pub struct Parcel {
     pub label: f64,
 }
 
-/// A kernel of the stencil shape. Its functions should be free of branches, and must not give NaN.
+/// A kernel of the stencil shape. Its functions should be free of branches.
 pub trait Stencil: Kernel<Params = (), Tables = ()> {
     /// The parameters of one job.
     type Rule: Shared;
-    /// The field that [`rest`](Self::rest) changes.
+    /// The field that [`rest`](Self::rest) changes: under [`FIELDS`].
     const DRIFTING: usize;
 
     /// A cell before anything has happened to it. It must not be alive.
@@ -183,6 +177,31 @@ shared_struct! {
         pub sources: RawSlice,
         /// [`Record`]s.
         pub records: RawSlice,
+    }
+}
+
+shared_struct! {
+    /// One job, on a CPU.
+    pub struct Part [152 bytes] {
+        /// The whole launch, with every place outside the margin. The part writes its job's slot,
+        /// report and records alone.
+        pub shape: RawShape,
+        /// Which job.
+        pub job: u64,
+    }
+}
+
+impl<K: Stencil> Shape<K> for RawShape {
+    const SIGNATURE: u64 = {
+        assert!(K::DRIFTING < FIELDS, "`Stencil::DRIFTING` must be one of the five fields: 0 to 4");
+        signature::<K>("stencil", &[K::Rule::LAYOUT])
+    };
+    type Part = Part;
+
+    #[inline(always)]
+    unsafe fn on_cpu(_: &Args<K>, part: &Part) {
+        // SAFETY: the caller's promise; this thread is the whole crew.
+        unsafe { sweep::work::<K, _>(&mut cpu::Thread, &part.shape, part.job as usize) }
     }
 }
 

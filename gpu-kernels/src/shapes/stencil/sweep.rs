@@ -3,8 +3,11 @@
 //! In each phase one worker has each tile. It writes that tile's numbers alone, and reads only
 //! planes that the phase does not write elsewhere.
 
+use super::crew::{Crew, Lanes};
 use super::slot::{Mark, SENT_PLANES, Slot};
-use super::{Crew, FIELDS, Job, Lanes, RawShape, Record, Report, Seed, Source, Stencil, TILE};
+use super::{FIELDS, Job, RawShape, Record, Report, Seed, Source, Stencil, TILE};
+use crate::shared::Shared;
+use core::marker::PhantomData;
 use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 // The bits of `Mark::Own`. Above them is one more than the index of the tile's first source.
@@ -41,7 +44,7 @@ fn number(flag: bool) -> f64 {
 /// The shape's arrays must be as it describes them, with every place outside the margin. The whole
 /// crew must make this call, and nothing else may use the job's slot, report or records meanwhile.
 #[inline(always)]
-pub unsafe fn work<K: Stencil>(crew: &mut Crew, shape: &RawShape, index: usize) {
+pub(super) unsafe fn work<K: Stencil, C: Crew>(crew: &mut C, shape: &RawShape, index: usize) {
     // SAFETY: the caller's promise.
     unsafe {
         let job = shape.jobs.pointer::<Job>().add(index).read();
@@ -73,11 +76,12 @@ pub unsafe fn work<K: Stencil>(crew: &mut Crew, shape: &RawShape, index: usize) 
                 slot.mark(tile, Mark::Own).fetch_or(u32::from(K::is_alive(fields)), Relaxed);
             }),
             Job::READ => each_listed_cell(crew, &slot, |item, _, place| {
-                let record = Record { place: place as u64, fields: slot.cell(place) };
+                let record = Record { place: place as u64, fields: slot.cell(place).canonical() };
                 records.add(item as usize).write(record);
             }),
             _ => {
-                let sweep = Sweep::<K> {
+                let sweep = Sweep::<K, C> {
+                    crew: PhantomData,
                     slot,
                     rule: shape.rules.pointer::<K::Rule>().add(index).read(),
                     sources: core::slice::from_raw_parts(
@@ -94,23 +98,24 @@ pub unsafe fn work<K: Stencil>(crew: &mut Crew, shape: &RawShape, index: usize) 
 
 /// Visits each cell of the listed tiles, with its count, its tile and its place.
 #[inline(always)]
-fn each_listed_cell(crew: &Crew, slot: &Slot, visit: impl Fn(u32, u32, usize)) {
+fn each_listed_cell(crew: &impl Crew, slot: &Slot, visit: impl Fn(u32, u32, usize)) {
     crew.each(slot.listed() * TILE, |item| {
         let tile = slot.tile(item / TILE);
         visit(item, tile, slot.layout.place_in(tile, item % TILE / 8, item % 8));
     });
 }
 
-struct Sweep<'a, K: Stencil> {
+struct Sweep<'a, K: Stencil, C> {
+    crew: PhantomData<C>,
     slot: Slot<'a>,
     rule: K::Rule,
     sources: &'a [Source],
 }
 
-impl<K: Stencil> Sweep<'_, K> {
+impl<K: Stencil, C: Crew> Sweep<'_, K, C> {
     /// Sources are fed as the step before ends, which spares each step a third barrier.
     #[inline(always)]
-    fn advance(&self, crew: &mut Crew, [done, last]: [u32; 2], weight: [&AtomicU64; 2]) {
+    fn advance(&self, crew: &mut C, [done, last]: [u32; 2], weight: [&AtomicU64; 2]) {
         let slot = &self.slot;
         let get = |tile, mark| slot.mark(tile, mark).load(Relaxed);
         self.open_sources(crew, done + 1);
@@ -170,7 +175,7 @@ impl<K: Stencil> Sweep<'_, K> {
     }
 
     #[inline(always)]
-    fn open_sources(&self, crew: &Crew, step: u32) {
+    fn open_sources(&self, crew: &C, step: u32) {
         let slot = &self.slot;
         crew.each(
             self.sources.len() as u32,
@@ -191,7 +196,7 @@ impl<K: Stencil> Sweep<'_, K> {
     #[inline(always)]
     fn send(&self, tile: u32, own: u32, step: u32) {
         let (slot, rule) = (&self.slot, &self.rule);
-        let stirs = Lanes::of(
+        let stirs = C::lanes(
             slot,
             tile,
             #[inline(always)]
@@ -199,7 +204,7 @@ impl<K: Stencil> Sweep<'_, K> {
         );
         let stirring = stirs.nonzero(0);
         if stirring != 0 {
-            let parcels = Lanes::of(
+            let parcels = C::lanes(
                 slot,
                 tile,
                 #[inline(always)]
@@ -210,7 +215,7 @@ impl<K: Stencil> Sweep<'_, K> {
                 },
             );
             parcels.store::<SENT_PLANES>(slot, tile, FIELDS);
-            Crew::each_bit(
+            C::each_bit(
                 reach(stirring),
                 #[inline(always)]
                 |which| {
@@ -221,7 +226,7 @@ impl<K: Stencil> Sweep<'_, K> {
             );
             self.set_own(tile, own, own | SENDING);
         } else if own & SENDING != 0 {
-            Lanes::of(slot, tile, |_| [0.0; SENT_PLANES]).store::<SENT_PLANES>(slot, tile, FIELDS);
+            C::lanes(slot, tile, |_| [0.0; SENT_PLANES]).store::<SENT_PLANES>(slot, tile, FIELDS);
             self.set_own(tile, own, own & !SENDING);
         }
     }
@@ -229,7 +234,7 @@ impl<K: Stencil> Sweep<'_, K> {
     /// False, with nothing changed, if the tile must settle after all.
     #[inline(always)]
     fn rest(&self, tile: u32) -> bool {
-        let drifted = Lanes::of(
+        let drifted = C::lanes(
             &self.slot,
             tile,
             #[inline(always)]
@@ -248,7 +253,7 @@ impl<K: Stencil> Sweep<'_, K> {
     #[inline(always)]
     fn settle(&self, tile: u32, own: u32, step: u32, more_steps: bool) {
         let (slot, rule) = (&self.slot, &self.rule);
-        let mut cells = Lanes::of(
+        let mut cells = C::lanes(
             slot,
             tile,
             #[inline(always)]
@@ -276,7 +281,7 @@ impl<K: Stencil> Sweep<'_, K> {
             }
         }
         cells.store_changes::<FIELDS>(slot, tile);
-        Crew::each_bit(
+        C::each_bit(
             woken,
             #[inline(always)]
             |which| {
@@ -291,12 +296,12 @@ impl<K: Stencil> Sweep<'_, K> {
     fn close(&self, tile: u32, [total, most]: [&AtomicU64; 2]) {
         let slot = &self.slot;
         let own = slot.mark(tile, Mark::Own).load(Relaxed);
-        let alive = Lanes::of(slot, tile, |place| [number(K::is_alive(slot.cell(place)))]);
+        let alive = C::lanes(slot, tile, |place| [number(K::is_alive(slot.cell(place)))]);
         let mut counted = alive.nonzero(0);
         for source in self.sources_of(tile, own).filter(|source| source.amount == 0.0) {
             counted &= !(1 << slot.layout.lane_of(tile, source.place));
         }
-        Crew::each_bit(counted, |lane| {
+        C::each_bit(counted, |lane| {
             let cell = slot.cell(slot.layout.place_in(tile, lane / 8, lane % 8));
             total.fetch_add(K::weight(cell), Relaxed);
             most.fetch_max(K::weight(cell), Relaxed);
@@ -306,8 +311,6 @@ impl<K: Stencil> Sweep<'_, K> {
 
     #[inline(always)]
     fn set_own(&self, tile: u32, was: u32, now: u32) {
-        Crew::each_bit((was != now).into(), |_| {
-            self.slot.mark(tile, Mark::Own).store(now, Relaxed)
-        });
+        C::each_bit((was != now).into(), |_| self.slot.mark(tile, Mark::Own).store(now, Relaxed));
     }
 }

@@ -7,10 +7,8 @@ use core::cell::Cell;
 use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 /// Sums one span of columns in its `words`, and adds to the histogram and the least key.
-///
-/// Inline it into a function compiled for the CPU's instruction set.
 #[inline(always)]
-pub fn on_cpu<K: Strongest>(
+pub fn sum_span<K: Strongest>(
     args: &Args<K>,
     extent: Extent,
     span: u32,

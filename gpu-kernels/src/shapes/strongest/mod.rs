@@ -5,20 +5,17 @@
 //! meets its rows in order, so its sum does not depend on how the work is cut. Rows are culled
 //! twice: for a span of columns, then for each of its tiles.
 
-#[cfg(not(target_arch = "nvptx64"))]
 mod cpu;
 #[cfg(target_arch = "nvptx64")]
 mod gpu;
 
-#[cfg(not(target_arch = "nvptx64"))]
-pub use cpu::on_cpu;
 #[cfg(target_arch = "nvptx64")]
 pub use gpu::on_gpu;
 
 pub use super::map_reduce::{SPAN, TILE};
 
-use crate::kernel::{Args, Attempt, Kernel, RawSlice};
-use crate::shared::shared_struct;
+use crate::kernel::{Args, Attempt, Kernel, RawSlice, Shape, signature};
+use crate::shared::{Shared, shared_struct};
 use core::cell::Cell;
 
 /// A kernel of the strongest-terms shape.
@@ -93,7 +90,7 @@ impl Extent {
 }
 
 shared_struct! {
-    /// The shape's arguments on the GPU.
+    /// The shape's arguments.
     pub struct RawShape [64 bytes] {
         /// The size of the launch.
         pub extent: Extent,
@@ -103,6 +100,31 @@ shared_struct! {
         pub counts: RawSlice,
         /// One element: the least key, which starts at its greatest.
         pub least: RawSlice,
+    }
+}
+
+shared_struct! {
+    /// One span of columns, on a CPU.
+    pub struct Part [72 bytes] {
+        /// The whole launch. The part uses its own span's words alone.
+        pub shape: RawShape,
+        /// Which span.
+        pub span: u64,
+    }
+}
+
+impl<K: Strongest> Shape<K> for RawShape {
+    const SIGNATURE: u64 = signature::<K>("strongest", &[]);
+    type Part = Part;
+
+    #[inline(always)]
+    unsafe fn on_cpu(args: &Args<K>, &Part { shape, span }: &Part) {
+        let Self { extent, words, counts, least } = shape;
+        let first = span as usize * extent.words_per_span();
+        let words = words.part::<u64>(first..first + extent.words_per_span());
+        // SAFETY: the caller's promise.
+        let (words, sinks) = unsafe { (words.get_mut(), (counts.get(), &least.get()[0])) };
+        cpu::sum_span(args, extent, span as u32, words, sinks);
     }
 }
 
@@ -130,7 +152,7 @@ impl<'a> Column<'a> {
         if term.always {
             self.word(0).set((f64::from_bits(self.word(0).get()) + term.value).to_bits());
         }
-        let mut entry = term.value.to_bits() & !1 | u64::from(term.always);
+        let mut entry = term.value.canonical().to_bits() & !1 | u64::from(term.always);
         let mut place = 1;
         while term.ranked && place <= self.places && entry != 0 {
             let held = self.word(place).get();

@@ -6,9 +6,8 @@ use crate::shared::Shared;
 use bytemuck::{Pod, Zeroable};
 use core::slice;
 
-/// Does a part. Inline it into a function compiled for the CPU's instruction set.
 #[inline(always)]
-pub fn on_cpu<K: Zip>(
+pub fn zip<K: Zip>(
     args: &Args<K>,
     left: &[K::Left],
     right: &[K::Right],

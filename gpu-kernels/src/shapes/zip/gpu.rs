@@ -3,7 +3,7 @@
 use super::{RawShape, Zip, items_in_flight, staging_bytes};
 use crate::device::{WARP, here, lane, load, shared_memory, store, sync_warp, warp, warp_in_block};
 use crate::kernel::{RawLaunch, RawSlice};
-use crate::shapes::{MOST_IN_FLIGHT, unrolled};
+use crate::shapes::{MOST_IN_FLIGHT, is_unrolled, unrolled};
 use crate::shared::Shared;
 
 const LANES: usize = WARP as usize;
@@ -16,8 +16,25 @@ const LANES: usize = WARP as usize;
 /// must be whole warps, with [`staging_bytes`] of shared memory for each.
 #[inline(always)]
 pub unsafe fn on_gpu<K: Zip>(launch: &RawLaunch<RawShape, K::Params>) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        if is_unrolled::<K>(launch.shape.arrays[0].len as usize) {
+            zip::<K>(launch, items_in_flight::<K>())
+        } else {
+            zip::<K>(launch, 1)
+        }
+    }
+}
+
+/// Each thread takes `count` items at a time, which is a constant once this is inlined.
+///
+/// # Safety
+///
+/// As for [`on_gpu`].
+#[inline(always)]
+unsafe fn zip<K: Zip>(launch: &RawLaunch<RawShape, K::Params>, count: usize) {
     let ([left, right, output, notes], (task, warps)) = (launch.shape.arrays, warp());
-    let (len, span) = (left.len as usize, LANES * items_in_flight::<K>());
+    let (len, span) = (left.len as usize, LANES * count);
     // SAFETY: the caller's promise. Indices are under `len`, no other warp has them, and `first` is
     // the same in every lane.
     unsafe {
@@ -29,7 +46,7 @@ pub unsafe fn on_gpu<K: Zip>(launch: &RawLaunch<RawShape, K::Params>) {
                 [(bytemuck::Zeroable::zeroed(), bytemuck::Zeroable::zeroed()); MOST_IN_FLIGHT];
             // Lanes past the end repeat the last item, and store nothing.
             unrolled(
-                items_in_flight::<K>(),
+                count,
                 #[inline(always)]
                 |k| {
                     let index = index(k).min(len - 1);
@@ -38,7 +55,7 @@ pub unsafe fn on_gpu<K: Zip>(launch: &RawLaunch<RawShape, K::Params>) {
             );
             let mut unsure = 0u32;
             unrolled(
-                items_in_flight::<K>(),
+                count,
                 #[inline(always)]
                 |k| {
                     let quick = K::apply::<false>(&args, items[k].0, items[k].1);

@@ -2,17 +2,14 @@
 //!
 //! A kernel with one input, or one output, gives `()` as the other's type.
 
-#[cfg(not(target_arch = "nvptx64"))]
 mod cpu;
 #[cfg(target_arch = "nvptx64")]
 mod gpu;
 
-#[cfg(not(target_arch = "nvptx64"))]
-pub use cpu::on_cpu;
 #[cfg(target_arch = "nvptx64")]
 pub use gpu::on_gpu;
 
-use crate::kernel::{Args, Attempt, Kernel, RawSlice};
+use crate::kernel::{Args, Attempt, Kernel, RawSlice, Shape, signature};
 use crate::shared::{Shared, shared_struct};
 
 /// A kernel of the zip shape.
@@ -35,7 +32,7 @@ pub trait Zip: Kernel {
 }
 
 shared_struct! {
-    /// The shape's arguments on the GPU: arrays of one length, each at a multiple of its
+    /// The shape's arguments: arrays of one length, on a GPU each at a multiple of its
     /// [`alignment`](crate::shapes::alignment).
     pub struct RawShape [64 bytes] {
         /// Left, right, output and notes.
@@ -43,8 +40,27 @@ shared_struct! {
     }
 }
 
+impl<K: Zip> Shape<K> for RawShape {
+    const SIGNATURE: u64 = signature::<K>(
+        "zip",
+        &[K::Left::LAYOUT, K::Right::LAYOUT, K::Output::LAYOUT, K::Note::LAYOUT],
+    );
+    type Part = Self;
+
+    #[inline(always)]
+    unsafe fn on_cpu(args: &Args<K>, &Self { arrays: [left, right, output, notes] }: &Self) {
+        // SAFETY: the caller's promise.
+        unsafe { cpu::zip(args, left.get(), right.get(), output.get_mut(), notes.get_mut()) }
+    }
+}
+
+/// The warps that a launch on that many items can use.
+pub const fn tasks<K: Zip>(len: usize) -> usize {
+    len.div_ceil(32 * if super::is_spread::<K>(len) { 1 } else { items_in_flight::<K>() })
+}
+
 /// The items that each thread of a warp loads before it uses any, to keep the memory busy.
-pub const fn items_in_flight<K: Zip>() -> usize {
+const fn items_in_flight<K: Zip>() -> usize {
     super::items_in(size_of::<K::Left>() + size_of::<K::Right>())
 }
 

@@ -5,7 +5,7 @@ use super::scalar::is_complex_text;
 use super::text::{Survey, Text};
 use super::{Dtype, Scalar, npy, shape_text};
 use crate::arrays::Complex;
-use crate::error::require;
+use crate::device::require;
 use crate::files::with_scratch_file;
 use crate::{Error, Result};
 use std::fs::File;

@@ -6,7 +6,7 @@ pub use study::HazardStudy;
 
 use super::eruption::volume_and_end;
 use super::{Limit, Parameters, Period, Scenario, Vent};
-use crate::error::require;
+use crate::device::require;
 use crate::parts::{Journal, Part};
 use crate::{Device, Error, Result};
 use samebits_kernels::draws::Draws;

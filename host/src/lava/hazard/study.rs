@@ -5,7 +5,7 @@
 //! the earliest arrival.
 
 use super::{Hazard, HazardMap, HazardSummary, Member};
-use crate::error::require;
+use crate::device::require;
 use crate::lava::course::Course;
 use crate::lava::eruption::volume_and_end;
 use crate::lava::flow::arrival_step;

@@ -2,7 +2,7 @@
 
 use super::Scenario;
 use crate::Result;
-use crate::error::require;
+use crate::device::require;
 use crate::raster::{Raster, is_geojson, read_outline};
 use std::path::Path;
 

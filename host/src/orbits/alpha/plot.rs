@@ -1,7 +1,7 @@
 //! Each station's sky, with the arc and the density of sightings.
 
 use super::Study;
-use crate::error::require;
+use crate::device::require;
 use crate::files::{Picture, PlotFormat, printable};
 use crate::orbits::Site;
 use crate::{Device, Result};

@@ -1,7 +1,7 @@
 //! Alpha for a table of given stations and satellites.
 
 use super::rows::sighting_columns;
-use crate::error::require;
+use crate::device::require;
 use crate::files::{Column, TableReader, TableTarget, TableWriter, Value::Float, open_text};
 use crate::orbits::EarthModel;
 use crate::{Device, Result};

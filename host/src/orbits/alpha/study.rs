@@ -2,8 +2,8 @@
 
 use super::rows::{RowOutput, RowWriter};
 use super::summary::{Least, StationSummary, Totals};
+use crate::device::require;
 use crate::device::{Mapping, Reduction};
-use crate::error::require;
 use crate::orbits::fleet::Resident;
 use crate::orbits::sites::check_sites;
 use crate::orbits::{Fleet, Site};

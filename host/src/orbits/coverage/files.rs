@@ -1,7 +1,7 @@
 //! Coverage as tables and as a map.
 
 use super::{Coverage, Figures, Places};
-use crate::error::require;
+use crate::device::require;
 use crate::files::{Column, Output, TableTarget, TableWriter, Value, Value::Float};
 use crate::orbits::sites::station_column;
 use crate::raster::write_bands;

@@ -1,7 +1,7 @@
 //! Where coverage is wanted.
 
 use crate::Result;
-use crate::error::require;
+use crate::device::require;
 use crate::orbits::{EarthModel, Site};
 use crate::raster::{Crs, Grid};
 use samebits_kernels::geometry::Horizon;

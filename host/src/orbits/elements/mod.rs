@@ -4,7 +4,7 @@ mod omm;
 mod tle;
 
 use super::MAX_ORBITS;
-use crate::error::require;
+use crate::device::require;
 use crate::files::read_text;
 use crate::{Error, Result};
 use samebits_kernels::orbit::MeanElements;

@@ -1,7 +1,7 @@
 //! The limits that a system must keep.
 
 use super::Mask;
-use crate::error::require;
+use crate::device::require;
 use crate::files::{TableReader, open_text, parse_number, within};
 use crate::{Error, Result};
 use std::path::Path;

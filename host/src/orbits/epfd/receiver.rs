@@ -2,7 +2,7 @@
 
 use super::{Limits, Mask};
 use crate::Result;
-use crate::error::require;
+use crate::device::require;
 use samebits_kernels::spectrum::dish::LEAST_WAVELENGTHS;
 
 /// The protected dish, the frequency, and the limits that hold for them.

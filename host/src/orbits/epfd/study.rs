@@ -2,7 +2,7 @@
 
 use super::{Mask, MaskKind, Receiver};
 use crate::device::Sums;
-use crate::error::require;
+use crate::device::require;
 use crate::orbits::fleet::Resident;
 use crate::orbits::sites::{check_exclusion, check_sites, longitude};
 use crate::orbits::{Fleet, Site};

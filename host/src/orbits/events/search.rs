@@ -2,7 +2,7 @@
 
 use super::{InlineEvent, MILLISECOND};
 use crate::device::Mapping;
-use crate::error::require;
+use crate::device::require;
 use crate::orbits::fleet::Resident;
 use crate::orbits::sites::{check_sites, longitude};
 use crate::orbits::{Fleet, Site};

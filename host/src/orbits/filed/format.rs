@@ -1,7 +1,7 @@
 //! The constellation file, version 1.
 
 use super::{FiledSatellite, FiledSystem};
-use crate::error::require;
+use crate::device::require;
 use crate::files::{TomlFile, within};
 use crate::orbits::MAX_ORBITS;
 use crate::{Error, Result};

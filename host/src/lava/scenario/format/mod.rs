@@ -3,7 +3,7 @@
 mod tables;
 
 use super::{Scenario, sciara};
-use crate::error::require;
+use crate::device::require;
 use crate::files::TomlFile;
 use crate::lava::{ParameterSet, Parameters, Terrain};
 use crate::raster::{Format, Raster};

@@ -1,6 +1,6 @@
 //! The `[[vent]]` and `[hazard]` tables of a scenario file.
 
-use crate::error::require;
+use crate::device::require;
 use crate::files::within;
 use crate::lava::scenario::layers;
 use crate::lava::{Hazard, Period, Range, Scenario, Terrain, Vent};

@@ -1,7 +1,7 @@
 //! The `.cfg` file: pairs of a key and a value.
 
 use super::{plain, words};
-use crate::error::require;
+use crate::device::require;
 use crate::files::{parse_number, read_text};
 use crate::lava::{MAX_STEPS, Parameters};
 use crate::raster::{Crs, Grid};

@@ -5,7 +5,7 @@ mod file_set;
 mod rates;
 
 use super::Scenario;
-use crate::error::require;
+use crate::device::require;
 use crate::files::open_text;
 use crate::lava::{MAX_VENTS, Mapped, Terrain, Vent};
 use crate::raster::{Format, Grid, Raster};

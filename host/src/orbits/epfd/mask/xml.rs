@@ -1,7 +1,7 @@
 //! The XML of a mask. No declared entity is expanded, and a fault names its element and line.
 
 use super::{Mask, MaskKind};
-use crate::error::require;
+use crate::device::require;
 use crate::files::{parse_number, within};
 use crate::{Error, Result};
 use quick_xml::Reader;

@@ -1,0 +1,177 @@
+//! The entries of kernels that other crates declare.
+//!
+//! Such a crate's build script compiles its library once, for the GPU's target, where each kernel
+//! exports an entry for the GPU, one for the CPU, and its signature. It makes both devices' machine
+//! code from that, and links it into the library's ordinary build, which only refers to it.
+
+#[cfg(any(own_kernels, not(target_arch = "nvptx64")))]
+pub(crate) mod runtime;
+
+pub use samebits_macros::check_features;
+
+/// The most bytes that the driver passes to an entry.
+pub const MOST_LAUNCH_BYTES: usize = 4096;
+
+/// The signature that the build script found for the kernel of a key.
+pub const fn signature_in(index: &[(&str, u64)], key: &str) -> Option<u64> {
+    let mut place = 0;
+    while place < index.len() {
+        let (own, wanted) = (index[place].0.as_bytes(), key.as_bytes());
+        let mut same = 0;
+        while own.len() == wanted.len() && same < own.len() && own[same] == wanted[same] {
+            same += 1;
+        }
+        if same == wanted.len() {
+            return Some(index[place].1);
+        }
+        place += 1;
+    }
+    None
+}
+
+/// What tells a kernel from every other in a build. It begins with the package and ends with the name.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! kernel_key {
+    ($name:ident) => {
+        concat!(
+            env!("CARGO_PKG_NAME"),
+            "/",
+            env!("CARGO_PKG_VERSION"),
+            "/",
+            module_path!(),
+            "/",
+            line!(),
+            "/",
+            stringify!($name)
+        )
+    };
+}
+
+/// The symbol under which the build script links one of a kernel's parts.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! linked_name {
+    ($name:ident $part:literal) => {
+        concat!(
+            env!("SAMEBITS_BUILD", "call `samebits_build::compile_kernels()` in build.rs"),
+            "/",
+            $part,
+            "/",
+            $crate::kernel_key!($name)
+        )
+    };
+}
+
+/// Gives a kernel of another crate its entries: `own_entry!(Kernel: shape as entry_name)`.
+///
+/// [`kernel`](macro@crate::kernel) does this. It is for a kernel that implements a shape's trait
+/// itself. The kernel must be in the library of a package whose build script compiles it.
+#[macro_export]
+macro_rules! own_entry {
+    ($kernel:ty: $shape:ident as $name:ident) => {
+        const _: () = {
+            type SamebitsShape = $crate::shapes::$shape::RawShape;
+            type SamebitsLaunch<Shape> =
+                $crate::kernel::RawLaunch<Shape, <$kernel as $crate::kernel::Kernel>::Params>;
+            const SAMEBITS_OF_TYPES: u64 =
+                <SamebitsShape as $crate::kernel::Shape<$kernel>>::SIGNATURE;
+
+            assert!(stringify!($name).is_ascii(), "a GPU needs a kernel's name to be ASCII");
+            assert!(
+                size_of::<SamebitsLaunch<SamebitsShape>>() <= $crate::own::MOST_LAUNCH_BYTES,
+                concat!(
+                    "the #[param]s of kernel `",
+                    stringify!($name),
+                    "` are over the driver's limit of 4 kB for a launch: ",
+                    "pass the large ones as tables, `&[T]`"
+                )
+            );
+
+            // SAFETY: the code is that of the entries below, whose signature is checked there.
+            unsafe impl $crate::kernel::Entry for $kernel {
+                const NAME: &'static str = stringify!($name);
+                const SIGNATURE: u64 = SAMEBITS_OF_TYPES;
+                const BUILT_IN: bool = false;
+                #[cfg(not(target_arch = "nvptx64"))]
+                const MODULE: &'static str = $crate::linked_name!($name "ptx");
+                #[cfg(not(target_arch = "nvptx64"))]
+                const CPU: Option<[$crate::kernel::CpuEntry; 3]> = {
+                    unsafe extern "C-unwind" {
+                        #[link_name = $crate::linked_name!($name "baseline")]
+                        fn baseline(launch: *const ());
+                        #[cfg(target_arch = "x86_64")]
+                        #[link_name = $crate::linked_name!($name "avx2")]
+                        fn avx2(launch: *const ());
+                        #[cfg(target_arch = "x86_64")]
+                        #[link_name = $crate::linked_name!($name "avx512")]
+                        fn avx512(launch: *const ());
+                    }
+                    #[cfg(not(target_arch = "x86_64"))]
+                    use {baseline as avx2, baseline as avx512};
+                    Some([baseline, avx2, avx512])
+                };
+
+                #[cfg(not(target_arch = "nvptx64"))]
+                fn ptx() -> &'static str {
+                    unsafe extern "C" {
+                        #[link_name = $crate::linked_name!($name "ptx")]
+                        static PTX: ::core::ffi::c_char;
+                    }
+                    // SAFETY: the build script links the PTX there, as a C string.
+                    let text = unsafe { ::core::ffi::CStr::from_ptr(&raw const PTX) };
+                    text.to_str().expect("PTX is text")
+                }
+            }
+
+            #[cfg(not(target_arch = "nvptx64"))]
+            {
+                $crate::own::check_features!($name);
+                let index = include!(concat!(env!("OUT_DIR"), "/samebits/signatures.rs"));
+                match $crate::own::signature_in(index, $crate::kernel_key!($name)) {
+                    Some(SAMEBITS_OF_TYPES) => {}
+                    Some(_) => panic!(concat!(
+                        "kernel `",
+                        stringify!($name),
+                        "` was compiled for other types than the host has. If a dependency's ",
+                        "feature changes them, turn it on in this package's Cargo.toml, as in ",
+                        "[features] double = [\"physics/double\"]. They cannot depend on ",
+                        "cfg(test), cfg(debug_assertions) or the target"
+                    )),
+                    None => panic!(concat!(
+                        "kernel `",
+                        stringify!($name),
+                        "` was not compiled for the devices: declare kernels in the package's ",
+                        "library, and not under cfg(test) or a cfg of the target"
+                    )),
+                }
+            }
+
+            #[cfg(target_arch = "nvptx64")]
+            {
+                $crate::gpu_entry!(
+                    $kernel,
+                    $shape,
+                    concat!("samebits/gpu/", $crate::kernel_key!($name)),
+                    concat!("samebits/signature/", $crate::kernel_key!($name))
+                );
+
+                #[unsafe(export_name = concat!("samebits/cpu/", $crate::kernel_key!($name)))]
+                unsafe extern "C" fn samebits_on_cpu(
+                    launch: &SamebitsLaunch<
+                        <SamebitsShape as $crate::kernel::Shape<$kernel>>::Part,
+                    >,
+                ) {
+                    // SAFETY: the host's typed launch built the argument, for this signature.
+                    unsafe {
+                        let args = launch.args::<$kernel>();
+                        <SamebitsShape as $crate::kernel::Shape<$kernel>>::on_cpu(
+                            &args,
+                            &launch.shape,
+                        )
+                    }
+                }
+            }
+        };
+    };
+}

@@ -1,0 +1,70 @@
+//! What the compiled kernels of another crate have in place of the standard library.
+
+/// Turns a kernel's panic on the CPU into the host's, which unwinds through the kernel's frames.
+///
+/// # Safety
+///
+/// `text` must be `len` bytes.
+#[cfg(not(target_arch = "nvptx64"))]
+#[unsafe(no_mangle)]
+unsafe extern "C-unwind" fn samebits_kernel_panicked(text: *const u8, len: usize) -> ! {
+    // SAFETY: the caller's promise.
+    let text = unsafe { core::slice::from_raw_parts(text, len) };
+    panic!("a kernel {}", std::string::String::from_utf8_lossy(text));
+}
+
+#[cfg(target_arch = "nvptx64")]
+pub use in_kernels::panic_on_host;
+
+#[cfg(target_arch = "nvptx64")]
+mod in_kernels {
+    use core::alloc::{GlobalAlloc, Layout};
+    use core::fmt::{self, Write};
+    use core::panic::PanicInfo;
+
+    // The first does unwind. The build removes every mark to the contrary from the CPU's code.
+    // The second is defined nowhere: the build refuses a kernel that can reach it.
+    unsafe extern "C" {
+        fn samebits_kernel_panicked(text: *const u8, len: usize) -> !;
+        safe fn samebits_allocate() -> *mut u8;
+    }
+
+    /// As much of a message as fits.
+    struct Message {
+        bytes: [u8; 1024],
+        len: usize,
+    }
+
+    impl Write for Message {
+        fn write_str(&mut self, text: &str) -> fmt::Result {
+            for (place, byte) in self.bytes.iter_mut().skip(self.len).zip(text.bytes()) {
+                *place = byte;
+                self.len += 1;
+            }
+            Ok(())
+        }
+    }
+
+    /// Hands the place and message of a panic to the host.
+    pub fn panic_on_host(info: &PanicInfo) -> ! {
+        let mut message = Message { bytes: [0; _], len: 0 };
+        let _ = write!(message, "{info}");
+        // SAFETY: `len` counts the bytes that were written.
+        unsafe { samebits_kernel_panicked(message.bytes.as_ptr(), message.len) }
+    }
+
+    /// Lets kernels use crates that link `alloc`, in the parts that do not allocate.
+    struct NoHeap;
+
+    #[global_allocator]
+    static NO_HEAP: NoHeap = NoHeap;
+
+    // SAFETY: no code that allocates is ever built.
+    unsafe impl GlobalAlloc for NoHeap {
+        unsafe fn alloc(&self, _: Layout) -> *mut u8 {
+            samebits_allocate()
+        }
+
+        unsafe fn dealloc(&self, _: *mut u8, _: Layout) {}
+    }
+}

@@ -1,0 +1,120 @@
+//! What a type must be to cross between host and device.
+
+mod algebra;
+pub mod layout;
+mod param;
+
+pub use param::Param;
+
+use bytemuck::Pod;
+use num_complex::Complex;
+
+/// Plain data with one layout on both targets.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot cross to a device",
+    note = "only numbers of a fixed size, the types of glam and nalgebra, #[shared] structs and arrays of these can: no pointer, `Vec` or `usize`, and a `bool` or enum only as a #[param]"
+)]
+pub trait Shared: Pod + Send + Sync {
+    /// A hash of the type, which the host and a kernel's compiled code must agree on.
+    const LAYOUT: u64 = layout::of_type::<Self>("", &[]);
+
+    /// The value with every NaN replaced by [`NAN`].
+    ///
+    /// Devices disagree on the sign and payload of a computed NaN, so the shapes call this on all
+    /// that they write.
+    fn canonical(self) -> Self;
+}
+
+/// The only NaN that a kernel writes, and as an `f32` the only one of those.
+pub const NAN: f64 = f64::from_bits(0x7ff8_0000_0000_0000);
+
+impl Shared for f64 {
+    const LAYOUT: u64 = layout::of_name("f64");
+
+    #[inline(always)]
+    fn canonical(self) -> Self {
+        // On integers: the optimiser takes one NaN for another and would delete a float test.
+        let bits = self.to_bits();
+        let is_nan = bits & (u64::MAX >> 1) > f64::INFINITY.to_bits();
+        f64::from_bits(if is_nan { NAN.to_bits() } else { bits })
+    }
+}
+
+impl Shared for f32 {
+    const LAYOUT: u64 = layout::of_name("f32");
+
+    #[inline(always)]
+    fn canonical(self) -> Self {
+        let bits = self.to_bits();
+        let is_nan = bits & (u32::MAX >> 1) > f32::INFINITY.to_bits();
+        f32::from_bits(if is_nan { 0x7fc0_0000 } else { bits })
+    }
+}
+
+impl<T: Shared> Shared for Complex<T> {
+    const LAYOUT: u64 = layout::of_type::<Self>("Complex", &[T::LAYOUT]);
+
+    #[inline(always)]
+    fn canonical(self) -> Self {
+        Complex::new(self.re.canonical(), self.im.canonical())
+    }
+}
+
+impl<T: Shared, const N: usize> Shared for [T; N] {
+    const LAYOUT: u64 = layout::combine(&[T::LAYOUT, N as u64]);
+
+    #[inline(always)]
+    fn canonical(mut self) -> Self {
+        for item in &mut self {
+            *item = item.canonical();
+        }
+        self
+    }
+}
+
+macro_rules! without_nan {
+    ($($type:ty),*) => {$(
+        impl Shared for $type {
+            const LAYOUT: u64 = layout::of_name(stringify!($type));
+
+            #[inline(always)]
+            fn canonical(self) -> Self {
+                self
+            }
+        }
+    )*};
+}
+without_nan!((), u8, i8, u16, i16, u32, i32, u64, i64);
+
+/// Declares a [`Shared`] struct. The size after its name is asserted on both targets, and `Pod`
+/// forbids padding, so the two layouts are the same.
+macro_rules! shared_struct {
+    (
+        $(#[$doc:meta])*
+        $visibility:vis struct $name:ident [$bytes:literal bytes] {
+            $($(#[$field_doc:meta])* $field_visibility:vis $field:ident: $type:ty,)*
+        }
+    ) => {
+        $(#[$doc])*
+        #[repr(C)]
+        #[derive(Clone, Copy, Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+        $visibility struct $name {
+            $($(#[$field_doc])* $field_visibility $field: $type,)*
+        }
+
+        const _: () = assert!(size_of::<$name>() == $bytes && align_of::<$name>() <= 8);
+
+        impl $crate::shared::Shared for $name {
+            const LAYOUT: u64 = $crate::shared::layout::of_type::<Self>(
+                concat!($(stringify!($field), " "),*),
+                &[$(<$type as $crate::shared::Shared>::LAYOUT),*],
+            );
+
+            #[inline(always)]
+            fn canonical(self) -> Self {
+                Self { $($field: $crate::shared::Shared::canonical(self.$field),)* }
+            }
+        }
+    };
+}
+pub(crate) use shared_struct;

@@ -1,0 +1,202 @@
+//! Arrays that stay on a device between launches.
+
+use super::cuda::Buffer;
+use super::{Backend, Device};
+use crate::require;
+use crate::{Error, Result};
+use samebits_kernels::kernel::{MAX_TABLES, RawSlice, Tables};
+use samebits_kernels::shapes::alignment;
+use samebits_kernels::shared::Shared;
+
+/// An array in the memory of the [`Device`] that made it.
+pub struct Array<T> {
+    len: usize,
+    storage: Storage<T>,
+}
+
+enum Storage<T> {
+    Host(Vec<T>),
+    Gpu(Buffer),
+}
+
+impl Device {
+    /// Copies values to this device.
+    pub fn upload<T: Shared>(&self, values: &[T]) -> Result<Array<T>> {
+        let storage = match &self.backend {
+            Backend::Cpu(_) => Storage::Host(values.to_vec()),
+            Backend::Gpu(gpu, _) => {
+                Storage::Gpu(Buffer::copy_of(gpu, bytemuck::cast_slice(values))?)
+            }
+        };
+        Ok(Array { len: values.len(), storage })
+    }
+
+    /// An array of zeros on this device.
+    pub fn zeros<T: Shared>(&self, len: usize) -> Result<Array<T>> {
+        let too_large = || Error::Device(format!("no memory for an array of {len} elements"));
+        let bytes = len.checked_mul(size_of::<T>()).ok_or_else(too_large)?;
+        let storage = match &self.backend {
+            Backend::Cpu(_) => {
+                Storage::Host(bytemuck::try_zeroed_vec(len).map_err(|()| too_large())?)
+            }
+            Backend::Gpu(gpu, _) => Storage::Gpu(Buffer::zeros(gpu, bytes)?),
+        };
+        Ok(Array { len, storage })
+    }
+
+    /// An array in memory that another library holds on this GPU. It is not copied, and not freed.
+    ///
+    /// # Safety
+    ///
+    /// `len` elements at `address` must be in this card's primary context, and outlive the array.
+    /// While a kernel uses them nothing else may write them, nor read them if they are its output.
+    pub unsafe fn borrow<T: Shared>(&self, address: u64, len: usize) -> Result<Array<T>> {
+        let step = alignment::<T>() as u64;
+        require!(address.is_multiple_of(step), "the array is not at a multiple of {step} bytes");
+        // SAFETY: the caller's promise.
+        let buffer = unsafe { Buffer::borrowed(self.card()?, address, len * size_of::<T>()) };
+        Ok(Array { len, storage: Storage::Gpu(buffer) })
+    }
+}
+
+impl<T: Shared> Array<T> {
+    /// The number of elements.
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// Copies the first `into.len()` elements to the host.
+    pub fn read(&self, into: &mut [T]) -> Result<()> {
+        self.read_from(0, into)
+    }
+
+    pub(super) fn read_from(&self, first: usize, into: &mut [T]) -> Result<()> {
+        let end = first.saturating_add(into.len());
+        require!(end <= self.len, "cannot read {end} elements of {}", self.len);
+        match &self.storage {
+            Storage::Host(values) => into.copy_from_slice(&values[first..end]),
+            Storage::Gpu(buffer) => {
+                buffer.read(first * size_of::<T>(), bytemuck::cast_slice_mut(into))?
+            }
+        }
+        Ok(())
+    }
+
+    /// Copies values from the host over the first elements.
+    pub fn write(&mut self, values: &[T]) -> Result<()> {
+        require!(
+            values.len() <= self.len,
+            "cannot write {} elements of {}",
+            values.len(),
+            self.len
+        );
+        match &mut self.storage {
+            Storage::Host(own) => own[..values.len()].copy_from_slice(values),
+            Storage::Gpu(buffer) => buffer.write(bytemuck::cast_slice(values))?,
+        }
+        Ok(())
+    }
+
+    /// The elements, on the host.
+    pub fn into_vec(self) -> Result<Vec<T>> {
+        if let Storage::Host(values) = self.storage {
+            return Ok(values);
+        }
+        let mut values = bytemuck::zeroed_vec(self.len);
+        self.read(&mut values)?;
+        Ok(values)
+    }
+
+    /// The same memory as elements of another type, such as reals as complex numbers or matrices.
+    pub fn cast<U: Shared>(self) -> Result<Array<U>> {
+        let bytes = self.len * size_of::<T>();
+        let misfit =
+            || Error::Input(format!("{bytes} bytes are not whole elements of {}", size_of::<U>()));
+        let len = bytes
+            .checked_div(size_of::<U>())
+            .filter(|len| len * size_of::<U>() == bytes)
+            .ok_or_else(misfit)?;
+        let storage = match self.storage {
+            Storage::Gpu(buffer) => {
+                let is_aligned = buffer.address().is_multiple_of(alignment::<U>() as u64);
+                require!(is_aligned, "the borrowed array is not aligned for that type");
+                Storage::Gpu(buffer)
+            }
+            Storage::Host(values) => Storage::Host(
+                bytemuck::try_cast_vec(values)
+                    .unwrap_or_else(|(_, values)| bytemuck::pod_collect_to_vec(&values)),
+            ),
+        };
+        Ok(Array { len, storage })
+    }
+
+    /// Sets every byte of the first `len` elements.
+    pub(super) fn fill(&mut self, len: usize, byte: u8) -> Result<()> {
+        match &mut self.storage {
+            Storage::Host(values) => bytemuck::cast_slice_mut(&mut values[..len]).fill(byte),
+            Storage::Gpu(buffer) => buffer.fill(len * size_of::<T>(), byte)?,
+        }
+        Ok(())
+    }
+
+    /// Its address for reading, if it is on that device.
+    pub(super) fn raw(&self, device: &Device) -> Result<RawSlice> {
+        match (&self.storage, &device.backend) {
+            (Storage::Host(values), Backend::Cpu(_)) => Ok(RawSlice::of(values)),
+            (Storage::Gpu(buffer), Backend::Gpu(gpu, _)) => {
+                let address = buffer.address_on(gpu).ok_or_else(foreign)?;
+                Ok(RawSlice { address, len: self.len as u64 })
+            }
+            _ => Err(foreign()),
+        }
+    }
+
+    /// The same, for writing.
+    pub(super) fn raw_mut(&mut self, device: &Device) -> Result<RawSlice> {
+        match (&mut self.storage, &device.backend) {
+            (Storage::Host(values), Backend::Cpu(_)) => Ok(RawSlice::of_mut(values)),
+            _ => self.raw(device),
+        }
+    }
+}
+
+pub(super) fn foreign() -> Error {
+    Error::Input("an array belongs to another device than the one that runs the kernel".into())
+}
+
+/// A tuple of `Array`s or `&Array`s that matches a kernel's tuple of tables.
+pub trait ArraysOf<T: Tables>: sealed::Resolve<T> {}
+impl<T: Tables, A: sealed::Resolve<T>> ArraysOf<T> for A {}
+
+pub(super) mod sealed {
+    use super::*;
+
+    pub trait Resolve<T: Tables> {
+        fn raw(&self, device: &Device) -> Result<[RawSlice; MAX_TABLES]>;
+    }
+}
+
+macro_rules! resolve {
+    ($($type:ident $index:tt $([$borrow:tt])?),*) => {
+        impl<$($type: Shared),*> sealed::Resolve<($($type,)*)> for ($($($borrow)? Array<$type>,)*) {
+            fn raw(&self, _device: &Device) -> Result<[RawSlice; MAX_TABLES]> {
+                let given: &[RawSlice] = &[$(self.$index.raw(_device)?),*];
+                Ok(std::array::from_fn(|i| given.get(i).copied().unwrap_or_default()))
+            }
+        }
+    };
+}
+resolve!();
+resolve!(A 0);
+resolve!(A 0, B 1);
+resolve!(A 0, B 1, C 2);
+resolve!(A 0, B 1, C 2, D 3);
+resolve!(A 0 [&]);
+resolve!(A 0 [&], B 1 [&]);
+resolve!(A 0 [&], B 1 [&], C 2 [&]);
+resolve!(A 0 [&], B 1 [&], C 2 [&], D 3 [&]);

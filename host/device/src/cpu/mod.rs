@@ -1,0 +1,156 @@
+//! Kernels on the CPU: its threads, and how a launch is shared out among them.
+
+mod instruction_set;
+
+pub use instruction_set::InstructionSet;
+
+use crate::{Common, Error, Result, Stop, require};
+use rayon::prelude::*;
+use samebits_kernels::kernel::{Kernel, Shape};
+use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+use std::{fmt, iter};
+
+/// About what it costs to wake the pool's threads and wait for them.
+const WAKING: Duration = Duration::from_micros(20);
+
+/// How a launch's items may be cut into parts.
+#[derive(Clone, Copy)]
+pub struct Cut {
+    /// The items in a part, if they are quick. A power of two.
+    pub most: usize,
+    /// Every part starts at a multiple of this power of two.
+    pub granule: usize,
+    /// Whether fewer items than that can be worth sharing out.
+    pub may_be_slow: bool,
+}
+
+/// One thread's work: it does each range of items that it is given.
+type Worker<'a> = &'a (dyn Fn(&mut dyn Iterator<Item = Range<usize>>) + Sync);
+
+#[derive(Clone)]
+pub struct Cpu {
+    instruction_set: InstructionSet,
+    /// `None` for the rayon pool of the calling thread.
+    pool: Option<Arc<rayon::ThreadPool>>,
+    /// Once it is raised, the tasks that are left do nothing.
+    pub(crate) stop: Stop,
+}
+
+impl Cpu {
+    pub fn best() -> Self {
+        Self { instruction_set: InstructionSet::available()[0], pool: None, stop: Stop::default() }
+    }
+
+    pub fn new(instruction_set: InstructionSet, threads: usize) -> Result<Self> {
+        require!(
+            InstructionSet::available().contains(&instruction_set),
+            "this CPU lacks {instruction_set}"
+        );
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+        let pool = pool.map_err(|error| Error::Device(format!("cannot start threads: {error}")))?;
+        Ok(Self { instruction_set, pool: Some(Arc::new(pool)), stop: Stop::default() })
+    }
+
+    pub fn threads(&self) -> usize {
+        self.pool
+            .as_ref()
+            .map_or_else(rayon::current_num_threads, |pool| pool.current_num_threads())
+    }
+
+    fn run(&self, kernel: &'static str, work: impl FnOnce() + Send) -> Result<()> {
+        self.run_here(kernel, || match &self.pool {
+            Some(pool) => pool.install(work),
+            None => work(),
+        })
+    }
+
+    fn run_here(&self, kernel: &'static str, work: impl FnOnce()) -> Result<()> {
+        catch_unwind(AssertUnwindSafe(work)).map_err(|_| Error::KernelPanic(kernel))?;
+        self.stop.check()
+    }
+
+    /// Does one part of a launch, unless the device has been stopped.
+    ///
+    /// # Safety
+    ///
+    /// `common` must be from `Device::begin` for `S`, with its tables still borrowed, and the part
+    /// must meet [`Shape::on_cpu`].
+    pub unsafe fn call<K: Kernel, S: Shape<K>>(&self, common: &Common<K>, part: S::Part) {
+        if self.stop.check().is_ok() {
+            // SAFETY: the caller's promise; a `Cpu` holds only an instruction set that the machine has.
+            unsafe { self.instruction_set.call::<K, S>(&common.with(part)) }
+        }
+    }
+
+    /// Gives each of `len` items to exactly one call of the worker.
+    ///
+    /// This and the next two are not generic, which spares the build a copy of rayon's machinery for
+    /// each of very many kernels.
+    pub fn share(&self, kernel: &'static str, len: usize, cut: Cut, worker: Worker) -> Result<()> {
+        let (mut done, mut size) = (0, cut.most);
+        // Only a clock can tell a few slow items, which need every thread, from a few quick ones.
+        // So this thread starts alone, on growing parts, until waking the others would have paid.
+        if cut.may_be_slow && self.threads() > 1 && len < 4 * self.threads() * cut.most {
+            let fit = |items: usize| items.next_power_of_two().clamp(cut.granule, cut.most);
+            let (start, mut next) = (Instant::now(), cut.granule);
+            let mut first_parts = iter::from_fn(|| {
+                let part = done..len.min(done + next);
+                (done == 0 || start.elapsed() < WAKING).then_some(())?;
+                (done, next) = (part.end, fit((8 * next).min(len / self.threads())));
+                (!part.is_empty()).then_some(part)
+            });
+            self.run_here(kernel, || worker(&mut first_parts))?;
+            // Several parts for each thread, but none that takes under a few microseconds.
+            size = fit(((len - done) / (8 * self.threads())).max(done / 2));
+        }
+        let taken = AtomicUsize::new(done);
+        let take_parts = || {
+            let starts = iter::repeat_with(|| taken.fetch_add(size, Relaxed));
+            worker(
+                &mut starts
+                    .take_while(|&start| start < len)
+                    .map(|start| start..len.min(start + size)),
+            )
+        };
+        match (len - done).div_ceil(size) {
+            0 => self.stop.check(),
+            // One part does not even start a pool.
+            parts if parts == 1 || self.threads() == 1 => self.run_here(kernel, take_parts),
+            parts => self.scatter(kernel, parts.min(self.threads()) as u32, &|_| take_parts()),
+        }
+    }
+
+    /// Does each of some long parts on one thread, starting them in order.
+    pub fn one_by_one(
+        &self,
+        kernel: &'static str,
+        parts: usize,
+        work: &(dyn Fn(u64) + Sync),
+    ) -> Result<()> {
+        let cut = Cut { most: 1, granule: 1, may_be_slow: false };
+        self.share(kernel, parts, cut, &|ranges| {
+            ranges.flatten().for_each(|part| work(part as u64))
+        })
+    }
+
+    /// The same, with threads at work on parts that are far apart, so that they share few cache lines.
+    pub fn scatter(
+        &self,
+        kernel: &'static str,
+        parts: u32,
+        work: &(dyn Fn(u32) + Sync),
+    ) -> Result<()> {
+        self.run(kernel, || (0..parts).into_par_iter().with_max_len(1).for_each(work))
+    }
+}
+
+impl fmt::Display for Cpu {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let plural = if self.threads() == 1 { "" } else { "s" };
+        write!(f, "{} thread{plural}, {}", self.threads(), self.instruction_set)
+    }
+}

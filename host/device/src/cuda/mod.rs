@@ -1,0 +1,180 @@
+//! Kernels on an NVIDIA GPU, through cust.
+
+mod buffer;
+mod driver;
+mod geometry;
+
+pub use buffer::Buffer;
+pub use driver::CallersContext;
+
+use super::{GpuInfo, LaunchShape, Work};
+use crate::{Error, Result};
+use cust::context::{Context, CurrentContext};
+use cust::device::{Device, DeviceAttribute};
+use cust::error::{CudaError, CudaResult};
+use cust::memory::CopyDestination;
+use cust::module::Module;
+use cust::stream::{Stream, StreamFlags};
+use samebits_kernels::kernel::{Kernel, RawLaunch};
+use std::collections::hash_map::Entry;
+use std::collections::{HashMap, HashSet};
+use std::ffi::CString;
+use std::sync::{Mutex, PoisonError};
+
+/// An open card. Fields drop in order, so the context outlives the rest.
+pub struct Gpu {
+    info: GpuInfo,
+    multiprocessors: u32,
+    /// Loaded on first use. Held throughout a launch, since a module has one panic flag.
+    modules: Mutex<HashMap<&'static str, Loaded>>,
+    /// Ordered with the default stream, where copies and fills run.
+    stream: Stream,
+    context: Context,
+}
+
+/// A module on the card, and those of its entries whose signatures have been checked.
+struct Loaded {
+    module: Module,
+    checked: HashSet<&'static str>,
+}
+
+impl Loaded {
+    /// Makes sure that an entry takes the arguments that the host will give it.
+    fn check_signature(&mut self, entry: &'static str, signature: u64) -> Result<()> {
+        if !self.checked.contains(entry) {
+            let name = CString::new(format!("{entry}_signature")).unwrap_or_default();
+            let mut compiled = 0u64;
+            let read = self.module.get_global(&name).and_then(|own| own.copy_to(&mut compiled));
+            check(&format!("find `{entry}`"), read)?;
+            if compiled != signature {
+                return Err(Error::Device(format!(
+                    "the GPU's code for `{entry}` was compiled for other types than the host has. \
+                     Does a crate turn on a feature that changes their layout, such as glam's `cuda`?"
+                )));
+            }
+            self.checked.insert(entry);
+        }
+        Ok(())
+    }
+}
+
+/// Words a driver error for users.
+fn check<T>(doing: &str, result: CudaResult<T>) -> Result<T> {
+    result.map_err(|error| {
+        let cure =
+            if error == CudaError::OutOfMemory { "; free the card or use the CPU" } else { "" };
+        Error::Device(format!("the GPU failed to {doing}: {error}{cure}"))
+    })
+}
+
+pub fn list() -> Result<Vec<GpuInfo>> {
+    driver::start()?;
+    let describe = |ordinal| {
+        let device = Device::get_device(ordinal)?;
+        let major = device.get_attribute(DeviceAttribute::ComputeCapabilityMajor)?;
+        let minor = device.get_attribute(DeviceAttribute::ComputeCapabilityMinor)?;
+        let memory_bytes = device.total_memory()? as u64;
+        Ok(GpuInfo {
+            ordinal,
+            name: device.name()?,
+            memory_bytes,
+            compute_capability: (major, minor),
+        })
+    };
+    check(
+        "describe itself",
+        Device::num_devices().and_then(|count| (0..count).map(describe).collect()),
+    )
+}
+
+impl Gpu {
+    pub fn open(ordinal: u32) -> Result<Self> {
+        let cards = list()?;
+        let Some(info) = cards.get(ordinal as usize).cloned() else {
+            return Err(Error::Device(format!(
+                "there is no gpu:{ordinal}; the driver lists {}",
+                cards.len()
+            )));
+        };
+        if let (major @ ..7, minor) = info.compute_capability {
+            let name = info.name;
+            return Err(Error::Device(format!(
+                "{name} has compute capability {major}.{minor}, and 7.0 is needed"
+            )));
+        }
+        let device = check("open", Device::get_device(ordinal))?;
+        let context =
+            driver::with_tried_context(device.as_raw(), || check("open", Context::new(device)))?;
+        let stream = check("open a stream", Stream::new(StreamFlags::DEFAULT, None))?;
+        let count = device.get_attribute(DeviceAttribute::MultiprocessorCount);
+        let multiprocessors = check("describe itself", count)? as u32;
+        Ok(Self { info, multiprocessors, modules: Mutex::default(), stream, context })
+    }
+
+    pub fn info(&self) -> &GpuInfo {
+        &self.info
+    }
+
+    pub fn multiprocessors(&self) -> u32 {
+        self.multiprocessors
+    }
+
+    pub fn free_bytes(&self) -> Result<usize> {
+        self.enter()?;
+        check("describe itself", cust::memory::mem_get_info()).map(|(free, _)| free)
+    }
+
+    /// Makes the context current on this thread, as every call and drop must.
+    fn enter(&self) -> Result<()> {
+        check("take this thread", CurrentContext::set_current(&self.context))
+    }
+
+    /// Runs a kernel to its end.
+    ///
+    /// # Safety
+    ///
+    /// `S` must be the raw form of `K`'s shape, and `launch` must meet that shape's `on_gpu`.
+    pub(super) unsafe fn launch<K: Kernel, S>(
+        &self,
+        mut launch: RawLaunch<S, K::Params>,
+        work: Work,
+        layout: LaunchShape,
+    ) -> Result<()> {
+        self.enter()?;
+        let mut modules = self.modules.lock().unwrap_or_else(PoisonError::into_inner);
+        let loaded = match modules.entry(K::MODULE) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => {
+                let module = Module::from_ptx(K::ptx(), &[]);
+                let module = check(&format!("load `{}`", K::NAME), module)?;
+                entry.insert(Loaded { module, checked: HashSet::new() })
+            }
+        };
+        loaded.check_signature(K::NAME, K::SIGNATURE)?;
+        let module = &loaded.module;
+        let run = || {
+            let function = module.get_function(K::NAME)?;
+            let argument = (&raw mut launch).cast();
+            // SAFETY: the caller's promise; the entry takes this one argument, by value.
+            unsafe { self.start(&function, argument, work, layout)? };
+            // This copy waits for the kernel, and reports its failure.
+            let mut flag = module.get_global::<u32>(c"SAMEBITS_PANICKED")?;
+            let mut panicked = 0;
+            flag.copy_to(&mut panicked)?;
+            if panicked != 0 {
+                flag.copy_from(&0)?;
+            }
+            Ok(panicked != 0)
+        };
+        match check(&format!("run `{}`", K::NAME), { run }())? {
+            true => Err(Error::KernelPanic(K::NAME)),
+            false => Ok(()),
+        }
+    }
+}
+
+impl Drop for Gpu {
+    fn drop(&mut self) {
+        let _ = self.enter();
+    }
+}

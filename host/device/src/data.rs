@@ -1,0 +1,144 @@
+//! A launch's inputs and outputs, which may be on the host or already on the device.
+
+use super::{Array, Device};
+use crate::{Result, require};
+use samebits_kernels::kernel::RawSlice;
+use samebits_kernels::shared::Shared;
+use std::ops::Range;
+
+/// What a kernel reads: a slice, a `Vec`, an array, an [`Array`], or `()` for an input that it lacks.
+#[derive(Clone, Copy)]
+pub enum Input<'a, T> {
+    /// On the host. A GPU takes it in chunks.
+    Host(&'a [T]),
+    /// On the device that runs the kernel.
+    Resident(&'a Array<T>),
+}
+
+/// What a kernel writes; as [`Input`].
+pub enum Target<'a, T> {
+    /// On the host. A GPU fills it in chunks.
+    Host(&'a mut [T]),
+    /// On the device that runs the kernel.
+    Resident(&'a mut Array<T>),
+}
+
+macro_rules! conversions {
+    ($name:ident $($mutable:tt)?) => {
+        impl<'a, T> From<&'a $($mutable)? [T]> for $name<'a, T> {
+            fn from(values: &'a $($mutable)? [T]) -> Self {
+                Self::Host(values)
+            }
+        }
+
+        impl<'a, T, const N: usize> From<&'a $($mutable)? [T; N]> for $name<'a, T> {
+            fn from(values: &'a $($mutable)? [T; N]) -> Self {
+                Self::Host(values)
+            }
+        }
+
+        impl<'a, T> From<&'a $($mutable)? Vec<T>> for $name<'a, T> {
+            fn from(values: &'a $($mutable)? Vec<T>) -> Self {
+                Self::Host(values)
+            }
+        }
+
+        impl<'a, T> From<&'a $($mutable)? Array<T>> for $name<'a, T> {
+            fn from(array: &'a $($mutable)? Array<T>) -> Self {
+                Self::Resident(array)
+            }
+        }
+
+        impl From<()> for $name<'_, ()> {
+            fn from((): ()) -> Self {
+                // As long as any other array, in no memory.
+                Self::Host(Box::leak(Box::new([(); usize::MAX])))
+            }
+        }
+
+        impl<T: Shared> $name<'_, T> {
+            /// The number of elements, or `None` for `()`.
+            pub fn count(&self) -> Option<usize> {
+                (size_of::<T>() > 0).then(|| match self {
+                    Self::Host(values) => values.len(),
+                    Self::Resident(array) => array.len(),
+                })
+            }
+
+            /// The bytes of each element that must cross to or from a GPU.
+            pub(super) fn bytes_to_move(&self) -> usize {
+                if matches!(self, Self::Host(_)) { size_of::<T>() } else { 0 }
+            }
+        }
+    };
+}
+conversions!(Input);
+conversions!(Target mut);
+
+/// Part of an array on a GPU, and the copy that holds it if it is the host's.
+pub(super) struct Staged<T> {
+    pub raw: RawSlice,
+    copy: Option<Array<T>>,
+}
+
+impl<T: Shared> Staged<T> {
+    fn copy(device: &Device, mut copy: Array<T>) -> Result<Self> {
+        Ok(Self { raw: copy.raw_mut(device)?, copy: Some(copy) })
+    }
+
+    fn part(whole: RawSlice, range: Range<usize>) -> Self {
+        Self { raw: whole.part::<T>(range), copy: None }
+    }
+}
+
+impl<T: Shared> Input<'_, T> {
+    /// Copies one element to the host.
+    pub fn get(self, index: usize) -> Result<T> {
+        let mut element = [T::zeroed()];
+        match self {
+            Self::Host(values) => {
+                require!(index < values.len(), "there is no element {index}");
+                element[0] = values[index];
+            }
+            Self::Resident(array) => array.read_from(index, &mut element)?,
+        }
+        Ok(element[0])
+    }
+
+    pub(super) fn on_cpu(self, cpu: &Device) -> Result<RawSlice> {
+        match self {
+            Self::Host(values) => Ok(RawSlice::of(values)),
+            Self::Resident(array) => array.raw(cpu),
+        }
+    }
+
+    pub(super) fn stage(self, device: &Device, range: Range<usize>) -> Result<Staged<T>> {
+        match self {
+            Self::Host(values) => Staged::copy(device, device.upload(&values[range])?),
+            Self::Resident(array) => Ok(Staged::part(array.raw(device)?, range)),
+        }
+    }
+}
+
+impl<T: Shared> Target<'_, T> {
+    pub(super) fn on_cpu(&mut self, cpu: &Device) -> Result<RawSlice> {
+        match self {
+            Self::Host(values) => Ok(RawSlice::of_mut(values)),
+            Self::Resident(array) => array.raw_mut(cpu),
+        }
+    }
+
+    pub(super) fn stage(&mut self, device: &Device, range: Range<usize>) -> Result<Staged<T>> {
+        match self {
+            Self::Host(_) => Staged::copy(device, device.zeros(range.len())?),
+            Self::Resident(array) => Ok(Staged::part(array.raw_mut(device)?, range)),
+        }
+    }
+
+    pub(super) fn collect(&mut self, staged: Staged<T>, range: Range<usize>) -> Result<()> {
+        match (self, staged.copy) {
+            (Self::Host(values), Some(copy)) => copy.read(&mut values[range]),
+            _ => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! What can go wrong.
+
+use std::fmt::{self, Display};
+use std::path::Path;
+
+/// A result with this crate's [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a call failed.
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum Error {
+    /// Bad usage or bad input. The message names the file, line and cause where there are such.
+    Input(String),
+    /// The device is missing or failed.
+    Device(String),
+    /// A kernel panicked.
+    KernelPanic(&'static str),
+    /// The device's [flag](crate::Device::stopped_by) was raised.
+    Interrupted,
+    /// A result could not be written.
+    Output {
+        /// The file, or "standard output".
+        target: String,
+        /// The cause.
+        source: std::io::Error,
+    },
+}
+
+impl Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Input(text) | Self::Device(text) => f.write_str(text),
+            Self::KernelPanic(kernel) => {
+                write!(f, "the kernel `{kernel}` panicked; on the CPU it prints where and why")
+            }
+            Self::Interrupted => f.write_str("interrupted"),
+            Self::Output { target, source } => write!(f, "cannot write {target}: {source}"),
+        }
+    }
+}
+
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        if let Self::Output { source, .. } = self { Some(source) } else { None }
+    }
+}
+
+impl Error {
+    /// Bad input in a file.
+    pub fn in_file(path: &Path, cause: impl Display) -> Self {
+        Self::Input(format!("{}: {cause}", path.display()))
+    }
+
+    /// Bad input on a line of a file.
+    pub fn at_line(path: &Path, line: u64, cause: impl Display) -> Self {
+        Self::Input(format!("{}, line {line}: {cause}", path.display()))
+    }
+}
+
+/// Returns an [`Error::Input`] unless the condition holds. NaN fails every comparison, so it fails.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! require {
+    ($condition:expr, $($message:tt)*) => {
+        let holds: bool = $condition;
+        if !holds {
+            return Err($crate::Error::Input(format!($($message)*)));
+        }
+    };
+}

@@ -1,0 +1,147 @@
+//! The typed, safe launch of the map-reduce shape.
+
+use super::{Array, ArraysOf, Backend, Device, Work};
+use crate::Result;
+use crate::require;
+use samebits_kernels::kernel::RawSlice;
+use samebits_kernels::shapes::map_reduce::{Extent, MapReduce, NO_KEY, Part, RawShape};
+
+impl Device {
+    /// Runs a filtered map-reduce kernel, replacing the results in `into`.
+    pub fn map_reduce<K: MapReduce>(
+        &self,
+        params: K::Params,
+        tables: impl ArraysOf<K::Tables>,
+        extent: Extent,
+        into: &mut Reduction,
+    ) -> Result<()> {
+        let Extent { rows, columns, groups, bins } = extent;
+        require!(columns.max(groups) <= 1 << 30, "{extent:?} is too large for one launch");
+        let tasks = task_count(
+            u128::from(rows) * u128::from(extent.spans()) * u128::from(extent.batches()),
+        )?;
+        into.counts.reset(self, groups as usize * bins as usize, 0)?;
+        into.least.reset(self, groups as usize * columns as usize, NO_KEY as u8)?;
+        into.listed.reset(self, 1, 0)?;
+        let arrays = [&mut into.counts, &mut into.least, &mut into.list, &mut into.listed];
+        let [counts, least, list, listed] = arrays.map(|sink| sink.array.raw_mut(self));
+        let shape =
+            RawShape { extent, counts: counts?, least: least?, list: list?, listed: listed? };
+        let common = self.begin::<K, RawShape>(params, &tables)?;
+
+        match &self.backend {
+            _ if tasks == 0 => {}
+            Backend::Cpu(cpu) => {
+                // A part fills a histogram of its own, so it takes as many rows as leave enough parts.
+                let spans = extent.spans();
+                let band = (tasks / (8 * cpu.threads() as u32)).clamp(1, 512);
+                let bands = rows.div_ceil(band);
+                cpu.scatter(K::NAME, bands * spans * extent.batches(), &|index| {
+                    let (first, rest) = (index % bands * band, index / bands);
+                    let (span, batch) = (rest % spans, rest / spans);
+                    let mut counts = vec![0u32; extent.batch(batch).len() * bins as usize];
+                    let rows = [first, rows.min(first.saturating_add(band))];
+                    let part =
+                        Part { shape, counts: RawSlice::of_mut(&mut counts), rows, span, batch };
+                    // SAFETY: the sinks are borrowed alone, and the parts use them only by atomics.
+                    unsafe { cpu.call::<K, RawShape>(&common, part) }
+                })?;
+            }
+            // SAFETY: the arrays are borrowed and on this card, and the tasks fit in a `u32`.
+            Backend::Gpu(..) => unsafe {
+                self.launch::<K, _>(&common, shape, Work::Tasks { tasks, shared_bytes: 0 })?
+            },
+        }
+        into.fetch()
+    }
+
+    /// Room for the results of map-reduce launches that list up to `list_capacity` items.
+    pub fn reduction(&self, list_capacity: usize) -> Result<Reduction> {
+        let sink = |len| Sink::new(self, len);
+        Ok(Reduction {
+            counts: sink(0)?,
+            least: sink(0)?,
+            list: sink(list_capacity)?,
+            listed: sink(1)?,
+            is_ordered: true,
+        })
+    }
+}
+
+pub(super) fn task_count(tasks: u128) -> Result<u32> {
+    require!(tasks < u32::MAX.into(), "{tasks} tasks are too many for one launch");
+    Ok(tasks as u32)
+}
+
+/// The results of the last [`Device::map_reduce`] into it. Reusing one spares allocations.
+pub struct Reduction {
+    counts: Sink,
+    least: Sink,
+    list: Sink,
+    listed: Sink,
+    is_ordered: bool,
+}
+
+/// An accumulator on the device, and the host's copy of the part in use.
+pub(super) struct Sink {
+    pub array: Array<u64>,
+    pub copy: Vec<u64>,
+}
+
+impl Sink {
+    pub fn new(device: &Device, len: usize) -> Result<Self> {
+        Ok(Self { array: device.zeros(len)?, copy: Vec::new() })
+    }
+
+    pub fn reset(&mut self, device: &Device, len: usize, byte: u8) -> Result<()> {
+        if self.array.len() < len {
+            self.array = device.zeros(len)?;
+        }
+        self.copy.resize(len, 0);
+        self.array.fill(len, byte)
+    }
+
+    pub fn fetch(&mut self) -> Result<()> {
+        self.array.read(&mut self.copy)
+    }
+}
+
+impl Reduction {
+    /// Leaves the list in whatever order it came, for a caller whose result does not depend on that.
+    pub fn unordered(self) -> Self {
+        Self { is_ordered: false, ..self }
+    }
+
+    fn fetch(&mut self) -> Result<()> {
+        self.counts.fetch()?;
+        self.least.fetch()?;
+        self.listed.fetch()?;
+        let fits = self.listed() <= self.list.array.len();
+        self.list.copy.resize(if fits { self.listed() } else { 0 }, 0);
+        self.list.fetch()?;
+        if self.is_ordered {
+            rayon::slice::ParallelSliceMut::par_sort_unstable(&mut self.list.copy[..]);
+        }
+        Ok(())
+    }
+
+    /// The histograms, as `[group][bin]`.
+    pub fn counts(&self) -> &[u64] {
+        &self.counts.copy
+    }
+
+    /// The least keys, as `[group][column]`.
+    pub fn least(&self) -> &[u64] {
+        &self.least.copy
+    }
+
+    /// How many items were listed.
+    pub fn listed(&self) -> usize {
+        self.listed.copy.first().map_or(0, |&count| count as usize)
+    }
+
+    /// Their [`Extent::index`]es in order, or `None` if they did not fit.
+    pub fn list(&self) -> Option<&[u64]> {
+        (self.list.copy.len() == self.listed()).then_some(&self.list.copy)
+    }
+}

@@ -1,0 +1,178 @@
+//! Typed, safe launches of the zip and fold shapes, on arrays of any length and on either side.
+
+use super::cpu::Cut;
+use super::{ArraysOf, Backend, Device, Input, Target, Work};
+use crate::Result;
+use crate::require;
+use samebits_kernels::kernel::RawSlice;
+use samebits_kernels::shapes::fold::{self, Fold, OFFERS, Sink, Totals};
+use samebits_kernels::shapes::zip::{self, Zip};
+use samebits_kernels::shared::Shared;
+use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
+
+/// The most bytes of the host's that are on a GPU at once.
+const CHUNK_BYTES: usize = 64 << 20;
+/// The most warps that any card runs at once on each multiprocessor.
+const WARPS_AT_ONCE: usize = 64;
+
+/// The length that the arrays share.
+fn common_len(lens: &[Option<usize>]) -> Result<usize> {
+    let lens: Vec<usize> = lens.iter().flatten().copied().collect();
+    require!(lens.iter().all(|&len| len == lens[0]), "the arrays differ in length: {lens:?}");
+    Ok(lens.first().copied().unwrap_or(0))
+}
+
+/// The parts of a GPU's work. Each starts at a multiple of a fold's [`RUN`](fold::RUN), which also
+/// keeps it aligned.
+fn chunks(len: usize, bytes_to_move: usize, most: usize) -> impl Iterator<Item = Range<usize>> {
+    let size = CHUNK_BYTES
+        .checked_div(bytes_to_move)
+        .map_or(most, |size| (size + 1).next_multiple_of(fold::RUN).min(most));
+    (0..len).step_by(size).map(move |first| first..len.min(first + size))
+}
+
+/// Whether an array of `Own`s can be taken as one of `Wanted`s.
+const fn fits<Own, Wanted>() -> bool {
+    size_of::<Own>() == size_of::<Wanted>() && align_of::<Own>() >= align_of::<Wanted>()
+}
+
+impl Device {
+    /// Runs a zip kernel. The arrays must have one length.
+    pub fn zip<K: Zip>(
+        &self,
+        params: K::Params,
+        tables: impl ArraysOf<K::Tables>,
+        inputs: (Input<K::Left>, Input<K::Right>),
+        outputs: (Target<K::Output>, Target<K::Note>),
+    ) -> Result<()> {
+        self.zip_cast::<K, _, _, _, _>(params, tables, inputs, outputs)
+    }
+
+    /// The same on arrays of other types, whose bytes it takes as the kernel's. Each type must have
+    /// the size of the kernel's, and at least its alignment.
+    pub fn zip_cast<K: Zip, L: Shared, R: Shared, O: Shared, N: Shared>(
+        &self,
+        params: K::Params,
+        tables: impl ArraysOf<K::Tables>,
+        (left, right): (Input<L>, Input<R>),
+        (mut output, mut notes): (Target<O>, Target<N>),
+    ) -> Result<()> {
+        const {
+            assert!(fits::<L, K::Left>() && fits::<R, K::Right>());
+            assert!(fits::<O, K::Output>() && fits::<N, K::Note>());
+        }
+        let len = common_len(&[left.count(), right.count(), output.count(), notes.count()])?;
+        let common = self.begin::<K, zip::RawShape>(params, &tables)?;
+        if let Backend::Cpu(cpu) = &self.backend {
+            let (left, right) = (left.on_cpu(self)?, right.on_cpu(self)?);
+            let (output, notes) = (output.on_cpu(self)?, notes.on_cpu(self)?);
+            let cut = Cut { most: 1 << 13, granule: 1, may_be_slow: !K::BUILT_IN };
+            return cpu.share(K::NAME, len, cut, &|ranges| {
+                for range in ranges {
+                    let arrays = [
+                        left.part::<L>(range.clone()),
+                        right.part::<R>(range.clone()),
+                        output.part::<O>(range.clone()),
+                        notes.part::<N>(range),
+                    ];
+                    // SAFETY: the arrays are borrowed, the outputs alone, and no other part has
+                    // these elements.
+                    unsafe { cpu.call::<K, zip::RawShape>(&common, zip::RawShape { arrays }) }
+                }
+            });
+        }
+        let bytes = left.bytes_to_move()
+            + right.bytes_to_move()
+            + output.bytes_to_move()
+            + notes.bytes_to_move();
+        for range in chunks(len, bytes, 1 << 31) {
+            let inputs = (left.stage(self, range.clone())?, right.stage(self, range.clone())?);
+            let outputs = (output.stage(self, range.clone())?, notes.stage(self, range.clone())?);
+            let shape = zip::RawShape {
+                arrays: [inputs.0.raw, inputs.1.raw, outputs.0.raw, outputs.1.raw],
+            };
+            let tasks = zip::tasks::<K>(range.len()) as u32;
+            let shared_bytes = zip::staging_bytes::<K>() as u32;
+            // SAFETY: the parts are on this card, of `K`'s types and one length, and aligned as
+            // allocations and `chunks` make them. The outputs are borrowed alone.
+            unsafe { self.launch::<K, _>(&common, shape, Work::Tasks { tasks, shared_bytes })? };
+            output.collect(outputs.0, range.clone())?;
+            notes.collect(outputs.1, range)?;
+        }
+        Ok(())
+    }
+
+    /// Runs a fold kernel on items that are counted from `first_index`, and adds to some totals.
+    pub fn fold<K: Fold>(
+        &self,
+        params: K::Params,
+        tables: impl ArraysOf<K::Tables>,
+        (left, right): (Input<K::Left>, Input<K::Right>),
+        first_index: u64,
+        totals: &mut Totals,
+    ) -> Result<()> {
+        let len = common_len(&[left.count(), right.count()])?;
+        let common = self.begin::<K, fold::RawShape>(params, &tables)?;
+        let gpu = match &self.backend {
+            Backend::Gpu(gpu, _) => gpu,
+            Backend::Cpu(cpu) => {
+                let (left, right) = (left.on_cpu(self)?, right.on_cpu(self)?);
+                let all = Mutex::new(Totals::default());
+                let cut =
+                    Cut { most: 1 << 16, granule: fold::granule::<K>(), may_be_slow: !K::BUILT_IN };
+                cpu.share(K::NAME, len, cut, &|ranges| {
+                    let (mut own, mut least) = (Totals::default(), [u64::MAX; 2]);
+                    for range in ranges {
+                        let part = fold::Part {
+                            first_index: first_index + range.start as u64,
+                            arrays: [
+                                left.part::<K::Left>(range.clone()),
+                                right.part::<K::Right>(range),
+                            ],
+                            words: RawSlice::of_mut(&mut own.words),
+                            least: RawSlice::of_mut(&mut least),
+                        };
+                        // SAFETY: the inputs are borrowed, and the sink is this thread's own.
+                        unsafe { cpu.call::<K, fold::RawShape>(&common, part) }
+                    }
+                    own.offer(least);
+                    all.lock().unwrap_or_else(PoisonError::into_inner).join(&own);
+                })?;
+                totals.join(&all.into_inner().unwrap_or_else(PoisonError::into_inner));
+                return Ok(());
+            }
+        };
+        // Kept between calls, since an allocation can take as long as folding a gigabyte.
+        let mut kept = self.fold_sink.lock().unwrap_or_else(PoisonError::into_inner);
+        let sink = match &mut *kept {
+            Some(sink) => sink,
+            none => none
+                .insert(self.zeros(OFFERS + 2 * WARPS_AT_ONCE * gpu.multiprocessors() as usize)?),
+        };
+        for range in chunks(len, left.bytes_to_move() + right.bytes_to_move(), fold::MOST_ITEMS) {
+            let inputs = (left.stage(self, range.clone())?, right.stage(self, range.clone())?);
+            sink.fill(OFFERS, 0)?;
+            let first_index = first_index + range.start as u64;
+            let shape = fold::RawShape {
+                arrays: [inputs.0.raw, inputs.1.raw],
+                sink: sink.raw_mut(self)?,
+                first_index,
+            };
+            let tasks = range.len().div_ceil(fold::batch::<K>(range.len())) as u32;
+            // SAFETY: as in `zip`. The kernel checks its indices into the sink.
+            unsafe { self.launch::<K, _>(&common, shape, Work::AtOnce(tasks))? };
+
+            // One copy is enough, unless very many warps made offers.
+            let mut words = vec![0; sink.len().min(OFFERS + 128)];
+            sink.read(&mut words)?;
+            let end = OFFERS + 2 * words[OFFERS - 1] as usize;
+            if end > words.len() {
+                words.resize(end, 0);
+                sink.read(&mut words)?;
+            }
+            totals.join_gpu::<K>(&words[..end]);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,88 @@
+//! The typed, safe launch of the strongest-terms shape.
+
+use super::reduction::Sink;
+use super::{Array, ArraysOf, Backend, Device, Work};
+use crate::Result;
+use crate::require;
+use samebits_kernels::shapes::strongest::{Extent, Part, RawShape, SPAN, Strongest};
+
+/// The results of the last [`Device::strongest`] into it. Reusing one spares allocations.
+pub struct Sums {
+    extent: Extent,
+    words: Array<u64>,
+    counts: Sink,
+    least: Sink,
+}
+
+impl Device {
+    /// Room for the results of strongest-terms launches.
+    pub fn sums(&self) -> Result<Sums> {
+        let (counts, least) = (Sink::new(self, 0)?, Sink::new(self, 1)?);
+        Ok(Sums { extent: Extent::default(), words: self.zeros(0)?, counts, least })
+    }
+
+    /// Runs a strongest-terms kernel, replacing the results in `into`.
+    pub fn strongest<K: Strongest>(
+        &self,
+        params: K::Params,
+        tables: impl ArraysOf<K::Tables>,
+        extent: Extent,
+        into: &mut Sums,
+    ) -> Result<()> {
+        let Extent { rows, columns, places, bins } = extent;
+        require!(
+            rows.max(columns) <= 1 << 30 && places <= 1 << 16,
+            "{extent:?} is too large for one launch"
+        );
+        let len = extent.spans() as usize * extent.words_per_span();
+        if into.words.len() < len {
+            into.words = self.zeros(len)?;
+        } else {
+            into.words.fill(len, 0)?;
+        }
+        into.counts.reset(self, bins as usize, 0)?;
+        into.least.reset(self, 1, u8::MAX)?;
+        into.extent = extent;
+        let [words, counts, least] =
+            [&mut into.words, &mut into.counts.array, &mut into.least.array]
+                .map(|array| array.raw_mut(self));
+        let shape = RawShape { extent, words: words?, counts: counts?, least: least? };
+        let common = self.begin::<K, RawShape>(params, &tables)?;
+
+        match &self.backend {
+            _ if columns == 0 => {}
+            Backend::Cpu(cpu) => cpu.one_by_one(K::NAME, extent.spans() as usize, &|span| {
+                // SAFETY: the arrays are borrowed alone. Each span comes once, and has its own words.
+                unsafe { cpu.call::<K, RawShape>(&common, Part { shape, span }) }
+            })?,
+            Backend::Gpu(..) => {
+                let work = Work::Tasks { tasks: extent.spans(), shared_bytes: 0 };
+                // SAFETY: the arrays are borrowed alone, and on this card.
+                unsafe { self.launch::<K, _>(&common, shape, work)? }
+            }
+        }
+        into.counts.fetch()?;
+        into.least.fetch()
+    }
+}
+
+impl Sums {
+    /// The histogram.
+    pub fn counts(&self) -> &[u64] {
+        &self.counts.copy
+    }
+
+    /// The least key; `u64::MAX` of no columns.
+    pub fn least(&self) -> u64 {
+        self.least.copy.first().copied().unwrap_or(u64::MAX)
+    }
+
+    /// Copies each column's key from the device.
+    pub fn keys(&self) -> Result<Vec<u64>> {
+        let per_span = self.extent.words_per_span();
+        let mut words = vec![0; self.extent.spans() as usize * per_span];
+        self.words.read(&mut words)?;
+        let keys = words.chunks(per_span).flat_map(|words| &words[..SPAN as usize]);
+        Ok(keys.copied().take(self.extent.columns as usize).collect())
+    }
+}

@@ -1,0 +1,257 @@
+//! A module of LLVM IR, with the few operations that the build needs.
+//!
+//! A [`Module`] owns everything in it, and only a method that takes it alone can delete anything.
+//! So a [`Value`], which borrows it, is always live. Every `unsafe` call here rests on that, and on
+//! a check of the value's kind where LLVM needs a particular one.
+
+mod api;
+mod value;
+
+pub use api::load;
+pub use value::{Kind, Opcode, Value};
+
+use api::*;
+use std::ffi::{CStr, CString, c_char};
+use std::ptr::{null, null_mut};
+use std::{iter, slice};
+
+/// What to make code for.
+pub struct Target<'a> {
+    pub triple: &'a str,
+    pub cpu: &'a str,
+    pub features: &'a str,
+}
+
+/// A module in a context of its own, so that each can be on another thread.
+pub struct Module {
+    context: Ref,
+    module: Ref,
+    machine: Ref,
+}
+
+fn c_string(text: &str) -> CString {
+    CString::new(text).expect("no name holds a NUL")
+}
+
+/// Turns the status and message that a call leaves into a result.
+///
+/// # Safety
+///
+/// If `call` returns other than 0, it must have stored a C string.
+unsafe fn checked(call: impl FnOnce(*mut *const c_char) -> i32) -> Result<(), String> {
+    let mut message = null();
+    match call(&mut message) {
+        0 => Ok(()),
+        // SAFETY: the caller's promise.
+        _ => Err(format!("LLVM: {}", unsafe { CStr::from_ptr(message) }.to_string_lossy())),
+    }
+}
+
+/// Copies and frees a memory buffer.
+///
+/// # Safety
+///
+/// It must be one, which is not used again.
+unsafe fn take_bytes(buffer: Ref) -> Vec<u8> {
+    // SAFETY: the caller's promise.
+    unsafe {
+        let start = LLVMGetBufferStart(buffer).cast::<u8>();
+        let bytes = slice::from_raw_parts(start, LLVMGetBufferSize(buffer)).to_vec();
+        LLVMDisposeMemoryBuffer(buffer);
+        bytes
+    }
+}
+
+impl Module {
+    /// Links some files of bitcode, which may have been compiled for another target.
+    pub fn link(files: &[Vec<u8>], target: &Target) -> Result<Self, String> {
+        const AGGRESSIVE: i32 = 3;
+        const POSITION_INDEPENDENT: i32 = 2;
+        let [triple, cpu, features] = [target.triple, target.cpu, target.features].map(c_string);
+        // SAFETY: each reference is used once LLVM has made it. Parsing takes over its buffer, and
+        // linking the module that it adds.
+        unsafe {
+            let mut back_end = null_mut();
+            checked(|message| LLVMGetTargetFromTriple(triple.as_ptr(), &mut back_end, message))?;
+            let machine = LLVMCreateTargetMachine(
+                back_end,
+                triple.as_ptr(),
+                cpu.as_ptr(),
+                features.as_ptr(),
+                AGGRESSIVE,
+                POSITION_INDEPENDENT,
+                0,
+            );
+            let mut all = Self { context: LLVMContextCreate(), module: null_mut(), machine };
+            for file in files {
+                let buffer = LLVMCreateMemoryBufferWithMemoryRangeCopy(
+                    file.as_ptr().cast(),
+                    file.len(),
+                    c"".as_ptr(),
+                );
+                let mut module = null_mut();
+                checked(|message| LLVMParseIRInContext(all.context, buffer, &mut module, message))?;
+                let earlier = std::mem::replace(&mut all.module, module);
+                // A declaration that nothing uses would make another file's function change its name.
+                all.run("strip-dead-prototypes")?;
+                if !earlier.is_null() && LLVMLinkModules2(module, earlier) != 0 {
+                    return Err("LLVM cannot link the kernels' bitcode".into());
+                }
+            }
+            if all.module.is_null() {
+                return Err("the compiler made no bitcode".into());
+            }
+            let layout = LLVMCreateTargetDataLayout(machine);
+            LLVMSetModuleDataLayout(all.module, layout);
+            LLVMDisposeTargetData(layout);
+            LLVMSetTarget(all.module, triple.as_ptr());
+            Ok(all)
+        }
+    }
+
+    /// The module as a file that [`link`](Self::link) reads, if it is well formed.
+    pub fn bitcode(&self) -> Result<Vec<u8>, String> {
+        const RETURN_STATUS: i32 = 2;
+        // SAFETY: see the module.
+        unsafe {
+            checked(|message| LLVMVerifyModule(self.module, RETURN_STATUS, message))?;
+            Ok(take_bytes(LLVMWriteBitcodeToMemoryBuffer(self.module)))
+        }
+    }
+
+    /// The functions, and the declarations of those that are elsewhere.
+    pub fn functions(&self) -> impl Iterator<Item = Value<'_>> {
+        // SAFETY: see the module.
+        unsafe { self.list(LLVMGetFirstFunction(self.module), LLVMGetNextFunction) }
+    }
+
+    /// The same for statics and constants.
+    pub fn variables(&self) -> impl Iterator<Item = Value<'_>> {
+        // SAFETY: see the module.
+        unsafe { self.list(LLVMGetFirstGlobal(self.module), LLVMGetNextGlobal) }
+    }
+
+    /// Every function's instructions.
+    pub fn instructions(&self) -> impl Iterator<Item = Value<'_>> {
+        self.functions().flat_map(Value::instructions)
+    }
+
+    /// The function or variable of a name.
+    pub fn get(&self, name: &str) -> Option<Value<'_>> {
+        self.functions().chain(self.variables()).find(|value| value.name() == name)
+    }
+
+    /// # Safety
+    ///
+    /// `first` must be null or a value of this module, whose list `next` follows.
+    unsafe fn list(
+        &self,
+        first: Ref,
+        next: unsafe fn(Ref) -> Ref,
+    ) -> impl Iterator<Item = Value<'_>> {
+        // SAFETY: the caller's promise.
+        unsafe { follow(first, next).map(|raw| Value::new(self, raw)) }
+    }
+
+    /// Exports a C string.
+    pub fn add_text(&self, name: &str, text: &[u8]) {
+        // SAFETY: see the module.
+        unsafe {
+            let value =
+                LLVMConstStringInContext2(self.context, text.as_ptr().cast(), text.len(), 0);
+            let global = LLVMAddGlobal(self.module, LLVMTypeOf(value), c_string(name).as_ptr());
+            LLVMSetInitializer(global, value);
+            LLVMSetGlobalConstant(global, 1);
+        }
+    }
+
+    /// Deletes all that the named functions and variables do not need, and exports only those.
+    pub fn keep_only(&mut self, is_kept: impl Fn(&str) -> bool) -> Result<(), String> {
+        for value in self.functions().chain(self.variables()).filter(|value| value.is_defined()) {
+            if value.name().starts_with("llvm.") {
+                // A list of `#[used]` statics, which under this name would keep them.
+                value.rename("unused");
+            }
+            if !is_kept(&value.name()) {
+                value.make_internal();
+            }
+        }
+        self.run("globaldce")
+    }
+
+    /// Runs a pipeline of passes, written as for LLVM's `opt`.
+    pub fn run(&mut self, passes: &str) -> Result<(), String> {
+        // SAFETY: no value is borrowed. An error is consumed in taking its message.
+        unsafe {
+            let options = LLVMCreatePassBuilderOptions();
+            LLVMPassBuilderOptionsSetSLPVectorization(options, 1);
+            let error =
+                LLVMRunPasses(self.module, c_string(passes).as_ptr(), self.machine, options);
+            LLVMDisposePassBuilderOptions(options);
+            checked(|message| {
+                if !error.is_null() {
+                    *message = LLVMGetErrorMessage(error);
+                }
+                (!error.is_null()).into()
+            })
+        }
+    }
+
+    /// Deletes the line tables.
+    pub fn strip(&mut self) {
+        // SAFETY: no value is borrowed.
+        unsafe { LLVMStripModuleDebugInfo(self.module) };
+    }
+
+    /// Deletes what `global_asm!` declared.
+    pub fn clear_assembly(&mut self) {
+        // SAFETY: see the module.
+        unsafe { LLVMSetModuleInlineAsm2(self.module, c"".as_ptr(), 0) }
+    }
+
+    /// The target's assembly language.
+    pub fn into_assembly(self) -> Result<String, String> {
+        String::from_utf8(self.emit(0)?).map_err(|error| error.to_string())
+    }
+
+    /// An object file.
+    pub fn into_object(self) -> Result<Vec<u8>, String> {
+        self.emit(1)
+    }
+
+    fn emit(self, kind: i32) -> Result<Vec<u8>, String> {
+        let mut buffer = null_mut();
+        // SAFETY: no value is borrowed, and the buffer is made unless the call fails.
+        unsafe {
+            checked(|message| {
+                LLVMTargetMachineEmitToMemoryBuffer(
+                    self.machine,
+                    self.module,
+                    kind,
+                    message,
+                    &mut buffer,
+                )
+            })?;
+            Ok(take_bytes(buffer))
+        }
+    }
+}
+
+impl Drop for Module {
+    fn drop(&mut self) {
+        // SAFETY: they are this module's own, and the context deletes the module.
+        unsafe {
+            LLVMContextDispose(self.context);
+            LLVMDisposeTargetMachine(self.machine);
+        }
+    }
+}
+
+/// # Safety
+///
+/// `first` must be null or on a list that `next` follows, and that stays while the iterator is used.
+unsafe fn follow(first: Ref, next: unsafe fn(Ref) -> Ref) -> impl Iterator<Item = Ref> {
+    let present = |raw: Ref| (!raw.is_null()).then_some(raw);
+    // SAFETY: the caller's promise.
+    iter::successors(present(first), move |&raw| present(unsafe { next(raw) }))
+}

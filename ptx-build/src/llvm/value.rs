@@ -1,0 +1,331 @@
+//! A function, variable, instruction or constant of a [`Module`].
+
+use super::api::*;
+use super::{Module, c_string, follow};
+use std::ffi::{CStr, c_char};
+use std::path::{Path, PathBuf};
+use std::slice;
+
+/// The index of a function's own attributes, as against its arguments'.
+const WHOLE_FUNCTION: u32 = u32::MAX;
+
+/// The kinds of value that the build tells apart.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    Function,
+    Variable,
+    InlineAssembly,
+    Instruction(Opcode),
+    Other,
+}
+
+/// The same for instructions.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Opcode {
+    FloatRemainder,
+    UnsignedToFloat,
+    SignedToFloat,
+    FloatCompare,
+    Call,
+    Select,
+    Other,
+}
+
+#[derive(Clone, Copy)]
+pub struct Value<'m> {
+    module: &'m Module,
+    raw: Ref,
+}
+
+/// # Safety
+///
+/// `start` must be null, or hold `len` bytes.
+unsafe fn bytes(start: *const c_char, len: usize) -> Vec<u8> {
+    // SAFETY: the caller's promise.
+    if start.is_null() {
+        vec![]
+    } else {
+        unsafe { slice::from_raw_parts(start.cast(), len) }.to_vec()
+    }
+}
+
+impl<'m> Value<'m> {
+    /// # Safety
+    ///
+    /// `raw` must be a value of that module.
+    pub(super) unsafe fn new(module: &'m Module, raw: Ref) -> Self {
+        Self { module, raw }
+    }
+
+    /// The same for no other value.
+    pub fn id(self) -> usize {
+        self.raw.addr()
+    }
+
+    /// The numbers are those of `LLVMValueKind` and `LLVMOpcode`, which the C interface keeps fixed.
+    pub fn kind(self) -> Kind {
+        // SAFETY: any value has a kind, and an opcode of 0 unless it is an instruction.
+        match unsafe { (LLVMGetValueKind(self.raw), LLVMGetInstructionOpcode(self.raw)) } {
+            (5, 0) => Kind::Function,
+            (8, 0) => Kind::Variable,
+            (23, 0) => Kind::InlineAssembly,
+            (_, 0) => Kind::Other,
+            (_, 19) => Kind::Instruction(Opcode::FloatRemainder),
+            (_, 35) => Kind::Instruction(Opcode::UnsignedToFloat),
+            (_, 36) => Kind::Instruction(Opcode::SignedToFloat),
+            (_, 43) => Kind::Instruction(Opcode::FloatCompare),
+            (_, 45) => Kind::Instruction(Opcode::Call),
+            (_, 46) => Kind::Instruction(Opcode::Select),
+            _ => Kind::Instruction(Opcode::Other),
+        }
+    }
+
+    fn is_global(self) -> bool {
+        matches!(self.kind(), Kind::Function | Kind::Variable)
+    }
+
+    /// Its symbol, or nothing.
+    pub fn name(self) -> String {
+        let mut len = 0;
+        // SAFETY: any value has a name, of the length that LLVM stores.
+        let name = unsafe { bytes(LLVMGetValueName2(self.raw, &mut len), len) };
+        String::from_utf8_lossy(&name).into()
+    }
+
+    /// Its path in Rust.
+    pub fn path(self) -> String {
+        format!("{:#}", rustc_demangle::demangle(&self.name()))
+    }
+
+    /// If the name is taken, LLVM adds a number to it.
+    pub fn rename(self, name: &str) {
+        assert!(self.is_global());
+        // SAFETY: a global can have any name.
+        unsafe { LLVMSetValueName2(self.raw, name.as_ptr().cast(), name.len()) }
+    }
+
+    /// Its type as IR writes it, such as `i128` or `<4 x double>`.
+    pub fn type_name(self) -> String {
+        // SAFETY: any value has a type. The text is freed once it is copied.
+        unsafe {
+            let text = LLVMPrintTypeToString(LLVMTypeOf(self.raw));
+            let name = CStr::from_ptr(text).to_string_lossy().into();
+            LLVMDisposeMessage(text);
+            name
+        }
+    }
+
+    /// Whether it is `asm!` with instructions in it, which that of `black_box` is not.
+    pub fn has_assembly(self) -> bool {
+        let mut len = 0;
+        if self.kind() == Kind::InlineAssembly {
+            // SAFETY: it is inline assembly.
+            unsafe { LLVMGetInlineAsmAsmString(self.raw, &mut len) };
+        }
+        len > 0
+    }
+
+    /// Whether it is a number, an address or the like that is fixed before the program runs.
+    pub fn is_constant(self) -> bool {
+        // SAFETY: any value can be asked.
+        unsafe { LLVMIsConstant(self.raw) != 0 }
+    }
+
+    /// Whether it is a function or variable whose definition is in the module.
+    pub fn is_defined(self) -> bool {
+        // SAFETY: only a global is asked.
+        self.is_global() && unsafe { LLVMIsDeclaration(self.raw) == 0 }
+    }
+
+    /// Whether it is a variable that can be written.
+    pub fn is_mutable(self) -> bool {
+        // SAFETY: only a variable is asked.
+        self.kind() == Kind::Variable && unsafe { LLVMIsGlobalConstant(self.raw) == 0 }
+    }
+
+    pub(super) fn make_internal(self) {
+        const INTERNAL: i32 = 8;
+        assert!(self.is_defined());
+        // SAFETY: it is a global.
+        unsafe { LLVMSetLinkage(self.raw, INTERNAL) }
+    }
+
+    /// Makes the declaration of a `bool` static into a constant.
+    pub fn define(self, value: bool) {
+        assert!(self.kind() == Kind::Variable);
+        // SAFETY: it is a variable, which rustc declares as an integer.
+        unsafe {
+            LLVMSetInitializer(
+                self.raw,
+                LLVMConstInt(LLVMGlobalGetValueType(self.raw), value.into(), 0),
+            );
+            LLVMSetGlobalConstant(self.raw, 1);
+        }
+        self.make_internal();
+    }
+
+    /// The value of a `u64` static, which rustc writes as bytes.
+    pub fn as_u64(self) -> Option<u64> {
+        const ARRAY_OF_NUMBERS: i32 = 16;
+        let (initial, mut len) = (self.operands().next()?.raw, 0);
+        // SAFETY: only such an array is asked for its bytes.
+        let bytes = unsafe {
+            (LLVMGetValueKind(initial) == ARRAY_OF_NUMBERS)
+                .then(|| bytes(LLVMGetAsString(initial, &mut len), len))
+        };
+        Some(u64::from_le_bytes(bytes?.try_into().ok()?))
+    }
+
+    /// A function's instructions. Any other value has none.
+    pub fn instructions(self) -> impl Iterator<Item = Self> {
+        let function = (self.kind() == Kind::Function).then_some(self.raw);
+        // SAFETY: these are a function's lists of blocks, and a block's of instructions.
+        function.into_iter().flat_map(move |function| unsafe {
+            follow(LLVMGetFirstBasicBlock(function), LLVMGetNextBasicBlock).flat_map(move |block| {
+                self.module.list(LLVMGetFirstInstruction(block), LLVMGetNextInstruction)
+            })
+        })
+    }
+
+    /// What an instruction or constant is made from, or a variable's initial value. A call's last
+    /// operand is the function.
+    pub fn operands(self) -> impl DoubleEndedIterator<Item = Self> {
+        // SAFETY: only a value that has operands is asked for them, by indices under their count.
+        unsafe {
+            let count =
+                if LLVMIsAUser(self.raw).is_null() { 0 } else { LLVMGetNumOperands(self.raw) };
+            (0..count as u32)
+                .map(move |index| Self::new(self.module, LLVMGetOperand(self.raw, index)))
+        }
+    }
+
+    /// Replaces one of an instruction's operands with another value of its type.
+    pub fn set_operand(self, index: usize, value: Self) {
+        assert!(matches!(self.kind(), Kind::Instruction(_)));
+        assert!(self.operands().nth(index).is_some_and(|old| old.raw_type() == value.raw_type()));
+        // SAFETY: the assertions.
+        unsafe { LLVMSetOperand(self.raw, index as u32, value.raw) }
+    }
+
+    fn raw_type(self) -> Ref {
+        // SAFETY: any value has a type.
+        unsafe { LLVMTypeOf(self.raw) }
+    }
+
+    /// The function of a name and type, which is declared if the module lacks it.
+    fn function(self, name: &str, kind: Ref) -> Self {
+        let (module, symbol) = (self.module.module, c_string(name));
+        // SAFETY: `kind` is a function's type, from the two callers.
+        unsafe {
+            let found = LLVMGetNamedFunction(module, symbol.as_ptr());
+            let raw = if found.is_null() {
+                LLVMAddFunction(module, symbol.as_ptr(), kind)
+            } else {
+                found
+            };
+            assert!(LLVMGlobalGetValueType(raw) == kind, "`{name}` has another type");
+            Self::new(self.module, raw)
+        }
+    }
+
+    /// Makes a call go to another function of the same type.
+    pub fn redirect(self, name: &str) {
+        assert!(self.kind() == Kind::Instruction(Opcode::Call));
+        // SAFETY: it is a call.
+        let kind = unsafe { LLVMGetCalledFunctionType(self.raw) };
+        self.set_operand(self.operands().count() - 1, self.function(name, kind));
+    }
+
+    /// Adds a call before this instruction, to a function whose result has this one's type.
+    pub fn call_before(self, name: &str, arguments: &[Self]) -> Self {
+        assert!(matches!(self.kind(), Kind::Instruction(_)));
+        let types: Vec<Ref> = arguments.iter().map(|value| value.raw_type()).collect();
+        let values: Vec<Ref> = arguments.iter().map(|value| value.raw).collect();
+        let count = values.len() as u32;
+        // SAFETY: it is an instruction, and the function's type is made from the arguments'.
+        unsafe {
+            let kind = LLVMFunctionType(self.raw_type(), types.as_ptr(), count, 0);
+            let builder = LLVMCreateBuilderInContext(self.module.context);
+            LLVMPositionBuilderBefore(builder, self.raw);
+            let function = self.function(name, kind).raw;
+            let call =
+                LLVMBuildCall2(builder, kind, function, values.as_ptr(), count, c"".as_ptr());
+            LLVMDisposeBuilder(builder);
+            Self::new(self.module, call)
+        }
+    }
+
+    /// Makes all that used this instruction use a call with its operands. Optimising then deletes it.
+    pub fn replace_with_call(self, name: &str) {
+        let call = self.call_before(name, &self.operands().collect::<Vec<_>>());
+        // SAFETY: the call has this value's type.
+        unsafe { LLVMReplaceAllUsesWith(self.raw, call.raw) }
+    }
+
+    /// Takes away any licence to ignore NaN or a zero's sign, to fuse or to reorder.
+    pub fn clear_fast_math(self) {
+        // SAFETY: only an instruction that can have the flags is given them.
+        unsafe {
+            if matches!(self.kind(), Kind::Instruction(_))
+                && LLVMCanValueUseFastMathFlags(self.raw) != 0
+            {
+                LLVMSetFastMathFlags(self.raw, 0);
+            }
+        }
+    }
+
+    /// Where in the source an instruction is from.
+    pub fn place(self) -> Option<(PathBuf, u32)> {
+        matches!(self.kind(), Kind::Instruction(_)).then_some(())?;
+        // SAFETY: it is an instruction, and each text has the length that LLVM stores.
+        unsafe {
+            let [folder, file] = [LLVMGetDebugLocDirectory, LLVMGetDebugLocFilename].map(|get| {
+                let mut len = 0;
+                let start = get(self.raw, &mut len);
+                String::from_utf8_lossy(&bytes(start, len as usize)).into_owned()
+            });
+            let line = LLVMGetDebugLocLine(self.raw);
+            (line != 0).then(|| (Path::new(&folder).join(file), line))
+        }
+    }
+
+    /// Removes one of LLVM's own attributes, such as `nounwind`, from a function or a call.
+    pub fn remove_attribute(self, name: &str) {
+        // SAFETY: each kind of value goes to the function for it.
+        unsafe {
+            let attribute = LLVMGetEnumAttributeKindForName(name.as_ptr().cast(), name.len());
+            match self.kind() {
+                Kind::Function => {
+                    LLVMRemoveEnumAttributeAtIndex(self.raw, WHOLE_FUNCTION, attribute)
+                }
+                Kind::Instruction(Opcode::Call) => {
+                    LLVMRemoveCallSiteEnumAttribute(self.raw, WHOLE_FUNCTION, attribute)
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Gives a function some attributes that are text, and tables for unwinding through it.
+    pub fn set_attributes(self, attributes: &[(&str, &str)]) {
+        const ASYNCHRONOUS: u64 = 2;
+        assert!(self.kind() == Kind::Function);
+        let context = self.module.context;
+        // SAFETY: it is a function, and each text goes with its length.
+        unsafe {
+            let tables = LLVMGetEnumAttributeKindForName(c"uwtable".as_ptr(), "uwtable".len());
+            let texts = attributes.iter().map(|(key, value)| {
+                LLVMCreateStringAttribute(
+                    context,
+                    key.as_ptr().cast(),
+                    key.len() as u32,
+                    value.as_ptr().cast(),
+                    value.len() as u32,
+                )
+            });
+            for attribute in texts.chain([LLVMCreateEnumAttribute(context, tables, ASYNCHRONOUS)]) {
+                LLVMAddAttributeAtIndex(self.raw, WHOLE_FUNCTION, attribute);
+            }
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! What a kernel must not reach, because no build could give it the same meaning on every device.
+
+use crate::llvm::{Kind, Value};
+use std::collections::{HashSet, VecDeque};
+use std::path::Path;
+
+/// The intrinsics that a back end may compute in its own way, or leave to the platform's library.
+const INEXACT: [&str; 19] = [
+    "sin", "cos", "tan", "sincos", "asin", "acos", "atan", "atan2", "sinh", "cosh", "tanh", "exp",
+    "exp2", "exp10", "log", "log2", "log10", "pow", "fmuladd",
+];
+
+/// Follows the entries of one device to all that they can reach.
+pub struct Search<'a> {
+    /// The GPU's entries may have that device's own instructions, since their shapes do.
+    is_gpu: bool,
+    /// The folder of the kernels' package.
+    package: &'a Path,
+    /// The values that are known to lead to no fault, or are being followed.
+    seen: HashSet<usize>,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(is_gpu: bool, package: &'a Path) -> Self {
+        Self { is_gpu, package, seen: HashSet::new() }
+    }
+
+    /// Why a kernel is refused, with the package's last line on the way from the entry to the cause.
+    pub fn refusal(&mut self, entry: Value) -> Option<String> {
+        let mut queue = VecDeque::from([(entry, String::new())]);
+        while let Some((value, at)) = queue.pop_front() {
+            if let Some(why) = fault(value, self.is_gpu, &at) {
+                self.seen.clear();
+                return Some(why);
+            }
+            // Our panic handler has a part for each device.
+            if value.path().ends_with("rust_begin_unwind") {
+                continue;
+            }
+            for user in value.instructions().chain([value]) {
+                for used in user.operands().filter(|used| used.is_constant() || used.has_assembly())
+                {
+                    if self.seen.insert(used.id()) {
+                        let own = user.place().filter(|(file, _)| file.starts_with(self.package));
+                        let own = own.map(|(file, line)| format!(" at {}:{line}", file.display()));
+                        queue.push_back((used, own.unwrap_or_else(|| at.clone())));
+                    }
+                }
+            }
+        }
+        None
+    }
+}
+
+/// The words for what is wrong with a value. `at` says where it is used.
+fn fault(value: Value, is_gpu_entry: bool, at: &str) -> Option<String> {
+    const PLAIN_RUST: &str = "Write it in plain Rust, or take it from `samebits_kernels::math`";
+    let path = match value.kind() {
+        _ if value.has_assembly() && !is_gpu_entry => {
+            return Some(format!("uses `asm!`{at}, which only one device can run. {PLAIN_RUST}"));
+        }
+        Kind::Function | Kind::Variable => value.path(),
+        _ => return None,
+    };
+    let intrinsic = path.strip_prefix("llvm.").and_then(|rest| rest.split('.').next());
+    Some(match intrinsic {
+        Some(name) if INEXACT.contains(&name) || name == "nvvm" && !is_gpu_entry => {
+            format!("uses `{path}`{at}, which differs between devices. {PLAIN_RUST}")
+        }
+        Some(_) => return None,
+        // Ours are set by the build. No logger can be installed in a kernel, so `log` is just off.
+        None if path.starts_with("SAMEBITS_") || path.starts_with("log::") => return None,
+        None if path == "samebits_allocate" => format!(
+            "allocates memory{at}, which a kernel cannot. Use an array of a fixed size, or pass the \
+             data as a table, `&[T]`"
+        ),
+        None if !value.is_defined() => {
+            format!("uses `{path}`{at}, which is outside Rust and so not on the GPU. {PLAIN_RUST}")
+        }
+        None if value.is_mutable() => format!(
+            "uses the static `{path}`{at}, which can change. Each device would have its own copy, \
+             and items run in no fixed order. Pass a setting as a #[param], and count with \
+             #[kernel(sum)] or #[kernel(histogram = N)]"
+        ),
+        None => return None,
+    })
+}

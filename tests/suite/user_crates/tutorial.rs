@@ -1,0 +1,84 @@
+//! The tutorial's crate, built from the page itself.
+
+use crate::support::{Package, Suite};
+use anyhow::{Result, ensure};
+use samebits::Device;
+use std::collections::{BTreeMap, BTreeSet};
+
+pub fn register(suite: &mut Suite) {
+    suite.once(the_crate_is_light_and_runs);
+    suite.once(the_crate_works_through_samebits);
+}
+
+/// Each block of code that follows a file's name, joined by file.
+fn files() -> BTreeMap<&'static str, String> {
+    let parts: Vec<&str> = include_str!("../../../docs/tutorial.md").split("```").collect();
+    let mut files = BTreeMap::<_, String>::new();
+    for [before, code] in parts.as_chunks().0 {
+        let name = before
+            .trim_end()
+            .lines()
+            .last()
+            .and_then(|line| line.strip_prefix('`')?.strip_suffix('`'));
+        if let (Some(name), Some((_, code))) = (name, code.split_once('\n')) {
+            *files.entry(name).or_default() += code;
+        }
+    }
+    files
+}
+
+/// The page's package. Each test gives it a name of its own, since they share a target folder.
+pub fn package(name: &str) -> Result<Package> {
+    let (package, mut files) = (Package::new()?, files());
+    let manifest = files["Cargo.toml"].replace("\"my-kernels\"", &format!("{name:?}"));
+    files.insert("Cargo.toml", manifest + "[lib]\nname = \"my_kernels\"\n");
+    files.iter().try_for_each(|(name, text)| package.write(name, text))?;
+    Ok(package)
+}
+
+fn the_crate_is_light_and_runs() -> Result<()> {
+    let package = package("my-kernels")?;
+    let tree = package.run("tree --edges normal,build --prefix none --no-dedupe")?.stdout;
+    let crates = tree.lines().collect::<BTreeSet<_>>().len();
+    ensure!(crates <= 60, "it builds {crates} crates");
+
+    let device = Device::gpu(0).unwrap_or(Device::cpu());
+    let ran = package.run("run")?;
+    ensure!(ran.stdout.starts_with(&format!("{device}: -0.7357588823428847\n")), "{ran:?}");
+    let verdict =
+        if device.is_gpu() { "the same bits as on cpu" } else { "nothing to compare with" };
+    ensure!(ran.stdout.contains(verdict), "{ran:?}");
+    ensure!(package.run("run --example more")?.stdout == format!("all right on {device}\n"));
+    package.run("build --example speed").map(drop)
+}
+
+/// A crate may depend on `samebits` in place of `samebits-device`, as the first release's page has it.
+fn the_crate_works_through_samebits() -> Result<()> {
+    let package = package("through-samebits")?;
+    let manifest = package.folder.text("Cargo.toml")?;
+    package.write(
+        "Cargo.toml",
+        &manifest.replace("samebits-device =", "samebits =").replace("/host/device", "/host"),
+    )?;
+    package.write("src/main.rs", THROUGH_SAMEBITS)?;
+    let ran = package.run("run")?;
+    ensure!(
+        ran.stdout == "-0.7357588823428847 None\n" && ran.stderr.contains("compared nothing"),
+        "{ran:?}"
+    );
+    Ok(())
+}
+
+const THROUGH_SAMEBITS: &str = r#"use my_kernels::*;
+    use samebits::{Device, Error, device::InstructionSet, kernels::DVec3};
+
+    fn main() -> samebits::Result<()> {
+        let cpu = Device::cpu_with(InstructionSet::Baseline, 1)?;
+        let (bodies, mut each) = ([Body { position: DVec3::Y, mass: 2.0 }], cpu.zeros(1)?);
+        cpu.run::<Potential>(DVec3::ZERO, (), (&bodies,), &mut each)?;
+        let result = cpu.run::<MassOf>((), (cpu.upload(&bodies)?,), (&[1],), &mut [0.0]);
+        assert!(matches!(result, Err(Error::KernelPanic("mass_of"))));
+        let difference = samebits::compare::<Potential>([&cpu, &cpu], DVec3::ZERO, (), (&bodies,))?;
+        println!("{} {difference:?}", samebits::arrays::sum(&cpu, &each)?);
+        Ok(())
+    }"#;

@@ -1,0 +1,9 @@
+//! A kernel for each way in which safe Rust could give other bits on another device.
+
+#![no_std]
+
+pub mod algebra;
+pub mod language;
+pub mod libraries;
+pub mod shapes;
+pub mod work;

@@ -221,16 +221,17 @@ pub fn exit() -> ! {
 #[cfg(own_kernels)]
 unsafe extern "C" {
     safe static SAMEBITS_ON_GPU: bool;
-    safe static SAMEBITS_IS_SHORT: bool;
+    safe static SAMEBITS_INSTRUCTIONS: u32;
 }
 
-/// Whether the kernel that is being compiled has few enough instructions to be unrolled.
+/// The instructions of LLVM IR in the entry that is being compiled, when nothing in it is unrolled.
+/// It is `u32::MAX` if they are more than 1000, and 0 for a built-in kernel.
 #[inline(always)]
-pub fn kernel_is_short() -> bool {
+pub fn instructions() -> u32 {
     #[cfg(own_kernels)]
-    return SAMEBITS_IS_SHORT;
+    return SAMEBITS_INSTRUCTIONS;
     #[cfg(not(own_kernels))]
-    return true;
+    return 0;
 }
 
 /// On a GPU this ends the thread. A trap would poison the context for every other user in the process.

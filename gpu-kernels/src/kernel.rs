@@ -226,7 +226,7 @@ macro_rules! tables {
 
         impl<$($type: Shared),*> Tables for ($($type,)*) {
             type Slices<'a> = ($(&'a [$type],)*);
-            const LAYOUT: u64 = layout::combine(&[$(<$type as Shared>::LAYOUT),*]);
+            const LAYOUT: u64 = layout::combine(&[$(layout::of::<$type>()),*]);
 
             #[inline(always)]
             #[allow(clippy::unused_unit, reason = "the empty tuple")]

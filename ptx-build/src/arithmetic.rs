@@ -1,6 +1,7 @@
 //! Rewrites the operations on which the devices' back ends would disagree, fail or be slow.
 
-use crate::llvm::{Kind, Module, Opcode, Value};
+use crate::llvm::{Callee, Kind, Module, Opcode, Value};
+use std::collections::HashSet;
 
 /// The functions of the `libm` crate whose results IEEE 754 fixes, and which every device has as an
 /// instruction. glam and nalgebra take their square roots from there, in software.
@@ -12,31 +13,28 @@ const EXACT: [&str; 6] = ["sqrt", "fma", "floor", "ceil", "trunc", "rint"];
 pub fn pin_down(module: &Module) {
     for instruction in module.instructions().collect::<Vec<_>>() {
         instruction.clear_fast_math();
-        let Kind::Instruction(opcode) = instruction.kind() else { continue };
-        let last = || instruction.operands().next_back().expect("it has an operand");
-        let [suffix, mode] = match opcode {
-            Opcode::Call => {
-                substitute(last()).inspect(|name| instruction.redirect(name));
-                continue;
-            }
-            Opcode::FloatRemainder | Opcode::SignedToFloat | Opcode::UnsignedToFloat => {
-                if instruction.type_name() == "float" {
-                    ["f", "sf"]
-                } else {
-                    ["", "df"]
-                }
-            }
-            _ => continue,
-        };
-        match opcode {
-            // The GPU's back end computes x − trunc(x / y) · y, which is inexact.
-            Opcode::FloatRemainder => instruction.replace_with_call(&format!("fmod{suffix}")),
-            _ if last().type_name() != "i128" => {}
-            // On these it stops with an internal error.
-            Opcode::SignedToFloat => instruction.replace_with_call(&format!("__floatti{mode}")),
-            _ => instruction.replace_with_call(&format!("__floatunti{mode}")),
+        if let Some(name) = instruction.callee().and_then(substitute) {
+            instruction.redirect(&name);
+        } else if let Some(name) = routine_for(instruction) {
+            instruction.replace_with_call(Callee::Function(name));
         }
     }
+}
+
+/// What to call in place of an instruction.
+fn routine_for(instruction: Value) -> Option<&'static str> {
+    let is_wide = || instruction.operands().all(|from| from.type_name() == "i128");
+    let [single, double] = match instruction.kind() {
+        // The GPU's back end computes x − trunc(x / y) · y, which is inexact.
+        Kind::Instruction(Opcode::FloatRemainder) => ["fmodf", "fmod"],
+        // On these it stops with an internal error.
+        Kind::Instruction(Opcode::SignedToFloat) if is_wide() => ["__floattisf", "__floattidf"],
+        Kind::Instruction(Opcode::UnsignedToFloat) if is_wide() => {
+            ["__floatuntisf", "__floatuntidf"]
+        }
+        _ => return None,
+    };
+    Some(if instruction.type_name() == "float" { single } else { double })
 }
 
 /// What to call in place of a function.
@@ -94,8 +92,54 @@ pub fn guard_selects(module: &Module) {
             let kind = kind.replace('<', "v").replace(" x ", "").replace('>', "");
             select.set_operand(
                 index,
-                select.call_before(&format!("llvm.arithmetic.fence.{kind}"), &[variable]),
+                select.call_before(
+                    Callee::Function(&format!("llvm.arithmetic.fence.{kind}")),
+                    &[variable],
+                ),
             );
         }
+    }
+}
+
+/// After optimising for the GPU: makes `-x`, `abs` and `copysign` change nothing but the sign bit.
+///
+/// Rust promises that of a NaN too, for which the GPU's instructions give any NaN. They stay where only
+/// arithmetic uses the result, since there they are free.
+pub fn keep_nan_bits(module: &Module) {
+    let intrinsic = |value: Value| {
+        Some(value.callee()?.name().strip_prefix("llvm.")?.split('.').next()?.to_owned())
+    };
+    let is_arithmetic = |user: &Value| {
+        matches!(user.kind(), Kind::Instruction(Opcode::FloatArithmetic | Opcode::FloatCompare))
+            || intrinsic(*user)
+                .is_some_and(|name| EXACT.contains(&&*name) || name.ends_with("imumnum"))
+    };
+    let others = module.instructions().filter(|user| !is_arithmetic(user));
+    let seen_as_bits: HashSet<usize> = others.flat_map(Value::operands).map(Value::id).collect();
+    for value in
+        module.instructions().filter(|value| seen_as_bits.contains(&value.id())).collect::<Vec<_>>()
+    {
+        let (text, operands) = match intrinsic(value).as_deref() {
+            _ if value.kind() == Kind::Instruction(Opcode::FloatNegation) => {
+                ("xor.bN $0, $1, SIGN;", 1)
+            }
+            Some("fabs") => ("and.bN $0, $1, REST;", 1),
+            Some("copysign") => {
+                ("{ .reg .bN s; and.bN s, $2, SIGN; and.bN $0, $1, REST; or.bN $0, $0, s; }", 2)
+            }
+            _ => continue,
+        };
+        let (bits, register) = match &*value.type_name() {
+            "double" => (64, "d"),
+            "float" => (32, "f"),
+            _ => continue,
+        };
+        let sign = 1u64 << (bits - 1);
+        let text = text
+            .replace(".bN", &format!(".b{bits}"))
+            .replace("SIGN", &format!("{sign:#x}"))
+            .replace("REST", &format!("{:#x}", sign - 1));
+        let constraints = format!("={}", vec![register; operands + 1].join(","));
+        value.replace_with_call(Callee::Assembly { text: &text, constraints: &constraints });
     }
 }

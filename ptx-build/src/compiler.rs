@@ -111,6 +111,7 @@ impl Compiler<'_> {
             .arg(self.manifest)
             .arg("--target-dir")
             .arg(self.target_folder);
+        command.env("CARGO_BUILD_BUILD_DIR", self.target_folder);
         // Unlocks the unstable target on a stable compiler, for this command alone.
         command.env("RUSTC_BOOTSTRAP", "1");
         let outer = env::var("CARGO_ENCODED_RUSTFLAGS").unwrap_or_default();

@@ -1,6 +1,6 @@
 //! All that the kernels were built from, so that they are never stale.
 
-use crate::{Compiler, files_in, run};
+use crate::{Compiler, run};
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -34,15 +34,25 @@ pub fn files(compiler: &Compiler, archive: &Path) -> BTreeSet<PathBuf> {
 
 /// The environment variables that `env!`, `option_env!` or a build script has read.
 pub fn variables(compiler: &Compiler) -> BTreeSet<String> {
-    let folder = compiler.output_folder();
-    let of_scripts = folder.join("build").read_dir().into_iter().flatten().flatten();
-    let records = files_in(&folder.join("deps"), "d")
-        .chain(of_scripts.map(|script| script.path().join("output")));
+    // rustc's lists of inputs, and what the build scripts printed, wherever this cargo keeps them.
+    let (mut paths, mut records) = (vec![compiler.output_folder()], Vec::new());
+    while let Some(path) = paths.pop() {
+        paths.extend(path.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()));
+        if path.extension().is_some_and(|kind| kind == "d")
+            || path.ends_with("output")
+            || path.ends_with("stdout")
+        {
+            records.push(path);
+        }
+    }
     let name = |line: &str| {
         let marks = ["# env-dep:", "cargo:rerun-if-env-changed=", "cargo::rerun-if-env-changed="];
         Some(marks.iter().find_map(|mark| line.strip_prefix(mark))?.split('=').next()?.to_owned())
     };
-    records.flat_map(|path| text_of(path).lines().filter_map(name).collect::<Vec<_>>()).collect()
+    records
+        .into_iter()
+        .flat_map(|path| text_of(path).lines().filter_map(name).collect::<Vec<_>>())
+        .collect()
 }
 
 /// A line for each of the kernels' direct dependencies on a path or in git: its name, and the features

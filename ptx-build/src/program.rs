@@ -6,9 +6,10 @@ use crate::refusals::Search;
 use std::path::Path;
 use std::slice;
 
-const GPU: Target = Target { triple: "nvptx64-nvidia-cuda", cpu: "sm_70", features: "" };
-/// The most instructions, its shape's included, in a kernel that the GPU runs several copies of.
-const SHORT: usize = 500;
+const GPU: Target =
+    Target { triple: "nvptx64-nvidia-cuda", cpu: "sm_70", features: "", has_vectors: false };
+/// No shape unrolls an entry of more instructions.
+const MOST_UNROLLED: u32 = 1000;
 /// About eleven times LLVM's usual limit, as on the GPU. A loop is only vectorised once the helpers
 /// in it are inlined.
 const INLINE_THRESHOLD: &str = "2750";
@@ -149,7 +150,7 @@ impl Program {
                 function.rename(&format!("{build}/{}/{key}", set.name));
             }
         }
-        optimise(&mut module, &[("SAMEBITS_ON_GPU", false)])?;
+        optimise(&mut module, &[("SAMEBITS_ON_GPU", 0)])?;
         module.into_object()
     }
 
@@ -171,7 +172,7 @@ impl Program {
 
 impl InstructionSet {
     fn target<'a>(&self, triple: &'a str) -> Target<'a> {
-        Target { triple, cpu: self.cpu, features: self.features }
+        Target { triple, cpu: self.cpu, features: self.features, has_vectors: true }
     }
 }
 
@@ -186,15 +187,17 @@ fn for_gpu(bitcode: &[Vec<u8>], kernels: &[Kernel]) -> Result<Module, String> {
 }
 
 fn ptx_of(bitcode: &[Vec<u8>], kernel: &Kernel) -> Result<String, String> {
-    let optimised = |is_short| {
+    let optimised = |instructions| {
         let mut module = for_gpu(bitcode, slice::from_ref(kernel))?;
-        let can_unroll = module.get("SAMEBITS_IS_SHORT").is_some();
-        optimise(&mut module, &[("SAMEBITS_ON_GPU", true), ("SAMEBITS_IS_SHORT", is_short)])?;
+        let can_unroll = module.get("SAMEBITS_INSTRUCTIONS").is_some();
+        optimise(&mut module, &[("SAMEBITS_ON_GPU", 1), ("SAMEBITS_INSTRUCTIONS", instructions)])?;
+        arithmetic::keep_nan_bits(&module);
         Ok::<_, String>((module, can_unroll))
     };
-    let (mut module, can_unroll) = optimised(false)?;
-    if can_unroll && module.instructions().count() <= SHORT {
-        module = optimised(true)?.0;
+    let (mut module, can_unroll) = optimised(u32::MAX)?;
+    let instructions = module.instructions().count() as u32;
+    if can_unroll && instructions <= MOST_UNROLLED {
+        module = optimised(instructions)?.0;
     }
     for (part, suffix) in [("gpu", ""), ("signature", "_signature")] {
         let symbol = module.get(&kernel.symbol(part)).ok_or("an entry is missing")?;
@@ -206,7 +209,7 @@ fn ptx_of(bitcode: &[Vec<u8>], kernel: &Kernel) -> Result<String, String> {
 }
 
 /// Optimises a module for its device, given the constants that `samebits_kernels` leaves to the build.
-fn optimise(module: &mut Module, constants: &[(&str, bool)]) -> Result<(), String> {
+fn optimise(module: &mut Module, constants: &[(&str, u32)]) -> Result<(), String> {
     for &(name, value) in constants {
         module.get(name).inspect(|constant| constant.define(value));
     }

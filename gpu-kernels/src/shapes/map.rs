@@ -1,7 +1,7 @@
 //! The map shape: one output for each row and input, `output[row][i] = apply(row, input[i])`.
 
 use crate::kernel::{Args, Attempt, Kernel, RawSlice, Shape, signature};
-use crate::shared::{Shared, shared_struct};
+use crate::shared::{Shared, layout, shared_struct};
 
 /// A kernel of the map shape.
 pub trait Map: Kernel {
@@ -51,7 +51,8 @@ shared_struct! {
 }
 
 impl<K: Map> Shape<K> for RawShape {
-    const SIGNATURE: u64 = signature::<K>("map", &[K::Input::LAYOUT, K::Output::LAYOUT]);
+    const SIGNATURE: u64 =
+        signature::<K>("map", &[layout::of::<K::Input>(), layout::of::<K::Output>()]);
     type Part = Part;
 
     #[inline(always)]

@@ -33,10 +33,11 @@ const fn is_spread<K: Entry>(items: usize) -> bool {
 
 /// Whether a thread of the GPU loads several items at once, with a copy of the kernel for each.
 /// That keeps the memory busy, and for a long kernel would only take registers and time to compile.
+/// `most_instructions` includes the shape's own.
 #[cfg(target_arch = "nvptx64")]
 #[inline(always)]
-fn is_unrolled<K: Entry>(items: usize) -> bool {
-    K::BUILT_IN || crate::device::kernel_is_short() && !is_spread::<K>(items)
+fn is_unrolled<K: Entry>(items: usize, most_instructions: u32) -> bool {
+    crate::device::instructions() <= most_instructions && !is_spread::<K>(items)
 }
 
 /// The most items that a thread of the GPU loads at once.

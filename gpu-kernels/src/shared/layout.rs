@@ -1,5 +1,7 @@
 //! Hashes of types, by which separately compiled code shows that it agrees on them.
 
+use super::Shared;
+
 /// A hash of some hashes or sizes, in order.
 pub const fn combine(parts: &[u64]) -> u64 {
     let (mut hash, mut index) = (0u64, 0);
@@ -27,4 +29,9 @@ pub const fn of_name(name: &str) -> u64 {
 /// A hash of a type's size and alignment, of a name for it or its fields, and of its parts.
 pub const fn of_type<T>(name: &str, parts: &[u64]) -> u64 {
     combine(&[size_of::<T>() as u64, align_of::<T>() as u64, of_name(name), combine(parts)])
+}
+
+/// [`Shared::LAYOUT`], with the size and alignment that a hand-written one might leave out.
+pub const fn of<T: Shared>() -> u64 {
+    of_type::<T>("", &[T::LAYOUT])
 }

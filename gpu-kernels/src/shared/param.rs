@@ -48,7 +48,7 @@ macro_rules! param_as_itself {
 // SAFETY: a shared type is plain data, whose layout is hashed.
 #[diagnostic::do_not_recommend]
 unsafe impl<T: Shared> Param for T {
-    param_as_itself!(<T as Shared>::LAYOUT);
+    param_as_itself!(layout::of::<T>());
 }
 
 // SAFETY: one byte on every target.

@@ -118,6 +118,7 @@ functions! {
     LLVMReplaceAllUsesWith(old: Ref, new: Ref);
     LLVMGetInstructionOpcode(instruction: Ref) -> c_int;
     LLVMGetInlineAsmAsmString(assembly: Ref, len: *mut usize) -> Text;
+    LLVMGetInlineAsm(kind: Ref, text: Text, len: usize, constraints: Text, constraints_len: usize, has_effects: c_int, aligns_stack: c_int, dialect: c_int, can_throw: c_int) -> Ref;
     LLVMGetCalledFunctionType(call: Ref) -> Ref;
     LLVMCanValueUseFastMathFlags(value: Ref) -> c_int;
     LLVMSetFastMathFlags(value: Ref, flags: c_uint);

@@ -8,7 +8,7 @@ mod api;
 mod value;
 
 pub use api::load;
-pub use value::{Kind, Opcode, Value};
+pub use value::{Callee, Kind, Opcode, Value};
 
 use api::*;
 use std::ffi::{CStr, CString, c_char};
@@ -20,6 +20,8 @@ pub struct Target<'a> {
     pub triple: &'a str,
     pub cpu: &'a str,
     pub features: &'a str,
+    /// Whether neighbouring operations are to be packed into vectors.
+    pub has_vectors: bool,
 }
 
 /// A module in a context of its own, so that each can be on another thread.
@@ -27,6 +29,7 @@ pub struct Module {
     context: Ref,
     module: Ref,
     machine: Ref,
+    has_vectors: bool,
 }
 
 fn c_string(text: &str) -> CString {
@@ -82,7 +85,12 @@ impl Module {
                 POSITION_INDEPENDENT,
                 0,
             );
-            let mut all = Self { context: LLVMContextCreate(), module: null_mut(), machine };
+            let mut all = Self {
+                context: LLVMContextCreate(),
+                module: null_mut(),
+                machine,
+                has_vectors: target.has_vectors,
+            };
             for file in files {
                 let buffer = LLVMCreateMemoryBufferWithMemoryRangeCopy(
                     file.as_ptr().cast(),
@@ -184,7 +192,7 @@ impl Module {
         // SAFETY: no value is borrowed. An error is consumed in taking its message.
         unsafe {
             let options = LLVMCreatePassBuilderOptions();
-            LLVMPassBuilderOptionsSetSLPVectorization(options, 1);
+            LLVMPassBuilderOptionsSetSLPVectorization(options, self.has_vectors.into());
             let error =
                 LLVMRunPasses(self.module, c_string(passes).as_ptr(), self.machine, options);
             LLVMDisposePassBuilderOptions(options);

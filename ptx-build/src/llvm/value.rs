@@ -22,6 +22,9 @@ pub enum Kind {
 /// The same for instructions.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Opcode {
+    FloatNegation,
+    /// Adding, subtracting, multiplying, dividing, or converting from a float.
+    FloatArithmetic,
     FloatRemainder,
     UnsignedToFloat,
     SignedToFloat,
@@ -29,6 +32,16 @@ pub enum Opcode {
     Call,
     Select,
     Other,
+}
+
+/// What a new call goes to.
+pub enum Callee<'a> {
+    Function(&'a str),
+    /// Instructions that have no effect but their result.
+    Assembly {
+        text: &'a str,
+        constraints: &'a str,
+    },
 }
 
 #[derive(Clone, Copy)]
@@ -70,6 +83,8 @@ impl<'m> Value<'m> {
             (8, 0) => Kind::Variable,
             (23, 0) => Kind::InlineAssembly,
             (_, 0) => Kind::Other,
+            (_, 66) => Kind::Instruction(Opcode::FloatNegation),
+            (_, 9 | 11 | 13 | 16 | 33 | 34 | 37 | 38) => Kind::Instruction(Opcode::FloatArithmetic),
             (_, 19) => Kind::Instruction(Opcode::FloatRemainder),
             (_, 35) => Kind::Instruction(Opcode::UnsignedToFloat),
             (_, 36) => Kind::Instruction(Opcode::SignedToFloat),
@@ -150,8 +165,8 @@ impl<'m> Value<'m> {
         unsafe { LLVMSetLinkage(self.raw, INTERNAL) }
     }
 
-    /// Makes the declaration of a `bool` static into a constant.
-    pub fn define(self, value: bool) {
+    /// Makes the declaration of a `bool` or integer static into a constant.
+    pub fn define(self, value: u32) {
         assert!(self.kind() == Kind::Variable);
         // SAFETY: it is a variable, which rustc declares as an integer.
         unsafe {
@@ -237,29 +252,42 @@ impl<'m> Value<'m> {
     }
 
     /// Adds a call before this instruction, to a function whose result has this one's type.
-    pub fn call_before(self, name: &str, arguments: &[Self]) -> Self {
+    pub fn call_before(self, callee: Callee, arguments: &[Self]) -> Self {
         assert!(matches!(self.kind(), Kind::Instruction(_)));
         let types: Vec<Ref> = arguments.iter().map(|value| value.raw_type()).collect();
         let values: Vec<Ref> = arguments.iter().map(|value| value.raw).collect();
         let count = values.len() as u32;
-        // SAFETY: it is an instruction, and the function's type is made from the arguments'.
+        // SAFETY: it is an instruction, and the callee's type is made from the arguments'.
         unsafe {
             let kind = LLVMFunctionType(self.raw_type(), types.as_ptr(), count, 0);
+            let callee = match callee {
+                Callee::Function(name) => self.function(name, kind).raw,
+                Callee::Assembly { text, constraints } => {
+                    let [text, constraints] =
+                        [text, constraints].map(|text| (text.as_ptr().cast(), text.len()));
+                    LLVMGetInlineAsm(kind, text.0, text.1, constraints.0, constraints.1, 0, 0, 0, 0)
+                }
+            };
             let builder = LLVMCreateBuilderInContext(self.module.context);
             LLVMPositionBuilderBefore(builder, self.raw);
-            let function = self.function(name, kind).raw;
-            let call =
-                LLVMBuildCall2(builder, kind, function, values.as_ptr(), count, c"".as_ptr());
+            let call = LLVMBuildCall2(builder, kind, callee, values.as_ptr(), count, c"".as_ptr());
             LLVMDisposeBuilder(builder);
             Self::new(self.module, call)
         }
     }
 
-    /// Makes all that used this instruction use a call with its operands. Optimising then deletes it.
-    pub fn replace_with_call(self, name: &str) {
-        let call = self.call_before(name, &self.operands().collect::<Vec<_>>());
+    /// Makes all that used this instruction use a call with its arguments. It is then dead code.
+    pub fn replace_with_call(self, callee: Callee) {
+        let mut arguments: Vec<Self> = self.operands().collect();
+        arguments.pop_if(|_| self.kind() == Kind::Instruction(Opcode::Call));
+        let call = self.call_before(callee, &arguments);
         // SAFETY: the call has this value's type.
         unsafe { LLVMReplaceAllUsesWith(self.raw, call.raw) }
+    }
+
+    /// The function that it calls, if it is a call.
+    pub fn callee(self) -> Option<Self> {
+        self.operands().next_back().filter(|_| self.kind() == Kind::Instruction(Opcode::Call))
     }
 
     /// Takes away any licence to ignore NaN or a zero's sign, to fuse or to reorder.

@@ -30,13 +30,19 @@ zeros!(zeros_single: f32);
 
 /// Rust defines these on every value's bits, those of a NaN that was given included.
 #[kernel]
-pub fn signs(x: f64, y: f64) -> [u64; 5] {
+pub fn signs(x: f64, y: f64) -> [u64; 9] {
+    let [a, b] = [x, y].map(|each| f32::from_bits((each.to_bits() >> 32) as u32));
+    let chosen = if y > 1.0 { -x } else { x.abs() };
     [
         (-x).to_bits(),
         x.abs().to_bits(),
         y.copysign(x).to_bits(),
-        x.total_cmp(&y) as u64,
+        chosen.total_cmp(&y) as u64,
         (-x * y + y.abs() > 0.0).into(),
+        (-a).to_bits().into(),
+        a.abs().to_bits().into(),
+        b.copysign(a).to_bits().into(),
+        (-a * b + b.abs() > 0.0).into(),
     ]
 }
 

@@ -7,3 +7,7 @@ pub mod language;
 pub mod libraries;
 pub mod shapes;
 pub mod work;
+
+// The launch runtime's own tests include `shapes` too, with another macro of this name.
+#[macro_use(own_entry)]
+extern crate samebits_kernels;

@@ -1,7 +1,6 @@
 //! A kernel that implements each of the other shapes' traits itself.
 
 use samebits_kernels::kernel::{Args, Attempt, Kernel};
-use samebits_kernels::own_entry;
 use samebits_kernels::shapes::fold::{Fold, Running, Sink};
 use samebits_kernels::shapes::map::Map;
 use samebits_kernels::shapes::map_reduce::{MapReduce, Tally};

@@ -94,7 +94,7 @@ pub unsafe fn on_gpu<K: Fold>(launch: &RawLaunch<RawShape, K::Params>) {
     unsafe {
         if !K::is_order_free(Sealed) {
             in_runs::<K>(launch)
-        } else if is_unrolled::<K>(launch.shape.arrays[0].len as usize) {
+        } else if is_unrolled::<K>(launch.shape.arrays[0].len as usize, 1000) {
             in_batches::<K>(launch, items_in_flight::<K>())
         } else {
             in_batches::<K>(launch, 1)

@@ -15,7 +15,7 @@ pub use gpu::on_gpu;
 pub use totals::Totals;
 
 use crate::kernel::{Args, Attempt, Kernel, RawSlice, Shape, signature};
-use crate::shared::{Shared, shared_struct};
+use crate::shared::{Shared, layout, shared_struct};
 
 /// A running result. Words that a kernel leaves alone cost nothing.
 pub type Running = [u64; 8];
@@ -160,7 +160,8 @@ shared_struct! {
 }
 
 impl<K: Fold> Shape<K> for RawShape {
-    const SIGNATURE: u64 = signature::<K>("fold", &[K::Left::LAYOUT, K::Right::LAYOUT]);
+    const SIGNATURE: u64 =
+        signature::<K>("fold", &[layout::of::<K::Left>(), layout::of::<K::Right>()]);
     type Part = Part;
 
     #[inline(always)]

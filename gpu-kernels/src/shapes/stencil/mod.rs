@@ -19,7 +19,7 @@ pub use gpu::on_gpu;
 pub use slot::Layout;
 
 use crate::kernel::{Args, Attempt, Kernel, RawSlice, Shape, signature};
-use crate::shared::{Shared, shared_struct};
+use crate::shared::{Shared, layout, shared_struct};
 
 /// Cells in a tile.
 pub const TILE: u32 = 32;
@@ -194,7 +194,7 @@ shared_struct! {
 impl<K: Stencil> Shape<K> for RawShape {
     const SIGNATURE: u64 = {
         assert!(K::DRIFTING < FIELDS, "`Stencil::DRIFTING` must be one of the five fields: 0 to 4");
-        signature::<K>("stencil", &[K::Rule::LAYOUT])
+        signature::<K>("stencil", &[layout::of::<K::Rule>()])
     };
     type Part = Part;
 

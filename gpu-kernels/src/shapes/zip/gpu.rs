@@ -18,7 +18,7 @@ const LANES: usize = WARP as usize;
 pub unsafe fn on_gpu<K: Zip>(launch: &RawLaunch<RawShape, K::Params>) {
     // SAFETY: the caller's promise.
     unsafe {
-        if is_unrolled::<K>(launch.shape.arrays[0].len as usize) {
+        if is_unrolled::<K>(launch.shape.arrays[0].len as usize, 400) {
             zip::<K>(launch, items_in_flight::<K>())
         } else {
             zip::<K>(launch, 1)

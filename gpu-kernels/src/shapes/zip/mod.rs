@@ -10,7 +10,7 @@ mod gpu;
 pub use gpu::on_gpu;
 
 use crate::kernel::{Args, Attempt, Kernel, RawSlice, Shape, signature};
-use crate::shared::{Shared, shared_struct};
+use crate::shared::{Shared, layout, shared_struct};
 
 /// A kernel of the zip shape.
 pub trait Zip: Kernel {
@@ -43,7 +43,12 @@ shared_struct! {
 impl<K: Zip> Shape<K> for RawShape {
     const SIGNATURE: u64 = signature::<K>(
         "zip",
-        &[K::Left::LAYOUT, K::Right::LAYOUT, K::Output::LAYOUT, K::Note::LAYOUT],
+        &[
+            layout::of::<K::Left>(),
+            layout::of::<K::Right>(),
+            layout::of::<K::Output>(),
+            layout::of::<K::Note>(),
+        ],
     );
     type Part = Self;
 

@@ -96,11 +96,13 @@ impl Cpu {
         // So this thread starts alone, on growing parts, until waking the others would have paid.
         if cut.may_be_slow && self.threads() > 1 && len < 4 * self.threads() * cut.most {
             let fit = |items: usize| items.next_power_of_two().clamp(cut.granule, cut.most);
+            // Later items may be slower, so no part here is much more than a thread's share.
+            let share = (len / self.threads()).max(512);
             let (start, mut next) = (Instant::now(), cut.granule);
             let mut first_parts = iter::from_fn(|| {
                 let part = done..len.min(done + next);
                 (done == 0 || start.elapsed() < WAKING).then_some(())?;
-                (done, next) = (part.end, fit((8 * next).min(len / self.threads())));
+                (done, next) = (part.end, fit((8 * next).min(share)));
                 (!part.is_empty()).then_some(part)
             });
             self.run_here(kernel, || worker(&mut first_parts))?;

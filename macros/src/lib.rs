@@ -1,7 +1,7 @@
 //! The attributes that declare a kernel and its types. Use them through `samebits_kernels`.
 
+mod dependencies;
 mod expand;
-mod features;
 mod shared;
 mod signature;
 
@@ -42,11 +42,11 @@ pub fn shared(_: TokenStream, item: TokenStream) -> TokenStream {
     shared::expand(&item).unwrap_or_else(Error::into_compile_error).into()
 }
 
-/// Refuses the named kernel if the host has a dependency with a feature that the kernels lack.
+/// Refuses the named kernel if the host has a dependency in another form than the kernels have.
 #[doc(hidden)]
 #[proc_macro]
-pub fn check_features(kernel: TokenStream) -> TokenStream {
+pub fn check_dependencies(kernel: TokenStream) -> TokenStream {
     let kernel = parse_macro_input!(kernel as Ident);
     let refuse = |why| Error::new(kernel.span(), format!("kernel `{kernel}` {why}"));
-    features::mismatch().map(|why| refuse(why).into_compile_error()).unwrap_or_default().into()
+    dependencies::mismatch().map(|why| refuse(why).into_compile_error()).unwrap_or_default().into()
 }

@@ -9,7 +9,8 @@ const EXACT: [&str; 6] = ["sqrt", "fma", "floor", "ceil", "trunc", "rint"];
 
 /// Before optimising: leaves only operations that have one result, which every back end can give.
 ///
-/// The routines that it calls are those of Rust's `compiler_builtins`, which must be in the module.
+/// The routines that it calls are those of `samebits_kernels` and of Rust's `compiler_builtins`, which
+/// must be in the module.
 pub fn pin_down(module: &Module) {
     for instruction in module.instructions().collect::<Vec<_>>() {
         instruction.clear_fast_math();
@@ -41,16 +42,17 @@ fn routine_for(instruction: Value) -> Option<&'static str> {
 fn substitute(function: Value) -> Option<String> {
     let path = function.path();
     if let Some((_, name)) =
-        path.strip_prefix("libm::math::").and_then(|rest| rest.rsplit_once("::"))
+        path.strip_prefix("libm::math::").and_then(|rest| rest.split_once("::"))
     {
         let (name, real) = name.strip_suffix('f').map_or((name, "f64"), |name| (name, "f32"));
         return EXACT.contains(&name).then(|| format!("llvm.{name}.{real}"));
     }
     let mode = |real| if real == "f32" { "sf" } else { "df" };
     Some(match path.strip_prefix("llvm.")?.split('.').collect::<Vec<_>>()[..] {
-        // `f64::min` may give either zero. IEEE 754's minimumNumber puts −0 under +0.
-        ["minnum", real] => format!("llvm.minimumnum.{real}"),
-        ["maxnum", real] => format!("llvm.maximumnum.{real}"),
+        // Rust lets `f64::min` give either zero, and the back ends are not to be relied on even for
+        // the forms that order them.
+        ["minnum" | "minimumnum", real] => format!("samebits_min_{real}"),
+        ["maxnum" | "maximumnum", real] => format!("samebits_max_{real}"),
         ["powi", real, "i32"] => format!("__powi{}2", mode(real)),
         ["fptosi", "sat", "i128", real] => format!("__fix{}ti", mode(real)),
         ["fptoui", "sat", "i128", real] => format!("__fixuns{}ti", mode(real)),
@@ -86,17 +88,21 @@ pub fn guard_selects(module: &Module) {
             continue;
         }
         let (index, variable) = if first.is_constant() { (2, second) } else { (1, first) };
-        // From `<4 x double>` to `v4f64`, as an intrinsic's name spells it.
-        let kind = select.type_name().replace("double", "f64").replace("float", "f32");
-        if kind.contains("f32") || kind.contains("f64") {
-            let kind = kind.replace('<', "v").replace(" x ", "").replace('>', "");
-            select.set_operand(
-                index,
-                select.call_before(
-                    Callee::Function(&format!("llvm.arithmetic.fence.{kind}")),
-                    &[variable],
-                ),
-            );
+        if let Some(suffix) = float_suffix(&select.type_name()) {
+            let fence = format!("llvm.arithmetic.fence.{suffix}");
+            select.set_operand(index, select.call_before(Callee::Function(&fence), &[variable]));
+        }
+    }
+}
+
+/// A float or a vector of floats as an intrinsic's name spells it: `v4f64` for `<4 x double>`.
+fn float_suffix(kind: &str) -> Option<String> {
+    match kind {
+        "float" => Some("f32".into()),
+        "double" => Some("f64".into()),
+        _ => {
+            let (lanes, element) = kind.strip_prefix('<')?.strip_suffix('>')?.split_once(" x ")?;
+            Some(format!("v{lanes}{}", float_suffix(element)?))
         }
     }
 }
@@ -111,8 +117,7 @@ pub fn keep_nan_bits(module: &Module) {
     };
     let is_arithmetic = |user: &Value| {
         matches!(user.kind(), Kind::Instruction(Opcode::FloatArithmetic | Opcode::FloatCompare))
-            || intrinsic(*user)
-                .is_some_and(|name| EXACT.contains(&&*name) || name.ends_with("imumnum"))
+            || intrinsic(*user).is_some_and(|name| EXACT.contains(&&*name))
     };
     let others = module.instructions().filter(|user| !is_arithmetic(user));
     let seen_as_bits: HashSet<usize> = others.flat_map(Value::operands).map(Value::id).collect();
@@ -141,5 +146,13 @@ pub fn keep_nan_bits(module: &Module) {
             .replace("REST", &format!("{:#x}", sign - 1));
         let constraints = format!("={}", vec![register; operands + 1].join(","));
         value.replace_with_call(Callee::Assembly { text: &text, constraints: &constraints });
+    }
+}
+
+#[test]
+fn only_floats_and_their_vectors_have_a_suffix() {
+    assert_eq!(float_suffix("<16 x float>").as_deref(), Some("v16f32"));
+    for other in ["i64", "<4 x i1>", "{ double, double }", "[2 x double]", "<{ [2 x double] }>"] {
+        assert_eq!(float_suffix(other), None);
     }
 }

@@ -55,15 +55,16 @@ pub fn variables(compiler: &Compiler) -> BTreeSet<String> {
         .collect()
 }
 
-/// A line for each of the kernels' direct dependencies on a path or in git: its name, and the features
-/// that the manifest gives it on the host or the GPU. `#[kernel]` refuses a host that has any other.
-pub fn features(
+/// A line for each of the kernels' direct dependencies on a path or in git: its name, its revision or
+/// nothing, and the features that the manifest gives it on the host or the GPU. `#[kernel]` refuses a
+/// host that has another revision or any other feature.
+pub fn dependencies(
     compiler: &Compiler,
     package: &str,
     features: &str,
     host: &str,
 ) -> Result<String, String> {
-    let dependencies = |target: &str| {
+    let tree = |target: &str| {
         let mut command = compiler.tool("CARGO", "cargo");
         command.args(["tree", "--depth=1", "--edges=normal", "--prefix=none", "--format={f} {p}"]);
         run(command.args([
@@ -76,13 +77,15 @@ pub fn features(
             target,
         ]))
     };
-    let (on_gpu, on_host) = (dependencies("nvptx64-nvidia-cuda")?, dependencies(host)?);
-    // A line is `a,b name v1.0.0 (source)`, with no source for a registry's crate.
+    let (on_gpu, on_host) = (tree("nvptx64-nvidia-cuda")?, tree(host)?);
+    // A line is `a,b name v1.0.0 (source)`. A registry's crate has no source, and git's ends in `#rev`.
     let line = |line: &str| {
         let (_, package) = line.split_once(' ').filter(|_| line.ends_with(')'))?;
         let both = on_gpu.lines().chain(on_host.lines());
         let features: Vec<&str> = both.filter_map(|line| line.strip_suffix(package)).collect();
-        Some(format!("{} {}\n", package.split(' ').next()?, features.concat().replace(',', " ")))
+        let revision = package.rsplit_once('#').and_then(|(_, digits)| digits.get(..7));
+        let (name, features) = (package.split(' ').next()?, features.concat().replace(',', " "));
+        Some(format!("{name} {} {features}\n", revision.unwrap_or_default()))
     };
     Ok(on_gpu.lines().skip(1).filter_map(line).collect())
 }

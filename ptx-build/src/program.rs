@@ -162,6 +162,7 @@ impl Program {
         build: &str,
         texts: &[Vec<u8>],
     ) -> Result<Vec<u8>, String> {
+        // An empty file is an empty module.
         let module = Module::link(&[vec![]], &set.target(triple))?;
         for (kernel, ptx) in self.kernels.iter().zip(texts) {
             module.add_text(&format!("{build}/ptx/{}", kernel.key), ptx);

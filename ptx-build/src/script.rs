@@ -31,7 +31,10 @@ pub fn build() -> Result<(), String> {
     let target_folder = profile.and_then(Path::parent).unwrap_or(&out).join("samebits");
     let compiler = Compiler { manifest: &manifest, target_folder: &target_folder };
     let bitcode = compile(&compiler, &features, &out)?;
-    write(out.join("features.txt"), inputs::features(&compiler, &package, &features, &triple)?)?;
+    write(
+        out.join("dependencies.txt"),
+        inputs::dependencies(&compiler, &package, &features, &triple)?,
+    )?;
 
     llvm::load(&compiler.sysroot()?, ["NVPTX", back_end])?;
     let program = Program::new(&bitcode, &package, variable("CARGO_MANIFEST_DIR")?.as_ref())?;

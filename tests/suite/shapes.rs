@@ -3,8 +3,10 @@
 use crate::support::{EPOCH, Suite, bits, random_sets, variants};
 use anyhow::Result;
 use samebits::device::LaunchShape;
+use samebits::kernels::kernel::{Args, Attempt, CpuEntry, Entry, Kernel, Shape};
 use samebits::kernels::orbit::{Frame, Positions, States};
 use samebits::kernels::probe::{Lookup, MathProbe};
+use samebits::kernels::shapes::map::{Map, RawShape};
 use samebits::orbits::Fleet;
 use samebits::time::{SECOND, Times};
 use samebits::{Device, Error};
@@ -17,6 +19,7 @@ pub fn register(suite: &mut Suite) {
     suite.on_each_device(a_panic_is_an_error_that_leaves_the_device_usable);
     suite.on_each_device(impossible_launches_are_errors);
     suite.on_each_device(threads_can_share_a_device);
+    suite.on_gpu(an_entry_of_other_types_is_refused_at_load);
     suite.on_gpu(arrays_belong_to_one_device);
     suite.on_gpu(arrays_outlive_their_device);
 }
@@ -105,6 +108,42 @@ fn threads_can_share_a_device(device: &Device) -> Result<()> {
             });
         }
     });
+    Ok(())
+}
+
+/// What the host would take `Lookup` for if its build had changed a type.
+struct NarrowLookup;
+
+// SAFETY: it is not sound, on purpose. The launch must refuse it before the code runs.
+unsafe impl Entry for NarrowLookup {
+    const NAME: &'static str = Lookup::NAME;
+    const SIGNATURE: u64 = <RawShape as Shape<Self>>::SIGNATURE;
+    const BUILT_IN: bool = true;
+    const MODULE: &'static str = "narrow";
+    const CPU: Option<[CpuEntry; 3]> = None;
+
+    fn ptx() -> &'static str {
+        Lookup::ptx()
+    }
+}
+
+impl Kernel for NarrowLookup {
+    type Params = ();
+    type Tables = (f64,);
+}
+
+impl Map for NarrowLookup {
+    type Input = u32;
+    type Output = f32;
+
+    fn apply<const CAREFUL: bool>(args: &Args<Self>, _: usize, index: u32) -> Attempt<f32> {
+        Attempt::sure(args.tables.0[index as usize] as f32)
+    }
+}
+
+fn an_entry_of_other_types_is_refused_at_load(gpu: &Device) -> Result<()> {
+    let error = gpu.map_slice::<NarrowLookup>((), (gpu.upload(&[1.0])?,), 1, &[0]).unwrap_err();
+    assert!(error.to_string().contains("`lookup` was compiled for other types"), "{error}");
     Ok(())
 }
 

@@ -7,7 +7,7 @@
 #[cfg(any(own_kernels, not(target_arch = "nvptx64")))]
 pub(crate) mod runtime;
 
-pub use samebits_macros::check_features;
+pub use samebits_macros::check_dependencies;
 
 /// The most bytes that the driver passes to an entry.
 pub const MOST_LAUNCH_BYTES: usize = 4096;
@@ -126,7 +126,7 @@ macro_rules! own_entry {
 
             #[cfg(not(target_arch = "nvptx64"))]
             {
-                $crate::own::check_features!($name);
+                $crate::own::check_dependencies!($name);
                 let index = include!(concat!(env!("OUT_DIR"), "/samebits/signatures.rs"));
                 match $crate::own::signature_in(index, $crate::kernel_key!($name)) {
                     Some(SAMEBITS_OF_TYPES) => {}

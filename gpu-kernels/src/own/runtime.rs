@@ -53,6 +53,24 @@ mod in_kernels {
         unsafe { samebits_kernel_panicked(message.bytes.as_ptr(), message.len) }
     }
 
+    /// What the build calls in place of `min` and `max`: IEEE 754's minimumNumber and maximumNumber,
+    /// which pass over a NaN and put −0 under +0.
+    macro_rules! extremes {
+        ($($name:ident: $real:ident, $wins:tt, $of_equals:tt;)*) => {$(
+            #[unsafe(no_mangle)]
+            extern "C" fn $name(a: $real, b: $real) -> $real {
+                let winner = if (a $wins b) | b.is_nan() { a } else { b };
+                if a == b { $real::from_bits(a.to_bits() $of_equals b.to_bits()) } else { winner }
+            }
+        )*};
+    }
+    extremes! {
+        samebits_min_f32: f32, <, |;
+        samebits_max_f32: f32, >, &;
+        samebits_min_f64: f64, <, |;
+        samebits_max_f64: f64, >, &;
+    }
+
     /// Lets kernels use crates that link `alloc`, in the parts that do not allocate.
     struct NoHeap;
 

@@ -54,12 +54,11 @@ pub struct Value<'m> {
 ///
 /// `start` must be null, or hold `len` bytes.
 unsafe fn bytes(start: *const c_char, len: usize) -> Vec<u8> {
-    // SAFETY: the caller's promise.
     if start.is_null() {
-        vec![]
-    } else {
-        unsafe { slice::from_raw_parts(start.cast(), len) }.to_vec()
+        return vec![];
     }
+    // SAFETY: the caller's promise.
+    unsafe { slice::from_raw_parts(start.cast(), len) }.to_vec()
 }
 
 impl<'m> Value<'m> {

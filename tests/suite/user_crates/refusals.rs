@@ -129,7 +129,10 @@ fn mistakes_in_the_library_name_the_kernel_and_the_cure() -> Result<()> {
     let shapes = include_str!("../../user-crate/src/shapes.rs");
     package
         .write("src/shapes.rs", &shapes.replace("DRIFTING: usize = 1", "DRIFTING: usize = 5"))?;
-    package.write("src/lib.rs", "#![no_std]\n#[macro_use] extern crate samebits_kernels;\npub mod shapes;")?;
+    package.write(
+        "src/lib.rs",
+        "#![no_std]\n#[macro_use] extern crate samebits_kernels;\npub mod shapes;",
+    )?;
     package.refuses(
         "build --lib",
         &["`Stencil::DRIFTING` must be one of the five fields", "Spreading"],

@@ -91,6 +91,18 @@ fn kernels_follow_an_update_of_a_git_dependency() -> Result<()> {
 
     physics.write("src/lib.rs", &PHYSICS.replace("9.75", "3.75"))?;
     git("commit --all --message=second")?;
+
+    // Another workspace has a lockfile of its own, and so takes the new revision first.
+    let (program, manifest) = (Package::new()?, package.folder.text("Cargo.toml")?);
+    let patches = &manifest[manifest.find("[patch").unwrap()..manifest.find("[lib]").unwrap()];
+    let kernels = package.folder.path("").display().to_string();
+    let head = "[package]\nname = 'dependent'\nedition = '2024'\n[dependencies]";
+    program.write("Cargo.toml", &format!("{head}\nby-git.path = '{kernels}'\n{patches}"))?;
+    program.write("src/lib.rs", "")?;
+    program
+        .refuses("build", &["kernel `weight` was compiled with another revision of `physics`"])?;
+
     package.run("update physics")?;
+    program.run("build")?;
     prints(&mut package.cargo("run"), "3.75 in 4 bytes")
 }

@@ -98,23 +98,21 @@ impl Crew for Blocks {
         unsafe { device::sync_block() };
         if self.blocks > 1 {
             self.awaited = self.awaited.wrapping_add(self.blocks);
-            let mut gave_up = false;
+            let mut has_met = false;
             if self.worker < self.blocks && lane() == 0 {
                 device::fence();
                 self.arrivals.fetch_add(1, Relaxed);
                 let is_early =
                     || (self.arrivals.load(Relaxed).wrapping_sub(self.awaited) as i32) < 0;
-                loop {
-                    gave_up = device::has_panicked();
-                    if gave_up | !is_early() {
-                        break;
-                    }
+                let mut panicked = false;
+                while !(has_met | panicked) {
+                    (has_met, panicked) = (!is_early(), device::has_panicked());
                 }
                 device::fence();
             }
-            // After a panic the others may be anywhere, and the list half written.
+            // If a panic ended the wait or the waiting thread, the list may be half written.
             // SAFETY: see the module.
-            if unsafe { device::sync_block_any(gave_up) } {
+            if !unsafe { device::sync_block_any(has_met) } {
                 device::exit();
             }
         }

@@ -156,3 +156,45 @@ impl fmt::Display for Cpu {
         write!(f, "{} thread{plural}, {}", self.threads(), self.instruction_set)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::collections::HashSet;
+    use std::sync::Mutex;
+    use std::thread;
+
+    /// The parts that three threads are given, and how many of the threads took any.
+    fn parts(len: usize, granule: usize, each: Duration) -> (Vec<Range<usize>>, usize) {
+        let cpu = Cpu::new(InstructionSet::Baseline, 3).unwrap();
+        let (taken, cut) = (Mutex::new(Vec::new()), Cut { most: 8192, granule, may_be_slow: true });
+        let worker = |ranges: &mut dyn Iterator<Item = Range<usize>>| {
+            for range in ranges {
+                thread::sleep(each * range.len() as u32);
+                taken.lock().unwrap().push((range, thread::current().id()));
+            }
+        };
+        cpu.share("test", len, cut, &worker).unwrap();
+        let (mut parts, threads): (Vec<_>, HashSet<_>) =
+            taken.into_inner().unwrap().into_iter().unzip();
+        parts.sort_by_key(|part| part.start);
+        (parts, threads.len())
+    }
+
+    #[test]
+    fn every_item_is_in_one_part() {
+        for len in [0, 1, 31, 33, 1000, 8193, 98_303, 98_304] {
+            for granule in [1, 32] {
+                let (parts, _) = parts(len, granule, Duration::ZERO);
+                assert!(parts.iter().all(|part| part.start.is_multiple_of(granule)));
+                assert!(parts.into_iter().flatten().eq(0..len));
+            }
+        }
+    }
+
+    #[test]
+    fn a_few_slow_items_use_every_thread() {
+        // The calling thread, which times the first, and then the pool's.
+        assert_eq!(parts(24, 1, Duration::from_millis(50)).1, 4);
+    }
+}

@@ -47,6 +47,7 @@ impl Devices {
         tables: <K::Tables as Tables>::Slices<'_>,
         inputs: impl Inputs<'a, K::Left, K::Right>,
     ) -> Result<Vec<K::Output>> {
+        assert_eq!(K::ptx().matches(".entry ").count(), 1, "a launch compiles no other kernel");
         let inputs = inputs.both();
         self.agree(K::NAME, |device| {
             let mut out = bytemuck::zeroed_vec(inputs.0.count().unwrap_or(0));

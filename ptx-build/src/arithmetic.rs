@@ -71,6 +71,15 @@ pub fn disguise_routines(module: &Module) {
     }
 }
 
+/// For a CPU: compares bytes with the platform's `memcmp`, which LLVM folds or vectorises. Rust uses only
+/// the sign of its result.
+pub fn use_platform_memcmp(module: &Module) {
+    let Some(routine) = module.get("routine_memcmp") else { return };
+    let calls =
+        module.instructions().filter(|each| each.callee().map(Value::id) == Some(routine.id()));
+    calls.collect::<Vec<_>>().into_iter().for_each(|call| call.redirect("memcmp"));
+}
+
 /// After optimising: keeps `if y < 0.0 { y } else { 0.0 }` a select.
 ///
 /// Instruction selection would make it a minimum, which for −0 gives the other zero on the GPU and on

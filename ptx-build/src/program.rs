@@ -131,6 +131,7 @@ impl Program {
         )?;
         module.clear_assembly();
         module.keep_only(|name| name.starts_with("samebits/cpu/"))?;
+        arithmetic::use_platform_memcmp(&module);
         for function in module.functions().filter(|function| !function.name().starts_with("llvm."))
         {
             // The IR was compiled to abort at a panic, and so has no destructors to run on the way

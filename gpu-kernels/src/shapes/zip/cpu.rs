@@ -22,18 +22,24 @@ pub fn zip<K: Zip>(
     for ((left, right), (output, notes)) in inputs.zip(outputs) {
         let (len, mut sure) = (left.len(), [true; RUN]);
         let (right, output, notes) = (&right[..len], &mut output[..len], &mut notes[..len]);
-        match (is_wide::<K::Left>(), align_of::<K::Left>()) {
-            (true, 8) => transposed::<K, u64>(args, left, right, output, notes, &mut sure[..len]),
-            (true, _) => transposed::<K, u32>(args, left, right, output, notes, &mut sure[..len]),
+        let sure = &mut sure[..len];
+        let all_sure = match (is_wide::<K::Left>(), align_of::<K::Left>()) {
+            (true, 8) => transposed::<K, u64>(args, left, right, output, notes, sure),
+            (true, _) => transposed::<K, u32>(args, left, right, output, notes, sure),
             (false, _) => {
-                for (i, sure) in sure[..len].iter_mut().enumerate() {
+                let mut all_sure = true;
+                // By index, which lets the compiler drop every check of bounds.
+                for i in 0..len {
                     let quick = K::apply::<false>(args, left[i], right[i]);
-                    (output[i], notes[i], *sure) =
+                    (output[i], notes[i], sure[i]) =
                         (quick.value.0.canonical(), quick.value.1.canonical(), quick.sure);
+                    all_sure &= quick.sure;
                 }
+                all_sure
             }
-        }
-        if sure != [true; RUN] {
+        };
+        // For a kernel that is always sure, none of this is compiled.
+        if !all_sure {
             for i in (0..len).filter(|&i| !sure[i]) {
                 let (value, note) = K::apply::<true>(args, left[i], right[i]).value;
                 (output[i], notes[i]) = (value.canonical(), note.canonical());
@@ -74,7 +80,7 @@ impl<W: Pod> Columns<W> {
     }
 }
 
-/// The quick attempts, for a wide left input.
+/// The quick attempts, for a wide left input. Returns whether all were sure.
 #[inline(always)]
 fn transposed<K: Zip, W: Pod>(
     args: &Args<K>,
@@ -83,7 +89,8 @@ fn transposed<K: Zip, W: Pod>(
     output: &mut [K::Output],
     notes: &mut [K::Note],
     sure: &mut [bool],
-) {
+) -> bool {
+    let mut all_sure = true;
     let wide_output = is_wide::<K::Output>() && align_of::<K::Output>() == size_of::<W>();
     let [mut lefts, mut outputs] = [(); 2].map(|()| Columns::<W>(Zeroable::zeroed()));
     for first in (0..left.len()).step_by(LANES) {
@@ -97,6 +104,7 @@ fn transposed<K: Zip, W: Pod>(
         for lane in 0..len {
             let quick = K::apply::<false>(args, lefts.get(lane), right[lane]);
             (notes[lane], sure[lane]) = (quick.value.1.canonical(), quick.sure);
+            all_sure &= quick.sure;
             if wide_output {
                 outputs.set(lane, quick.value.0.canonical());
             } else {
@@ -107,4 +115,5 @@ fn transposed<K: Zip, W: Pod>(
             *item = outputs.get(core::hint::black_box(lane) % LANES);
         }
     }
+    all_sure
 }

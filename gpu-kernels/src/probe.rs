@@ -83,7 +83,7 @@ macro_rules! calls_probe {
             fract($x), fmod($x, $y), remainder($x, $y), rem_euclid($x, $y), div_euclid($x, $y),
             fdim($x, $y), nextafter($x, $y), min($x, $y), max($x, $y), hypot($x, $y),
             powi($x, $y as i8 as i32), ldexp($x, $y as i32), fma($x, $y, $x), frexp($x).0,
-            frexp($x).1 as _,
+            frexp($x).1 as _, modf($x).0, modf($x).1, ilogb($x) as _, log($x, $y),
         }
     };
     (@all $(#[$doc:meta])* $kernel:ident as $entry:ident, $real:ty, $module:path, |$x:ident, $y:ident| $($call:expr,)*) => {

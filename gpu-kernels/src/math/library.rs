@@ -109,6 +109,24 @@ macro_rules! from_libm {
             libm::Libm::<$real>::frexp(x)
         }
 
+        /// The fractional and the whole part, each with the sign of x.
+        #[inline]
+        pub fn modf(x: $real) -> ($real, $real) {
+            libm::Libm::<$real>::modf(x)
+        }
+
+        /// The binary exponent: `i32::MIN` for 0 and NaN, and `i32::MAX` for ∞.
+        #[inline]
+        pub fn ilogb(x: $real) -> i32 {
+            libm::Libm::<$real>::ilogb(x)
+        }
+
+        /// The logarithm to any base, as `ln(x) / ln(base)`.
+        #[inline]
+        pub fn log(x: $real, base: $real) -> $real {
+            ln(x) / ln(base)
+        }
+
         /// x × 2ⁿ.
         #[inline]
         pub fn ldexp(x: $real, n: i32) -> $real {

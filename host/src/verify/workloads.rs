@@ -38,7 +38,7 @@ pub const WORKLOADS: [(&str, &str, Workload); 13] = [
     ("hazard", "5850740c3780245bd87b1abe", hazard),
     ("matrix", "01d15d1ac40fe83dde69f764", matrix),
     ("array", "d3d7e8ffb0f3884d0f3c7728", array),
-    ("libm", "646b78cb433067565f56a781", libm),
+    ("libm", "ffdede11a694de55862ae5ef", libm),
     ("points", "75752b8270950bd586ec6c38", points),
     ("columns", "f2bcc5669ef7574a104ef4f4", columns),
 ];

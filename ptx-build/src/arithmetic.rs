@@ -121,9 +121,7 @@ fn float_suffix(kind: &str) -> Option<String> {
 /// Rust promises that of a NaN too, for which the GPU's instructions give any NaN. They stay where only
 /// arithmetic uses the result, since there they are free.
 pub fn keep_nan_bits(module: &Module) {
-    let intrinsic = |value: Value| {
-        Some(value.callee()?.name().strip_prefix("llvm.")?.split('.').next()?.to_owned())
-    };
+    let intrinsic = |value: Value| value.callee()?.intrinsic();
     let is_arithmetic = |user: &Value| {
         matches!(user.kind(), Kind::Instruction(Opcode::FloatArithmetic | Opcode::FloatCompare))
             || intrinsic(*user).is_some_and(|name| EXACT.contains(&&*name))

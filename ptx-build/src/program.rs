@@ -132,8 +132,7 @@ impl Program {
         module.clear_assembly();
         module.keep_only(|name| name.starts_with("samebits/cpu/"))?;
         arithmetic::use_platform_memcmp(&module);
-        for function in module.functions().filter(|function| !function.name().starts_with("llvm."))
-        {
+        for function in module.functions().filter(|function| function.intrinsic().is_none()) {
             // The IR was compiled to abort at a panic, and so has no destructors to run on the way
             // out. That loses nothing, as a kernel owns no memory or file.
             for value in function.instructions().chain([function]) {

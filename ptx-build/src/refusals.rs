@@ -62,8 +62,7 @@ fn fault(value: Value, is_gpu_entry: bool, at: &str) -> Option<String> {
         Kind::Function | Kind::Variable => value.path(),
         _ => return None,
     };
-    let intrinsic = path.strip_prefix("llvm.").and_then(|rest| rest.split('.').next());
-    Some(match intrinsic {
+    Some(match value.intrinsic().as_deref() {
         Some(name) if INEXACT.contains(&name) || name == "nvvm" && !is_gpu_entry => {
             format!("uses `{path}`{at}, which differs between devices. {PLAIN_RUST}")
         }

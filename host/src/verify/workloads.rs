@@ -65,7 +65,7 @@ fn in_chunks<A, B, Out: Pod>(
     all: &mut Vec<u8>,
     chunk: usize,
     (a, b): (&[A], &[B]),
-    launch: impl Fn(&[A], &[B], &mut [Out]) -> Result<()>,
+    mut launch: impl FnMut(&[A], &[B], &mut [Out]) -> Result<()>,
 ) -> Result<()> {
     for (a, b) in a.chunks(chunk).zip(b.chunks(chunk)) {
         let mut out = zeroed_vec(a.len());
@@ -198,22 +198,22 @@ fn points(device: &Device, chunk: usize) -> Result<Vec<u8>> {
         1,
         &satellites,
     )?));
-    let mut notes = [vec![0.0; satellites.len()], vec![0.0; satellites.len()]];
-    let mut alphas = [vec![0.0; satellites.len()], vec![0.0; satellites.len()]];
-    for first in (0..satellites.len()).step_by(chunk) {
-        let part = first..satellites.len().min(first.saturating_add(chunk));
-        let (stations, satellites) = (&stations[part.clone()], &satellites[part.clone()]);
-        let outputs = ((&mut alphas[0][part.clone()]).into(), (&mut notes[0][part.clone()]).into());
-        device.zip::<AlphaFrom>(station, (), (satellites.into(), ().into()), outputs)?;
-        let outputs = ((&mut alphas[1][part.clone()]).into(), (&mut notes[1][part]).into());
-        device.zip::<AlphaBetween>(
-            Earth::WGS84,
-            (),
-            (stations.into(), satellites.into()),
-            outputs,
-        )?;
+    let mut notes = Vec::new();
+    for from_one_station in [true, false] {
+        in_chunks(&mut all, chunk, (&stations, &satellites), |stations, satellites, out| {
+            let mut own = vec![0.0; out.len()];
+            let outputs = (out.into(), (&mut own).into());
+            if from_one_station {
+                device.zip::<AlphaFrom>(station, (), (satellites.into(), ().into()), outputs)?;
+            } else {
+                let inputs = (stations.into(), satellites.into());
+                device.zip::<AlphaBetween>(Earth::WGS84, (), inputs, outputs)?;
+            }
+            notes.append(&mut own);
+            Ok(())
+        })?;
     }
-    all.extend([cast_slice(&alphas.concat()), cast_slice(&notes.concat())].concat::<u8>());
+    all.extend_from_slice(cast_slice(&notes));
 
     let table = device.upload(&numbers::<f64>(12, 100, 4))?;
     let indices: Vec<u32> = (0..1000).map(|index| index * 37 % 100).collect();

@@ -111,6 +111,11 @@ impl<'m> Value<'m> {
         format!("{:#}", rustc_demangle::demangle(&self.name()))
     }
 
+    /// What one of LLVM's own functions is called without its types: `fabs` for `llvm.fabs.f64`.
+    pub fn intrinsic(self) -> Option<String> {
+        Some(self.name().strip_prefix("llvm.")?.split('.').next()?.to_owned())
+    }
+
     /// If the name is taken, LLVM adds a number to it.
     pub fn rename(self, name: &str) {
         assert!(self.is_global());

@@ -67,7 +67,11 @@ fn fault(value: Value, is_gpu_entry: bool, at: &str) -> Option<String> {
             format!("uses `{path}`{at}, which differs between devices. {PLAIN_RUST}")
         }
         Some(_) => return None,
-        // Ours are set by the build. No logger can be installed in a kernel, so `log` is just off.
+        None if path.starts_with("log::set_") => format!(
+            "calls `{path}`{at}, which writes a static. Logging is always off in a kernel: set it \
+             up on the host"
+        ),
+        // Ours are set by the build. Nothing else can write those of `log`, so it is just off.
         None if path.starts_with("SAMEBITS_") || path.starts_with("log::") => return None,
         None if path == "samebits_allocate" => format!(
             "allocates memory{at}, which a kernel cannot. Use an array of a fixed size, or pass the \

@@ -56,7 +56,7 @@ const MAP_FOR_A_ZIP: &str = "use samebits_kernels::kernel::{Args, Attempt};
     pub fn launch() { samebits_device::Device::cpu().map_slice::<Twice>((), (), 1, &[1.0]).unwrap(); }";
 
 /// Code that starts on line 3, the words for cargo, and what it must say.
-const IN_THE_LIBRARY: [(&str, &str, &[&str]); 10] = [
+const IN_THE_LIBRARY: [(&str, &str, &[&str]); 11] = [
     (
         "use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
         pub static GAIN: AtomicU32 = AtomicU32::new(1);
@@ -103,6 +103,11 @@ const IN_THE_LIBRARY: [(&str, &str, &[&str]); 10] = [
         "build --lib",
         &["`Mode` cannot be a kernel's #[param]", "marked #[shared]"],
     ),
+    (
+        "#[kernel] pub fn loud(x: u32) -> u32 { log::set_max_level(log::Level::Info.to_level_filter()); x }",
+        "build --lib",
+        &["kernel `loud` calls `log::set_max_level` at ", "src/lib.rs:3"],
+    ),
     (MAP_FOR_A_ZIP, "build --lib", &["this kernel's entry is of another shape", "Twice"]),
     (
         "#[kernel] pub fn twice(x: f32) -> f32 { x + x }
@@ -121,6 +126,8 @@ const IN_THE_LIBRARY: [(&str, &str, &[&str]); 10] = [
 
 fn mistakes_in_the_library_name_the_kernel_and_the_cure() -> Result<()> {
     let package = tutorial::package("wrong-library")?;
+    let manifest = package.folder.text("Cargo.toml")?;
+    package.write("Cargo.toml", &(manifest + "[dependencies.log]\nversion = '0.4'\n"))?;
     for (code, words, messages) in IN_THE_LIBRARY {
         package
             .write("src/lib.rs", &format!("#![no_std]\nuse samebits_kernels::kernel;\n{code}"))?;

@@ -44,17 +44,11 @@ fn shared_pool() -> Result<Arc<ThreadPool>> {
 
 /// As [`Choice::open`], but a card stays open, and then pays for shorter jobs.
 pub fn open(choice: Choice, core_seconds: f64) -> Result<Device> {
-    const OPEN_CARD_SECONDS: f64 = 0.02;
-    let suits = |card: &&Device| match choice {
-        Choice::Gpu(ordinal) => card.ordinal() == Some(ordinal),
-        Choice::Auto => core_seconds > OPEN_CARD_SECONDS * rayon::current_num_threads() as f64,
-        Choice::Cpu => false,
-    };
-    if let Some(card) = kept().cards.iter().find(suits) {
-        return Ok(card.clone());
+    let open = kept().cards.clone();
+    let device = choice.open_reusing(&open, core_seconds)?;
+    if device.is_gpu() && !open.iter().any(|card| card.ordinal() == device.ordinal()) {
+        kept().cards.push(device.clone());
     }
-    let device = choice.open(core_seconds)?;
-    kept().cards.extend(device.is_gpu().then(|| device.clone()));
     Ok(device)
 }
 

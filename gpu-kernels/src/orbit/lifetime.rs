@@ -23,8 +23,19 @@ const STEP: i64 = MINUTE / TICK;
 impl Orbit {
     /// The first fault on the way from the epoch to `until`, which may be in its past.
     pub fn first_failure(&self, deep: &[DeepSpace], until: i64) -> Option<Failure> {
+        self.first_failure_unless(deep, until, &|| false)
+    }
+
+    /// The same, but a search of many years gives up, with no fault, once `is_stopped`.
+    pub fn first_failure_unless(
+        &self,
+        deep: &[DeepSpace],
+        until: i64,
+        is_stopped: &dyn Fn() -> bool,
+    ) -> Option<Failure> {
         let direction = if until < self.epoch { -1 } else { 1 };
-        let mut search = Search { orbit: self, deep: self.deep_terms(deep).copied(), direction };
+        let mut search =
+            Search { orbit: self, deep: self.deep_terms(deep).copied(), direction, is_stopped };
         let distance = (until - self.epoch).abs();
         let ticks =
             search.first_in(0, distance / MINUTE + 2).filter(|ticks| ticks * TICK <= distance)?;
@@ -37,6 +48,7 @@ struct Search<'a> {
     orbit: &'a Orbit,
     deep: Option<DeepSpace>,
     direction: i64,
+    is_stopped: &'a dyn Fn() -> bool,
 }
 
 impl Search<'_> {
@@ -55,7 +67,9 @@ impl Search<'_> {
     /// The first faulty tick around the minutes `first..=last`, given none before them.
     fn first_in(&mut self, first: i64, last: i64) -> Option<i64> {
         let (from, to) = (self.minutes((first - 1).max(0) * STEP), self.minutes((last + 1) * STEP));
-        if self.orbit.is_surely_sound(self.deep.as_ref(), from.min(to), from.max(to)) {
+        if (self.is_stopped)()
+            || self.orbit.is_surely_sound(self.deep.as_ref(), from.min(to), from.max(to))
+        {
             return None;
         }
         if last - first > 64 {

@@ -26,15 +26,15 @@ pub const fn span<K: Map>(outputs: u64) -> u64 {
 
 shared_struct! {
     /// The shape's arguments on the GPU.
-    pub struct RawShape [40 bytes] {
+    pub struct RawShape [48 bytes] {
         /// The inputs.
         pub input: RawSlice,
         /// As many rows of outputs as fit.
         pub output: RawSlice,
         /// [`span`]s in a row, rounded up.
-        pub spans: u32,
-        /// Rows times spans.
-        pub tasks: u32,
+        pub spans: u64,
+        /// The first task of this launch, and the one after its last. Each row has one for each span.
+        pub tasks: [u32; 2],
     }
 }
 
@@ -88,7 +88,7 @@ fn map_row<K: Map>(args: &Args<K>, row: usize, input: &[K::Input], output: &mut 
 /// # Safety
 ///
 /// `launch` must describe live arrays of `K`'s types, of which no other overlaps the output, and
-/// the output must hold `tasks / spans` rows.
+/// the output must hold every row that the tasks reach, and `spans` must fit in a `u32`.
 #[cfg(target_arch = "nvptx64")]
 #[inline(always)]
 pub unsafe fn on_gpu<K: Map>(launch: &crate::kernel::RawLaunch<RawShape, K::Params>) {
@@ -97,10 +97,11 @@ pub unsafe fn on_gpu<K: Map>(launch: &crate::kernel::RawLaunch<RawShape, K::Para
     let shape = launch.shape;
     // SAFETY: the caller's promise.
     let (args, input) = unsafe { (launch.args::<K>(), shape.input.get::<K::Input>()) };
-    let ((mut task, warps), span) = (warp(), span::<K>(shape.output.len));
-    while task < shape.tasks {
-        let row = (task / shape.spans) as usize;
-        let first = (u64::from(task % shape.spans) * span) as usize;
+    let ((own, warps), span, spans) = (warp(), span::<K>(shape.output.len), shape.spans as u32);
+    let mut task = shape.tasks[0].saturating_add(own);
+    while task < shape.tasks[1] {
+        let row = (task / spans) as usize;
+        let first = (u64::from(task % spans) * span) as usize;
         let end = input.len().min(first + span as usize);
         let mut column = first + lane() as usize;
         while column < end {

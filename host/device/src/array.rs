@@ -53,8 +53,10 @@ impl Device {
     pub unsafe fn borrow<T: Shared>(&self, address: u64, len: usize) -> Result<Array<T>> {
         let step = alignment::<T>() as u64;
         require!(address.is_multiple_of(step), "the array is not at a multiple of {step} bytes");
+        let (card, bytes) = (self.card()?, len * size_of::<T>());
+        card.check_holds(address, bytes)?;
         // SAFETY: the caller's promise.
-        let buffer = unsafe { Buffer::borrowed(self.card()?, address, len * size_of::<T>()) };
+        let buffer = unsafe { Buffer::borrowed(card, address, bytes) };
         Ok(Array { len, storage: Storage::Gpu(buffer) })
     }
 }

@@ -4,6 +4,7 @@
 //! `samebits::device`. Only its `cuda` module names cust.
 
 mod array;
+mod choice;
 mod compare;
 mod cpu;
 #[cfg_attr(not(feature = "cuda"), path = "without_cuda.rs")]
@@ -16,8 +17,10 @@ mod run;
 mod slots;
 mod streams;
 mod sums;
+mod watchdog;
 
 pub use array::{Array, ArraysOf};
+pub use choice::Choice;
 pub use compare::{Difference, Upload, compare, compare_with};
 pub use cpu::InstructionSet;
 pub use cuda::CallersContext;
@@ -33,9 +36,9 @@ pub use sums::Sums;
 use samebits_kernels::kernel::{Kernel, RawLaunch, Shape};
 use std::collections::BTreeSet;
 use std::fmt;
-use std::str::FromStr;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
 
 /// A CPU or a GPU. Cheap to clone.
 #[derive(Clone)]
@@ -45,6 +48,9 @@ pub struct Device {
     fold_sink: Arc<Mutex<Option<Array<u64>>>>,
     stop: Stop,
     launched: Option<Launched>,
+    /// How long a launch on a GPU should take, if that matters; see the `watchdog` module.
+    launch_aim: Option<Duration>,
+    why_not_gpu: Option<Arc<str>>,
 }
 
 /// The names of the kernels that have been launched; see [`Device::noting`].
@@ -97,6 +103,13 @@ enum Work {
     Crews { crews: u32, tiles: u32 },
 }
 
+impl Work {
+    /// The tasks from a first up to an end, which use no shared memory.
+    fn of_tasks([first, end]: [u32; 2]) -> Self {
+        Self::Tasks { tasks: end - first, shared_bytes: 0 }
+    }
+}
+
 /// A card that the driver reports.
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
@@ -109,6 +122,19 @@ pub struct GpuInfo {
     pub memory_bytes: u64,
     /// Major and minor. The kernels need 7.0.
     pub compute_capability: (i32, i32),
+    /// Its peak of f64 instructions a second, from its clock and its units. Most cards outside data
+    /// centres run f64 at a 32nd or a 64th of f32.
+    pub f64_per_second: f64,
+    /// Whether a launch that runs for some seconds is killed, as on a card that drives a display.
+    pub has_watchdog: bool,
+}
+
+impl GpuInfo {
+    /// About how many CPU cores it stands for in a study.
+    fn cores(&self) -> f64 {
+        // An H100, at 16.7e12, does the orbit studies as fast as 900 to 1600 cores with AVX-512.
+        self.f64_per_second / 12e9
+    }
 }
 
 /// The cards of this machine, or the reason that there are none.
@@ -123,7 +149,8 @@ impl Device {
     }
 
     fn of(backend: Backend) -> Self {
-        Self { backend, fold_sink: Arc::default(), stop: Stop::default(), launched: None }
+        let (fold_sink, stop, launched, launch_aim, why_not_gpu) = Default::default();
+        Self { backend, fold_sink, stop, launched, launch_aim, why_not_gpu }
     }
 
     /// The CPU with a given instruction set and its own threads.
@@ -133,7 +160,22 @@ impl Device {
 
     /// Starts the driver and opens a card. The error says why that cannot be done.
     pub fn gpu(ordinal: u32) -> Result<Self> {
-        Ok(Self::of(Backend::Gpu(Arc::new(cuda::Gpu::open(ordinal)?), LaunchShape::default())))
+        let gpu = Arc::new(cuda::Gpu::open(ordinal)?);
+        let launch_aim = gpu.info().has_watchdog.then_some(watchdog::SLICE_UNDER_WATCHDOG);
+        Ok(Self { launch_aim, ..Self::of(Backend::Gpu(gpu, LaunchShape::default())) })
+    }
+
+    /// Why [`Choice::Auto`] gave this CPU, if it wanted a GPU and that failed.
+    pub fn why_not_gpu(&self) -> Option<&str> {
+        self.why_not_gpu.as_deref()
+    }
+
+    /// The CPU's threads, or about how many of them a GPU stands for. It is for sizing chunks of work.
+    pub fn cores(&self) -> f64 {
+        match &self.backend {
+            Backend::Cpu(cpu) => cpu.threads() as f64,
+            Backend::Gpu(gpu, _) => gpu.info().cores(),
+        }
     }
 
     /// The same device and memory, with another layout for launches on a GPU.
@@ -159,6 +201,11 @@ impl Device {
             cpu.stop = stop.clone();
         }
         Self { backend, stop, ..self.clone() }
+    }
+
+    /// Fails once the [flag](Self::stopped_by) is raised. Long work on the host calls it often.
+    pub fn check_interrupt(&self) -> Result<()> {
+        self.stop.check()
     }
 
     /// The same device and memory, which adds the name of each kernel that it launches to a set.
@@ -224,49 +271,6 @@ impl fmt::Display for Device {
         match &self.backend {
             Backend::Cpu(cpu) => write!(f, "cpu ({cpu})"),
             Backend::Gpu(gpu, _) => write!(f, "gpu:{} ({})", gpu.info().ordinal, gpu.info().name),
-        }
-    }
-}
-
-/// A user's choice of device: `auto`, `cpu`, `gpu` or `gpu:N`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Choice {
-    /// Whichever is faster for the job.
-    Auto,
-    /// The CPU.
-    Cpu,
-    /// That card, or an error.
-    Gpu(u32),
-}
-
-impl Choice {
-    /// Opens the device for a job whose kernels would take one CPU core about `core_seconds`.
-    pub fn open(self, core_seconds: f64) -> Result<Device> {
-        /// About what starting and stopping the driver costs.
-        const DRIVER_SECONDS: f64 = 0.45;
-        match self {
-            Self::Gpu(ordinal) => Device::gpu(ordinal),
-            Self::Auto if core_seconds > DRIVER_SECONDS * rayon::current_num_threads() as f64 => {
-                let cards = gpus().unwrap_or_default();
-                let gpu = cards.iter().find_map(|card| Device::gpu(card.ordinal).ok());
-                Ok(gpu.unwrap_or_else(Device::cpu))
-            }
-            Self::Auto | Self::Cpu => Ok(Device::cpu()),
-        }
-    }
-}
-
-impl FromStr for Choice {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        match text.to_ascii_lowercase().as_str() {
-            "auto" => Ok(Self::Auto),
-            "cpu" => Ok(Self::Cpu),
-            "gpu" => Ok(Self::Gpu(0)),
-            other => (other.strip_prefix("gpu:").and_then(|ordinal| ordinal.parse().ok()))
-                .map(Self::Gpu)
-                .ok_or_else(|| Error::Input("the devices are auto, cpu, gpu and gpu:N".into())),
         }
     }
 }

@@ -80,11 +80,11 @@ impl Device {
         let Backend::Cpu(cpu) = &self.backend else {
             let spans = input.len.div_ceil(map::span::<K>(output.len));
             let tasks = task_count(u128::from(output.len / input.len) * u128::from(spans))?;
-            let shape = map::RawShape { input, output, spans: spans as u32, tasks };
-            // SAFETY: the caller's promise; the output holds the rows that `tasks` counts.
-            return unsafe {
-                self.launch::<K, _>(&common, shape, Work::Tasks { tasks, shared_bytes: 0 })
-            };
+            return self.in_task_slices(tasks, |tasks| {
+                let shape = map::RawShape { input, output, spans, tasks };
+                // SAFETY: the caller's promise; the output holds the rows that the tasks reach.
+                unsafe { self.launch::<K, _>(&common, shape, Work::of_tasks(tasks)) }
+            });
         };
         let (width, cut) = (input.len as usize, Cut { most: 4096, granule: 1, may_be_slow: true });
         cpu.share(K::NAME, output.len as usize, cut, &|ranges| {

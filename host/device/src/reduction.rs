@@ -25,8 +25,14 @@ impl Device {
         into.listed.reset(self, 1, 0)?;
         let arrays = [&mut into.counts, &mut into.least, &mut into.list, &mut into.listed];
         let [counts, least, list, listed] = arrays.map(|sink| sink.array.raw_mut(self));
-        let shape =
-            RawShape { extent, counts: counts?, least: least?, list: list?, listed: listed? };
+        let shape = RawShape {
+            extent,
+            tasks: [0, tasks],
+            counts: counts?,
+            least: least?,
+            list: list?,
+            listed: listed?,
+        };
         let common = self.begin::<K, RawShape>(params, &tables)?;
 
         match &self.backend {
@@ -47,10 +53,11 @@ impl Device {
                     unsafe { cpu.call::<K, RawShape>(&common, part) }
                 })?;
             }
-            // SAFETY: the arrays are borrowed and on this card, and the tasks fit in a `u32`.
-            Backend::Gpu(..) => unsafe {
-                self.launch::<K, _>(&common, shape, Work::Tasks { tasks, shared_bytes: 0 })?
-            },
+            Backend::Gpu(..) => self.in_task_slices(tasks, |tasks| {
+                let shape = RawShape { tasks, ..shape };
+                // SAFETY: the arrays are borrowed and on this card, and the tasks are the extent's.
+                unsafe { self.launch::<K, _>(&common, shape, Work::of_tasks(tasks)) }
+            })?,
         }
         into.fetch()
     }

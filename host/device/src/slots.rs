@@ -184,9 +184,24 @@ impl<K: Stencil> Slots<K> {
             require!(sources.len() < 1 << 29, "too many sources for one launch");
             (job.steps, job.items) = (leg.steps, [first as u32, sources.len() as u32]);
         }
-        let rules: Vec<K::Rule> = legs.iter().map(|leg| leg.rule).collect();
-        let reports = self.launch(&jobs, &rules, &sources, &mut self.device.zeros(0)?)?;
-        Ok(reports.iter().map(|report| report.weight).collect())
+        let (device, mut weights) = (self.device.clone(), vec![Weight::default(); legs.len()]);
+        let longest = legs.iter().map(|leg| leg.steps[1] - leg.steps[0]).max().unwrap_or(0);
+        // A slice is some steps of each leg that has not ended before them.
+        device.in_slices(longest as usize, [1, usize::MAX], |slice| {
+            let steps_of = |Job { steps: [from, to], .. }: Job| {
+                [slice.start, slice.end].map(|step| from.saturating_add(step as u32).min(to))
+            };
+            let going: Vec<usize> = (0..jobs.len())
+                .filter(|&leg| steps_of(jobs[leg])[0] < jobs[leg].steps[1])
+                .collect();
+            let (sliced, rules): (Vec<Job>, Vec<K::Rule>) = (going.iter())
+                .map(|&leg| (Job { steps: steps_of(jobs[leg]), ..jobs[leg] }, legs[leg].rule))
+                .unzip();
+            let reports = self.launch(&sliced, &rules, &sources, &mut device.zeros(0)?)?;
+            going.iter().zip(reports).for_each(|(&leg, report)| weights[leg] = report.weight);
+            Ok(())
+        })?;
+        Ok(weights)
     }
 
     /// Its callers give jobs whose rules, sources and records are there, at places on the grid.

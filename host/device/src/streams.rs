@@ -8,7 +8,6 @@ use samebits_kernels::kernel::RawSlice;
 use samebits_kernels::shapes::fold::{self, Fold, OFFERS, Sink, Totals};
 use samebits_kernels::shapes::zip::{self, Zip};
 use samebits_kernels::shared::Shared;
-use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
 /// The most bytes of the host's that are on a GPU at once.
@@ -23,21 +22,20 @@ fn common_len(lens: &[Option<usize>]) -> Result<usize> {
     Ok(lens.first().copied().unwrap_or(0))
 }
 
-/// The parts of a GPU's work. Each starts at a multiple of a fold's [`RUN`](fold::RUN), which also
-/// keeps it aligned.
-fn chunks(len: usize, bytes_to_move: usize, most: usize) -> impl Iterator<Item = Range<usize>> {
-    let size = CHUNK_BYTES
-        .checked_div(bytes_to_move)
-        .map_or(most, |size| (size + 1).next_multiple_of(fold::RUN).min(most));
-    (0..len).step_by(size).map(move |first| first..len.min(first + size))
-}
-
 /// Whether an array of `Own`s can be taken as one of `Wanted`s.
 const fn fits<Own, Wanted>() -> bool {
     size_of::<Own>() == size_of::<Wanted>() && align_of::<Own>() >= align_of::<Wanted>()
 }
 
 impl Device {
+    /// The fewest and the most items for a launch on a GPU. Both are multiples of a fold's
+    /// [`RUN`](fold::RUN), which also keeps each part aligned.
+    fn launch_sizes(&self, bytes_to_move: usize, most: usize) -> [usize; 2] {
+        let movable = CHUNK_BYTES.checked_div(bytes_to_move);
+        let most = movable.map_or(most, |items| (items + 1).next_multiple_of(fold::RUN).min(most));
+        [self.fewest_warps() * fold::RUN, most]
+    }
+
     /// Runs a zip kernel. The arrays must have one length.
     pub fn zip<K: Zip>(
         &self,
@@ -86,7 +84,7 @@ impl Device {
             + right.bytes_to_move()
             + output.bytes_to_move()
             + notes.bytes_to_move();
-        for range in chunks(len, bytes, 1 << 31) {
+        self.in_slices(len, self.launch_sizes(bytes, 1 << 31), |range| {
             let inputs = (left.stage(self, range.clone())?, right.stage(self, range.clone())?);
             let outputs = (output.stage(self, range.clone())?, notes.stage(self, range.clone())?);
             let shape = zip::RawShape {
@@ -95,12 +93,11 @@ impl Device {
             let tasks = zip::tasks::<K>(range.len()) as u32;
             let shared_bytes = zip::staging_bytes::<K>() as u32;
             // SAFETY: the parts are on this card, of `K`'s types and one length, and aligned as
-            // allocations and `chunks` make them. The outputs are borrowed alone.
+            // allocations and `launch_sizes` make them. The outputs are borrowed alone.
             unsafe { self.launch::<K, _>(&common, shape, Work::Tasks { tasks, shared_bytes })? };
             output.collect(outputs.0, range.clone())?;
-            notes.collect(outputs.1, range)?;
-        }
-        Ok(())
+            notes.collect(outputs.1, range)
+        })
     }
 
     /// Runs a fold kernel on items that are counted from `first_index`, and adds to some totals.
@@ -150,7 +147,8 @@ impl Device {
             none => none
                 .insert(self.zeros(OFFERS + 2 * WARPS_AT_ONCE * gpu.multiprocessors() as usize)?),
         };
-        for range in chunks(len, left.bytes_to_move() + right.bytes_to_move(), fold::MOST_ITEMS) {
+        let bytes = left.bytes_to_move() + right.bytes_to_move();
+        self.in_slices(len, self.launch_sizes(bytes, fold::MOST_ITEMS), |range| {
             let inputs = (left.stage(self, range.clone())?, right.stage(self, range.clone())?);
             sink.fill(OFFERS, 0)?;
             let first_index = first_index + range.start as u64;
@@ -172,7 +170,7 @@ impl Device {
                 sink.read(&mut words)?;
             }
             totals.join_gpu::<K>(&words[..end]);
-        }
-        Ok(())
+            Ok(())
+        })
     }
 }

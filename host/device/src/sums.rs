@@ -46,7 +46,13 @@ impl Device {
         let [words, counts, least] =
             [&mut into.words, &mut into.counts.array, &mut into.least.array]
                 .map(|array| array.raw_mut(self));
-        let shape = RawShape { extent, words: words?, counts: counts?, least: least? };
+        let shape = RawShape {
+            extent,
+            spans: [0, extent.spans()],
+            words: words?,
+            counts: counts?,
+            least: least?,
+        };
         let common = self.begin::<K, RawShape>(params, &tables)?;
 
         match &self.backend {
@@ -55,11 +61,11 @@ impl Device {
                 // SAFETY: the arrays are borrowed alone. Each span comes once, and has its own words.
                 unsafe { cpu.call::<K, RawShape>(&common, Part { shape, span }) }
             })?,
-            Backend::Gpu(..) => {
-                let work = Work::Tasks { tasks: extent.spans(), shared_bytes: 0 };
-                // SAFETY: the arrays are borrowed alone, and on this card.
-                unsafe { self.launch::<K, _>(&common, shape, work)? }
-            }
+            Backend::Gpu(..) => self.in_task_slices(extent.spans(), |spans| {
+                let shape = RawShape { spans, ..shape };
+                // SAFETY: the arrays are borrowed alone and on this card, and the spans are the extent's.
+                unsafe { self.launch::<K, _>(&common, shape, Work::of_tasks(spans)) }
+            })?,
         }
         into.counts.fetch()?;
         into.least.fetch()

@@ -22,6 +22,10 @@ fn absent<T>() -> Result<T> {
     Err(Error::Device("this build of samebits lacks the `cuda` feature".into()))
 }
 
+pub fn is_installed() -> bool {
+    false
+}
+
 pub fn list() -> Result<Vec<GpuInfo>> {
     absent()
 }
@@ -37,6 +41,10 @@ impl Gpu {
 
     pub fn multiprocessors(&self) -> u32 {
         match *self {}
+    }
+
+    pub fn check_holds(&self, _: u64, _: usize) -> Result<()> {
+        absent()
     }
 
     pub fn free_bytes(&self) -> Result<usize> {

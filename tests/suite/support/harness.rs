@@ -7,6 +7,7 @@ use samebits::device::{InstructionSet, LaunchShape};
 use samebits_tests::shared_folder;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::time::Duration;
 
 /// Something that is absent, and the variable that makes its absence a failure.
 #[derive(Clone)]
@@ -116,7 +117,12 @@ pub fn variants(device: &Device) -> Result<Vec<Device>> {
     let variants: Result<_, _> = if device.is_gpu() {
         let shape = |&(warps_per_block, max_blocks)| LaunchShape { warps_per_block, max_blocks };
         let shapes = [(1, 1 << 24), (3, 7), (8, 1000)].iter().map(shape);
-        shapes.map(|shape| device.with_launch_shape(shape)).collect()
+        // The second is cut into many launches, as under a display's watchdog.
+        let sliced = device.with_launches_of(Duration::from_millis(1));
+        shapes
+            .zip([device, &sliced, device])
+            .map(|(shape, on)| on.with_launch_shape(shape))
+            .collect()
     } else {
         let sets = InstructionSet::available().into_iter().zip([1, 5, 2]);
         sets.map(|(set, threads)| Device::cpu_with(set, threads)).collect()

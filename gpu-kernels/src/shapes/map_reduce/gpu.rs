@@ -15,15 +15,16 @@ const NOT_KEPT: Tally = Tally { bin: u32::MAX, key: NO_KEY, listed: false };
 /// # Safety
 ///
 /// `launch` must describe live arrays of `K`'s types, blocks must be whole warps, and
-/// rows × spans × batches must fit in a `u32`.
+/// the tasks must end at or before rows × spans × batches.
 #[inline(always)]
 pub unsafe fn on_gpu<K: MapReduce>(launch: &RawLaunch<RawShape, K::Params>) {
     let extent = launch.shape.extent;
     // SAFETY: the caller's promise.
     let (args, sinks) = unsafe { (launch.args::<K>(), launch.shape.sinks()) };
     let (spans, batches) = (extent.spans(), extent.batches());
-    let (mut task, warps) = warp();
-    while task < extent.rows * spans * batches {
+    let ((own, warps), [first, end]) = (warp(), launch.shape.tasks);
+    let mut task = first.saturating_add(own);
+    while task < end {
         let (span, rest) = (task % spans, task / spans);
         // SAFETY: `task` is the same in every lane.
         unsafe { reduce_span::<K>(&args, extent, &sinks, rest / batches, span, rest % batches) };

@@ -136,9 +136,12 @@ pub struct Sinks<'a> {
 
 shared_struct! {
     /// The shape's arguments: the extent, and the [`Sinks`].
-    pub struct RawShape [80 bytes] {
+    pub struct RawShape [88 bytes] {
         /// The size of the launch.
         pub extent: Extent,
+        /// On a GPU, the first task of this launch and the one after its last. There is a task for
+        /// each row, batch and span.
+        pub tasks: [u32; 2],
         /// See [`Sinks::counts`].
         pub counts: RawSlice,
         /// See [`Sinks::least`].
@@ -171,7 +174,7 @@ impl RawShape {
 
 shared_struct! {
     /// Some rows over one span of columns and one batch of groups, on a CPU.
-    pub struct Part [112 bytes] {
+    pub struct Part [120 bytes] {
         /// The whole launch.
         pub shape: RawShape,
         /// The part's own histograms: a `u32` of zero for each bin of each group in the batch.

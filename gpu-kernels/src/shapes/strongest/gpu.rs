@@ -13,19 +13,20 @@ const _: () = assert!(TILE == WARP && SPAN == WARP * TILE);
 ///
 /// # Safety
 ///
-/// `launch` must describe live arrays of `K`'s types, of which no other overlaps the words, and
-/// blocks must be whole warps.
+/// `launch` must describe live arrays of `K`'s types, of which no other overlaps the words. The
+/// spans must be the extent's, and blocks must be whole warps.
 #[inline(always)]
 pub unsafe fn on_gpu<K: Strongest>(launch: &RawLaunch<RawShape, K::Params>) {
-    let RawShape { extent, words, counts, least } = launch.shape;
+    let RawShape { extent, spans: [first, end], words, counts, least } = launch.shape;
     // SAFETY: the caller's promise. Each word is used by one thread alone: the lane of its column,
     // in the warp of its span.
     let (args, words, counts, least) = unsafe {
         let words = words.get::<Cell<u64>>();
         (launch.args::<K>(), words, counts.get::<AtomicU64>(), &least.get::<AtomicU64>()[0])
     };
-    let (mut span, warps) = warp();
-    while span < extent.spans() {
+    let (own, warps) = warp();
+    let mut span = first.saturating_add(own);
+    while span < end {
         let words = &words[span as usize * extent.words_per_span()..];
         let start = span * SPAN;
         let last = (extent.columns - 1).min(start + SPAN - 1);

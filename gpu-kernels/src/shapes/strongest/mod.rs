@@ -91,9 +91,11 @@ impl Extent {
 
 shared_struct! {
     /// The shape's arguments.
-    pub struct RawShape [64 bytes] {
+    pub struct RawShape [72 bytes] {
         /// The size of the launch.
         pub extent: Extent,
+        /// On a GPU, the first span of this launch and the one after its last.
+        pub spans: [u32; 2],
         /// [`Extent::words_per_span`] for each span.
         pub words: RawSlice,
         /// The histogram, which starts at zero.
@@ -105,7 +107,7 @@ shared_struct! {
 
 shared_struct! {
     /// One span of columns, on a CPU.
-    pub struct Part [72 bytes] {
+    pub struct Part [80 bytes] {
         /// The whole launch. The part uses its own span's words alone.
         pub shape: RawShape,
         /// Which span.
@@ -119,7 +121,7 @@ impl<K: Strongest> Shape<K> for RawShape {
 
     #[inline(always)]
     unsafe fn on_cpu(args: &Args<K>, &Part { shape, span }: &Part) {
-        let Self { extent, words, counts, least } = shape;
+        let Self { extent, words, counts, least, .. } = shape;
         let first = span as usize * extent.words_per_span();
         let words = words.part::<u64>(first..first + extent.words_per_span());
         // SAFETY: the caller's promise.

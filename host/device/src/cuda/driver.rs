@@ -1,7 +1,7 @@
-//! The first calls to the driver, made directly.
+//! The first calls to the driver, and those that cust lacks, made directly.
 //!
 //! cust panics when there is no driver, and its status enum lacks several of the codes that a
-//! broken or busy installation returns. Once these calls have passed, it meets none of them.
+//! broken or busy installation returns. These calls name each, with its cure.
 
 use crate::{Error, Result};
 use libloading::Library;
@@ -12,6 +12,9 @@ use std::sync::OnceLock;
 const FILE: &str = if cfg!(windows) { "nvcuda.dll" } else { "libcuda.so.1" };
 /// An empty module with the header of ours.
 const EMPTY_PTX: &CStr = c".version 6.0\n.target sm_70\n.address_size 64\n";
+
+/// `CUDA_ERROR_NO_DEVICE`.
+const NO_DEVICE: u32 = 100;
 
 type Handle = *mut c_void;
 
@@ -38,9 +41,12 @@ fn explain(status: u32) -> Result<()> {
     let cause = match status {
         0 => return Ok(()),
         2 => "the GPU's memory is full".into(),
+        3 => "CUDA cannot start here, as in a process made by fork after its parent has used the \
+              driver; start such workers with spawn"
+            .into(),
         34 => format!("{FILE} is the CUDA toolkit's stub, not a driver"),
         46 => "the GPU is busy or set to exclusive use".into(),
-        100 => match std::env::var("CUDA_VISIBLE_DEVICES") {
+        NO_DEVICE => match std::env::var("CUDA_VISIBLE_DEVICES") {
             Ok(value) => {
                 format!("the NVIDIA driver sees no GPU, with CUDA_VISIBLE_DEVICES={value:?}")
             }
@@ -48,25 +54,25 @@ fn explain(status: u32) -> Result<()> {
         },
         222 => "the NVIDIA driver is too old for this PTX".into(),
         803 => "the NVIDIA driver's library and kernel module differ in version; reboot".into(),
-        _ => format!("the NVIDIA driver reports error {status}: {}", description(status)),
+        _ => format!("the NVIDIA driver reports {}", describe(status)),
     };
     Err(Error::Device(cause))
 }
 
-fn description(status: u32) -> String {
-    type Describe = unsafe extern "C" fn(u32, *mut *const c_char) -> u32;
-    let mut text = null();
-    // SAFETY: the signature is the driver's; it leaves null or a static C string.
-    unsafe {
-        if let Ok(Ok(describe)) = library().map(|driver| driver.get::<Describe>("cuGetErrorString"))
-        {
-            describe(status, &mut text);
+/// A status by its number, its name and the driver's words for it.
+pub fn describe(status: u32) -> String {
+    let [name, words] = ["cuGetErrorName", "cuGetErrorString"].map(|function| {
+        type Describe = unsafe extern "C" fn(u32, *mut *const c_char) -> u32;
+        let mut text = null();
+        // SAFETY: the signature is that of both functions, which leave null or a static C string.
+        unsafe {
+            library().ok()?.get::<Describe>(function).ok()?(status, &mut text);
+            (!text.is_null()).then(|| CStr::from_ptr(text).to_string_lossy())
         }
-        if text.is_null() {
-            "unknown".into()
-        } else {
-            CStr::from_ptr(text).to_string_lossy().into()
-        }
+    });
+    match name.zip(words) {
+        Some((name, words)) => format!("error {status}, {name}: {words}"),
+        None => format!("error {status}"),
     }
 }
 
@@ -74,6 +80,27 @@ fn description(status: u32) -> String {
 pub fn start() -> Result<()> {
     // SAFETY: the signature is the driver's.
     unsafe { call!(cuInit(0 => c_uint)) }
+}
+
+/// False if there is no driver, or it sees no GPU. Neither is a failure to report.
+pub fn is_installed() -> bool {
+    // SAFETY: the signature is the driver's.
+    let start = |driver: &Library| unsafe {
+        driver.get::<unsafe extern "C" fn(c_uint) -> u32>("cuInit").map(|start| start(0)).ok()
+    };
+    library().is_ok_and(|driver| start(driver) != Some(NO_DEVICE))
+}
+
+/// The ordinal of the card that an address was allocated on, if the driver knows the address.
+pub fn card_holding(address: u64) -> Option<u32> {
+    /// `CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL`.
+    const ORDINAL: c_uint = 9;
+    let mut ordinal: c_int = -1;
+    // SAFETY: the signature is the driver's, and this attribute is one `int`.
+    let asked = (|| unsafe {
+        call!(cuPointerGetAttribute(&mut ordinal => *mut c_int, ORDINAL => c_uint, address => u64))
+    })();
+    asked.ok().and_then(|()| ordinal.try_into().ok())
 }
 
 /// Checks that a card gives a context and compiles PTX, and runs `open` while that context lives.

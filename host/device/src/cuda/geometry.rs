@@ -72,6 +72,7 @@ impl Gpu {
             CUresult::CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE => {
                 Err(CudaError::LaunchOutOfResources)
             }
+            CUresult::CUDA_ERROR_UNKNOWN => Err(CudaError::UnknownError),
             _ => Err(CudaError::LaunchFailed),
         }
     }

@@ -5,7 +5,7 @@ mod driver;
 mod geometry;
 
 pub use buffer::Buffer;
-pub use driver::CallersContext;
+pub use driver::{CallersContext, is_installed};
 
 use super::{GpuInfo, LaunchShape, Work};
 use crate::{Error, Result};
@@ -61,10 +61,41 @@ impl Loaded {
 /// Words a driver error for users.
 fn check<T>(doing: &str, result: CudaResult<T>) -> Result<T> {
     result.map_err(|error| {
-        let cure =
-            if error == CudaError::OutOfMemory { "; free the card or use the CPU" } else { "" };
-        Error::Device(format!("the GPU failed to {doing}: {error}{cure}"))
+        let cause = match error {
+            CudaError::OutOfMemory => "out of memory; free the card or use the CPU".into(),
+            CudaError::InvalidMemoryAllocation => error.to_string(),
+            CudaError::UnknownError => driver::describe(unlisted_status()),
+            listed => driver::describe(listed as u32),
+        };
+        Error::Device(format!("the GPU failed to {doing}: {cause}"))
     })
+}
+
+/// The driver's own code behind an `UnknownError`, which is what cust makes of all newer codes.
+fn unlisted_status() -> u32 {
+    #[allow(dead_code, reason = "it serves only a build against the published cust_raw")]
+    fn last_unlisted_status() -> u32 {
+        CudaError::UnknownError as u32
+    }
+    {
+        // Our stand-in for cust_raw keeps the code, and its function then hides the one above.
+        #[allow(unused_imports)]
+        use cust::sys::*;
+        last_unlisted_status()
+    }
+}
+
+/// A card's peak of f64 instructions a second.
+fn f64_per_second(device: Device, compute_capability: (i32, i32)) -> CudaResult<f64> {
+    // The f32 lanes of a multiprocessor, from the CUDA programming guide's table of throughputs.
+    let lanes = if compute_capability <= (8, 0) { 64.0 } else { 128.0 };
+    let [multiprocessors, kilohertz, f32_per_f64] = [
+        DeviceAttribute::MultiprocessorCount,
+        DeviceAttribute::ClockRate,
+        DeviceAttribute::SingleToDoublePrecisionPerfRatio,
+    ]
+    .map(|attribute| device.get_attribute(attribute).map(f64::from));
+    Ok(multiprocessors? * lanes * 1e3 * kilohertz? / f32_per_f64?.max(1.0))
 }
 
 pub fn list() -> Result<Vec<GpuInfo>> {
@@ -79,6 +110,8 @@ pub fn list() -> Result<Vec<GpuInfo>> {
             name: device.name()?,
             memory_bytes,
             compute_capability: (major, minor),
+            f64_per_second: f64_per_second(device, (major, minor))?,
+            has_watchdog: device.get_attribute(DeviceAttribute::KernelExecTimeout)? != 0,
         })
     };
     check(
@@ -122,6 +155,20 @@ impl Gpu {
     pub fn free_bytes(&self) -> Result<usize> {
         self.enter()?;
         check("describe itself", cust::memory::mem_get_info()).map(|(free, _)| free)
+    }
+
+    /// Makes sure that some bytes of another library's are this card's memory. A kernel that read
+    /// any others would ruin the context, for that library too.
+    pub fn check_holds(&self, address: u64, bytes: usize) -> Result<()> {
+        self.enter()?;
+        let is_held = |address| driver::card_holding(address) == Some(self.info.ordinal);
+        // A pool may join several of the driver's allocations into one array, so each end is asked.
+        crate::require!(
+            bytes == 0 || (is_held(address) && is_held(address.saturating_add(bytes as u64 - 1))),
+            "the array's data is not in the memory of gpu:{}; pass a plain, dense array",
+            self.info.ordinal
+        );
+        Ok(())
     }
 
     /// Makes the context current on this thread, as every call and drop must.

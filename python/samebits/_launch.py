@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 
 from . import _native
-from ._libraries import HOST, Array, Dtype, NumPy, Shape
+from ._libraries import HOST, Array, Dtype, NumPy, Shape, not_a_float
 
 F32, F64, C64, C128 = (np.dtype(code) for code in "fdFD")
+I32, I64, U8 = np.dtype(np.int32), np.dtype(np.int64), np.dtype(np.uint8)
 
 
 def float_type(*dtypes: Dtype) -> Dtype:
@@ -32,7 +33,7 @@ def converted(library: NumPy, array: Array, dtype: Dtype) -> Array:
         near = np.minimum(whole.astype(F64), np.nextafter(float(np.iinfo(own).max), 0))
         rounded = whole[near.astype(own) != whole]
         if rounded.size:
-            raise ValueError(f"{rounded[0]} is not exactly an f64; .astype(float) rounds it")
+            raise not_a_float(rounded[0])
     with library.scope():
         return library.copy(array, dtype)
 
@@ -59,6 +60,7 @@ def output(library: NumPy, out: Array | None, shape: Shape, dtype: Dtype) -> Arr
     if out.shape != shape or library.dtype(out) != dtype:
         given = f"{library.dtype(out)} of shape {tuple(out.shape)}"
         raise ValueError(f"`out` must be {dtype} of shape {tuple(shape)}, not {given}")
+    library.check_output(out)
     return out
 
 

@@ -3,6 +3,8 @@
 import sys
 from contextlib import AbstractContextManager, nullcontext
 from functools import cache, cached_property
+from itertools import chain
+from numbers import Integral
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -16,6 +18,33 @@ Shape: TypeAlias = tuple[int, ...]
 # DLPack's name for CUDA's legacy default stream. The producer makes that stream wait for its own,
 # our kernels wait for that, and a call returns only when they are done.
 LEGACY_STREAM = 1
+DLPACK_VERSION = (1, 0)
+
+
+def _refuse_masked(values: list[Any] | tuple[Any, ...]) -> None:
+    """Looks through nested lists too, where NumPy drops a mask without a word."""
+    while values:
+        kinds = set(map(type, values))
+        if any(issubclass(kind, np.ma.MaskedArray) for kind in kinds) and any(
+            map(np.ma.is_masked, values)
+        ):
+            raise ValueError("the array has masked elements; use its .filled() or .compressed()")
+        if not any(issubclass(kind, list | tuple) for kind in kinds):
+            return
+        values = list(chain.from_iterable(x for x in values if isinstance(x, list | tuple)))
+
+
+def _refuse_rounded(given: Any, array: NDArray[Any]) -> None:
+    """Lists and DataFrames may mix integers with floats, and NumPy then rounds the integers."""
+    if array.dtype.char in "dD" and (is_large := np.abs(array.real) >= 2.0**53).any():
+        exact = np.asarray(given.astype(object) if hasattr(given, "dtypes") else given, object)
+        for number in exact[is_large]:
+            if isinstance(number, Integral) and int(number) != float(number):
+                raise not_a_float(number)
+
+
+def not_a_float(number: object) -> ValueError:
+    return ValueError(f"{number} is not exactly an f64; .astype(float) rounds it")
 
 
 class NumPy:
@@ -27,12 +56,21 @@ class NumPy:
         return isinstance(value, np.ndarray)
 
     def take(self, value: Array) -> Array:
-        """The value as an array of this library, without a copy if it is one."""
-        if type(value) is np.ndarray:
-            return value
-        if isinstance(value, np.ma.MaskedArray) and np.ma.getmaskarray(value).any():
-            raise ValueError("the array has masked elements; use its .filled() or .compressed()")
-        return np.asarray(value)
+        """Any operand as a plain array of this library, without a copy if it is one."""
+        return value if type(value) is np.ndarray else self.plain(value)
+
+    def plain(self, value: Array) -> Array:
+        """One of this library's own values, as an array whose memory holds just what it means."""
+        # NumPy also refuses a list that holds itself, which the search for masks could not.
+        array = np.asarray(value)
+        _refuse_masked([value])
+        if isinstance(value, list | tuple) or hasattr(value, "dtypes"):
+            _refuse_rounded(value, array)
+        return array
+
+    def check_output(self, out: Array) -> None:
+        """Refuses an array of this library that cannot take a result. It is about to be written."""
+        _refuse_masked([out])
 
     def dtype(self, array: Array) -> Dtype:
         dtype: Dtype = array.dtype
@@ -40,6 +78,10 @@ class NumPy:
 
     def copy(self, array: Array, dtype: Dtype) -> Array:
         return array.astype(dtype, order="C")
+
+    def in_order(self, array: Array) -> Array:
+        """The array, or a copy if it is not contiguous in C's order."""
+        return array if array.flags.c_contiguous else array.copy(order="C")
 
     def empty(self, shape: Shape, dtype: Dtype) -> Array:
         return self.xp.empty(shape, dtype)
@@ -59,6 +101,11 @@ class NumPy:
 HOST = NumPy()
 
 
+def _refuse_broadcast(shape: Shape, strides: Shape) -> None:
+    if any(length > 1 and stride == 0 for length, stride in zip(shape, strides, strict=True)):
+        raise ValueError("`out` is a broadcast view, whose elements share their memory")
+
+
 class CuPy(NumPy):
     def __init__(self, module: Any, card: int) -> None:
         self.xp, self.card = module, card
@@ -68,12 +115,36 @@ class CuPy(NumPy):
 
     def take(self, value: Array) -> Array:
         if self.holds(value):
+            return self.plain(value)
+        owner = library_of(value)
+        array = owner.plain(value)
+        if owner is HOST:
+            with self.scope():
+                return self.upload(HOST.copy(array, array.dtype.newbyteorder("=")))
+        # Each library has strides that the other cannot take: PyTorch aborts on a negative one.
+        with owner.scope():
+            return self.xp.from_dlpack(owner.in_order(array))
+
+    def is_aligned(self, array: Array) -> bool:
+        """A view as a wider type may not be. CuPy's kernels fault on it, and DLPack misstates it."""
+        size = array.itemsize
+        if array.flags.c_contiguous:
+            return not array.data.ptr % size
+        return not any(offset % size for offset in (array.data.ptr, *array.strides))
+
+    def plain(self, value: Array) -> Array:
+        if self.is_aligned(value):
             return value
-        if library_of(value) is not HOST:
-            return self.xp.from_dlpack(value)
-        array = HOST.take(value)
+        shape, strides = (*value.shape, value.itemsize), (*value.strides, 1)
         with self.scope():
-            return self.upload(HOST.copy(array, array.dtype.newbyteorder("=")))
+            its_bytes = self.xp.ndarray(shape, np.uint8, value.data, strides)
+            return its_bytes.copy().view(value.dtype)[..., 0]
+
+    def check_output(self, out: Array) -> None:
+        if not self.is_aligned(out):
+            raise ValueError("`out` is a view whose elements are not aligned")
+        if not out.flags.c_contiguous:
+            _refuse_broadcast(out.shape, out.strides)
 
     def upload(self, array: NDArray[Any]) -> Array:
         return self.xp.asarray(array)
@@ -82,7 +153,11 @@ class CuPy(NumPy):
         return np.asarray(array.get())
 
     def export(self, array: Array) -> object:
-        return array.__dlpack__(stream=LEGACY_STREAM)
+        try:
+            return array.__dlpack__(stream=LEGACY_STREAM, max_version=DLPACK_VERSION)
+        except TypeError:
+            # This is how DLPack has a library say that it is from before the versioned capsule.
+            return array.__dlpack__(stream=LEGACY_STREAM)
 
     def scope(self) -> AbstractContextManager[object]:
         scope: AbstractContextManager[object] = self.xp.cuda.Device(self.card)
@@ -99,6 +174,31 @@ def _of_torch(dtype: object) -> Dtype:
 class PyTorch(CuPy):
     def holds(self, value: object) -> bool:
         return isinstance(value, self.xp.Tensor) and value.is_cuda
+
+    def check(self, tensor: Array) -> None:
+        torch = self.xp
+        # A subclass that dispatches for itself, such as a masked tensor, keeps its values elsewhere.
+        is_wrapper = type(tensor).__torch_dispatch__ is not torch.Tensor.__torch_dispatch__
+        if is_wrapper or tensor.layout != torch.strided or tensor.is_nested or tensor.is_quantized:
+            raise ValueError("the tensor is masked, sparse, nested or the like; pass a dense one")
+        has_tangent = torch.autograd.forward_ad.unpack_dual(tensor).tangent is not None
+        if has_tangent or (tensor.requires_grad and torch.is_grad_enabled()):
+            raise BufferError("samebits gives no gradient; use torch.no_grad() or .detach()")
+
+    def plain(self, value: Array) -> Array:
+        self.check(value)
+        # A conjugate or a negative may be only a flag on the tensor.
+        return (value.detach() if value.requires_grad else value).resolve_conj().resolve_neg()
+
+    def check_output(self, out: Array) -> None:
+        self.check(out)
+        if not out.is_contiguous():
+            _refuse_broadcast(out.shape, out.stride())
+        # Autograd then refuses to go back through the values that it had saved.
+        self.xp.autograd.graph.increment_version(out)
+
+    def in_order(self, array: Array) -> Array:
+        return array.contiguous()
 
     def upload(self, array: NDArray[Any]) -> Array:
         return self.xp.from_numpy(array).cuda(self.card)
@@ -120,14 +220,16 @@ class PyTorch(CuPy):
         return bool(self.xp.cuda.current_stream(self.card).cuda_stream == 0)
 
     def export(self, array: Array) -> object:
-        # The memory of such a view does not hold its values.
+        # `out` may be such a view, whose memory does not hold its values.
         if array.is_conj() or array.is_neg():
             return None
-        if self.is_on_legacy_stream and not array.requires_grad:
-            # With no stream to wait for, this does the same in a fraction of the time.
-            return self.xp.utils.dlpack.to_dlpack(array)
+        if self.is_on_legacy_stream:
+            # With no stream to wait for, this does the same in a fiftieth of the time.
+            return getattr(self.xp._C, "_to_dlpack_versioned", self.xp.utils.dlpack.to_dlpack)(
+                array
+            )
         with self.xp.cuda.device(self.card):
-            return super().export(array)
+            return super().export(array.detach())
 
     def scope(self) -> AbstractContextManager[object]:
         """PyTorch's functions go by their arrays' card."""

@@ -5,11 +5,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._launch import common_shape, converted, float_type, launch, output, returned, spread
+from ._launch import (
+    I32,
+    I64,
+    U8,
+    common_shape,
+    converted,
+    float_type,
+    launch,
+    output,
+    returned,
+    spread,
+)
 from ._libraries import HOST, Array, Dtype, NumPy, library_of
 from ._warn import warn
-
-I32, I64, U8 = np.dtype(np.int32), np.dtype(np.int64), np.dtype(np.uint8)
 
 # By the kernels' status codes.
 _KINDS = {

@@ -1,13 +1,14 @@
 """Sums, dot products and extremes.
 
 The result of a whole array is a NumPy scalar, also for an array on a GPU. With `axis`, each line
-along that axis is a launch of its own.
+along that axis is a launch of its own. The sum or dot product of integers is exact: int64, or
+Python's integer if that is too small.
 """
 
 import numpy as np
 
-from ._launch import converted, float_type, launch
-from ._libraries import Array, Dtype, NumPy, library_of
+from ._launch import F64, I64, converted, float_type, launch
+from ._libraries import HOST, Array, Dtype, NumPy, library_of
 
 
 def _one(library: NumPy, name: str, arrays: list[Array], dtype: Dtype, device: str) -> Array:
@@ -17,9 +18,56 @@ def _one(library: NumPy, name: str, arrays: list[Array], dtype: Dtype, device: s
     return dtype.type(complex(*answer) if dtype.kind == "c" else answer[0])
 
 
+def _is_whole(library: NumPy, arrays: list[Array]) -> bool:
+    return all(library.dtype(array).kind in "biu" for array in arrays)
+
+
+def _whole_total(library: NumPy, name: str, arrays: list[Array], device: str) -> int:
+    """The exact sum or dot product of integers.
+
+    The kernel's total of them as floats gives its leading bits. The library's total in int64, which
+    wraps, gives it modulo 2⁶⁴. Only one integer agrees with both.
+    """
+    with library.scope():
+        if name == "sum":
+            # Rounding moves each by at most 2¹⁰, so their total by far less than 2⁶³.
+            floats = [library.copy(arrays[0], F64)]
+        else:
+            floats = [converted(library, array, F64) for array in arrays]
+        near = int(_one(library, name, floats, F64, device))
+        if abs(near) >= 1 << 115:
+            raise ValueError("the total of the integers is too large; .astype(float) rounds it")
+        terms = [converted(library, array, I64) for array in arrays]
+        wrapped = int((terms[0] if name == "sum" else terms[0] * terms[1]).sum())
+    return near + (wrapped - near + (1 << 63)) % (1 << 64) - (1 << 63)
+
+
+def _as_int64(total: int) -> Array:
+    return np.int64(total) if -(1 << 63) <= total < 1 << 63 else total
+
+
+def _whole_sum(library: NumPy, a: Array, axis: int | None, device: str) -> Array:
+    if axis is None:
+        return _as_int64(_whole_total(library, "sum", [a], device))
+    lines = library.xp.moveaxis(a, axis, -1)
+    totals = np.empty(lines.shape[:-1], object)
+    for index in np.ndindex(totals.shape):
+        totals[index] = _whole_total(library, "sum", [lines[index]], device)
+    if not totals.ndim:
+        return _as_int64(totals.item())
+    try:
+        return library.take(totals.astype(I64))
+    except OverflowError:
+        if library is HOST:
+            return totals
+        raise ValueError("a sum is too large for i64") from None
+
+
 def _reduce(name: str, a: Array, axis: int | None, device: str) -> Array:
     library = library_of(a)
     a = library.take(a)
+    if name == "sum" and _is_whole(library, [a]):
+        return _whole_sum(library, a, axis, device)
     dtype = float_type(library.dtype(a))
     a = converted(library, a, dtype)
     if axis is None:
@@ -38,6 +86,8 @@ def dot(a: Array, b: Array, *, device: str = "auto") -> Array:
     if a.ndim != 1 or a.shape != b.shape:
         shapes = f"{tuple(a.shape)} and {tuple(b.shape)}"
         raise ValueError(f"`dot` takes two vectors of one length, not the shapes {shapes}")
+    if _is_whole(library, [a, b]):
+        return _as_int64(_whole_total(library, "dot", [a, b], device))
     dtype = float_type(library.dtype(a), library.dtype(b))
     return _one(library, "dot", [converted(library, x, dtype) for x in (a, b)], dtype, device)
 

@@ -64,7 +64,15 @@ pub fn launch(
     device: &str,
     number: Option<(f64, f64)>,
 ) -> PyResult<Answer> {
-    let (name, operands) = (kernel.0.to_str()?, Operands::new(&arrays, inputs)?);
+    let name = kernel.0.to_str()?;
+    let type_of = |index: usize| match (index.checked_sub(inputs), name, kernel.1) {
+        (Some(0), "abs" | "arg", code) => code.to_ascii_lowercase(),
+        (Some(0), "det", 'i') => 'q',
+        (None | Some(0), _, code) => code,
+        // A second output has each matrix's status.
+        (Some(_), ..) => 'B',
+    };
+    let operands = Operands::new(&arrays, inputs, type_of)?;
     let run = |device: &Device| run(device, (name, kernel.1, kernel.2), &operands, number);
     let card = operands.card()?;
     let choice = match device.parse().map_err(raised)? {

@@ -3,6 +3,7 @@
 
 mod arrays;
 mod command;
+mod dlpack;
 mod memory;
 mod runtime;
 

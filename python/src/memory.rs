@@ -17,33 +17,14 @@ pyo3::create_exception!(
     "The array at the index in `args[0]` cannot be used where it is, and a copy can."
 );
 
-/// DLPack's `DLTensor`, with which the `DLManagedTensor` in a capsule starts.
-#[repr(C)]
-struct Tensor {
-    data: *mut u8,
-    device_type: i32,
-    device_id: i32,
-    ndim: i32,
-    type_code: u8,
-    bits: u8,
-    lanes: u16,
-    shape: *const i64,
-    /// In elements. Null stands for C's order.
-    strides: *const i64,
-    byte_offset: u64,
-}
-
-/// DLPack's `kDLCUDA` and `kDLCUDAManaged`.
-const CUDA_TYPES: [i32; 2] = [2, 13];
-
 /// Where an array's bytes are.
 #[derive(Clone, Copy)]
-struct Span {
-    address: usize,
-    bytes: usize,
-    card: Option<u32>,
-    is_in_order: bool,
-    is_writable: bool,
+pub struct Span {
+    pub address: usize,
+    pub bytes: usize,
+    pub card: Option<u32>,
+    pub is_in_order: bool,
+    pub is_writable: bool,
 }
 
 impl Span {
@@ -55,36 +36,6 @@ impl Span {
             is_in_order: buffer.is_c_contiguous(),
             is_writable: !buffer.readonly(),
         }
-    }
-
-    /// The capsule is not consumed, so it frees the tensor itself.
-    fn of_capsule(capsule: &Bound<PyCapsule>) -> PyResult<Self> {
-        // SAFETY: a capsule of this name holds such a tensor for as long as it lives.
-        let tensor =
-            unsafe { capsule.pointer_checked(Some(c"dltensor"))?.cast::<Tensor>().as_ref() };
-        if !CUDA_TYPES.contains(&tensor.device_type) {
-            return Err(PyValueError::new_err(
-                "the array is on a device that is not an NVIDIA GPU",
-            ));
-        }
-        let (mut count, mut is_in_order) = (1, true);
-        for axis in (0..tensor.ndim as usize).rev() {
-            // SAFETY: both have `ndim` elements.
-            let (length, stride) = unsafe {
-                let stride =
-                    if tensor.strides.is_null() { count } else { tensor.strides.add(axis).read() };
-                (tensor.shape.add(axis).read(), stride)
-            };
-            is_in_order &= length == 1 || stride == count;
-            count *= length;
-        }
-        Ok(Self {
-            address: tensor.data.addr() + tensor.byte_offset as usize,
-            bytes: count as usize * usize::from(tensor.bits / 8) * usize::from(tensor.lanes),
-            card: Some(tensor.device_id as u32),
-            is_in_order: is_in_order || count == 0,
-            is_writable: true,
-        })
     }
 
     fn overlaps(&self, other: &Self) -> bool {
@@ -131,13 +82,18 @@ pub enum View<H, T> {
 }
 
 impl Operands {
-    pub fn new(objects: &[Bound<PyAny>], inputs: usize) -> PyResult<Self> {
+    /// `type_of` gives NumPy's code for the elements that the kernel takes at each index.
+    pub fn new(
+        objects: &[Bound<PyAny>],
+        inputs: usize,
+        type_of: impl Fn(usize) -> char,
+    ) -> PyResult<Self> {
         let (mut spans, mut buffers, mut capsules) = (Vec::<Span>::new(), Vec::new(), Vec::new());
         for (index, object) in objects.iter().enumerate() {
             let span = match object.cast::<PyCapsule>() {
                 Ok(capsule) => {
                     capsules.push(capsule.clone().unbind());
-                    Span::of_capsule(capsule)?
+                    crate::dlpack::span(capsule, type_of(index))?
                 }
                 Err(_) if object.is_none() => return Err(Fault::Unfit(index).into()),
                 Err(_) => Span::of_buffer(buffers.push_mut(PyUntypedBuffer::get(object)?)),

@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+import pandas
 import pytest
 import samebits
 
@@ -153,6 +154,22 @@ def test_reductions_along_an_axis(device, random):
     assert samebits.det(np.zeros((0, 2, 3, 3)), device=device).shape == (0, 2)
 
 
+def test_totals_of_integers_are_exact(device, random):
+    assert_same(samebits.sum(np.array([2**53, 1]), device=device), np.int64(2**53 + 1))
+    assert_same(samebits.sum([True, True, False], device=device), np.int64(2))
+    for dtype in ["i1", "u4", "i8", "u8", ">i8"]:
+        limits = np.iinfo(dtype)
+        a = random.integers(limits.min, limits.max, (3, 999), dtype.strip(">")).astype(dtype)
+        exact = a.astype(object)
+        assert int(samebits.sum(a, device=device)) == exact.sum()
+        assert samebits.sum(a, 1, device=device).tolist() == exact.sum(1).tolist()
+    x, y = random.integers(-(2**52), 2**52, (2, 999))
+    assert samebits.dot(x, y, device=device) == (x.astype(object) * y.astype(object)).sum()
+    assert_same(samebits.dot([2**30 + 1], [2**30 + 1], device=device), np.int64(2**60 + 2**31 + 1))
+    # What a float holds exactly may stand beside floats, and a mask that hides nothing is no fault.
+    assert samebits.sum([2**60, 256.0, np.ma.array(256.0)], device=device) == 2**60 + 512
+
+
 ONES = np.ones(3)
 
 
@@ -166,8 +183,17 @@ ONES = np.ones(3)
         (lambda: samebits.solve(np.ones((5, 3, 3)), np.ones((5, 3))), r"b\[..., None\]"),
         (lambda: samebits.add(ONES, np.ones(4)), r"\(3,\) and \(4,\) do not broadcast"),
         (lambda: samebits.dot(np.eye(2), np.eye(2)), "two vectors"),
-        (lambda: samebits.sum([2**53 + 1]), "9007199254740993 is not exactly an f64"),
-        (lambda: samebits.sum([2**63 - 1]), "not exactly"),
+        (lambda: samebits.neg([2**53 + 1]), "9007199254740993 is not exactly an f64"),
+        (lambda: samebits.max([2**63 - 1]), "not exactly"),
+        (lambda: samebits.sum([2**53 + 1, 0.5]), "9007199254740993 is not exactly an f64"),
+        (lambda: samebits.sum([[1j], [np.int64(-(2**53) - 1)]]), "not exactly"),
+        (lambda: samebits.sum([np.array([2**53 + 1]), np.array([0.5])]), "not exactly"),
+        (lambda: samebits.sum([2**63 + 1, -1]), "not exactly"),
+        (lambda: samebits.sum(pandas.DataFrame({"n": [2**53 + 1], "x": [0.5]})), "not exactly"),
+        (lambda: samebits.dot([2**60], [2**60]), "too large"),
+        (lambda: samebits.sum([ONES, np.ma.masked_equal(ONES, 1)]), "masked"),
+        (lambda: samebits.sum([[(np.ma.masked_equal(ONES, 1),)]]), "masked"),
+        (lambda: samebits.neg(ONES, out=np.ma.masked_equal(ONES, 1)), "masked"),
         (lambda: samebits.sum(["1"]), "not supported"),
         (lambda: samebits.sum(np.ma.masked_equal([1.0, 2.0], 2)), "masked"),
         (lambda: samebits.min([]), "an empty array has no least"),

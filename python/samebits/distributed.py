@@ -71,7 +71,7 @@ def _spread(client: Client, request: Request, order: Order) -> Generator[Record,
     keys = [f"samebits-part-{name}{index:x}" for index in range(len(parts))]
     waiting = set(client.map(_work, parts, key=keys, job=job))
     try:
-        for future in as_completed(waiting):
+        for future in as_completed(waiting, loop=client.loop):
             yield from future.result()
             waiting.remove(future)
             future.release()

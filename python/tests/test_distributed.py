@@ -2,6 +2,8 @@
 
 import os
 import signal
+import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -75,6 +77,17 @@ def test_a_cluster_gives_one_machines_bytes(name, client, folder):
     function, options, output = STUDIES[name]
     spread = getattr(samebits.distributed, name)(client, **options, output=f"spread-{output}")
     assert_same(spread, function(**options, output=output, device="cpu"), output)
+
+
+def test_a_client_need_not_be_the_default(client, folder):
+    script = """if True:
+        import sys, distributed, samebits.distributed
+        with distributed.Client(sys.argv[1], set_as_default=False) as client:
+            study = samebits.distributed.coverage(client, "sets.tle", stations=(9, 9), exclusion=9,
+                min_elevation=5, duration="1min")
+        print(study.summary["steps"])"""
+    command = [sys.executable, "-c", script, client.scheduler.address]
+    assert subprocess.run(command, capture_output=True, text=True, check=True).stdout == "61\n"
 
 
 def test_the_workers_are_a_mix(gpu, client):

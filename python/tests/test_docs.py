@@ -1,35 +1,115 @@
-"""Every Python example in the manual, each as a script of its own."""
+"""Every Python example in the manual, each as a script of its own, and the recipes for clusters."""
 
+import json
+import os
 import re
 import shutil
+import signal
+import socket
+import ssl
 import subprocess
 import sys
+from contextlib import contextmanager
+from http.client import HTTPConnection
+from pathlib import Path
 
+import psutil
 import pytest
 from conftest import ROOT
-from distributed import LocalCluster
 
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.DOTALL)
+
+
+PRIVATE, *RECIPES = blocks(ROOT / "docs/clusters.md", "sh")
+[STUDY] = [code for code in blocks(ROOT / "docs/clusters.md", "python") if "scheduler.json" in code]
 EXAMPLES = [
     pytest.param(code, id=f"{page.stem}-{index}")
     for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-    for index, code in enumerate(re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL))
+    for index, code in enumerate(blocks(page, "python"))
+    if code != STUDY
 ]
 
 
+@pytest.fixture
+def shell(folder):
+    """The environment of a user who has saved private.sh, on a Slurm cluster of this one machine."""
+    (folder / "private.sh").write_text(PRIVATE)
+    (folder / "bin").mkdir()
+    for name, body in {"srun": 'exec "$@"', "hostname": "echo 127.0.0.1"}.items():
+        (folder / "bin" / name).write_text(f"#!/bin/sh\n{body}\n")
+        (folder / "bin" / name).chmod(0o700)
+    path = [folder / "bin", Path(sys.executable).parent, os.environ["PATH"]]
+    return os.environ | {"PATH": os.pathsep.join(map(str, path))}
+
+
 @pytest.mark.parametrize("code", EXAMPLES)
-def test_it_runs(code, folder):
+def test_it_runs(code, folder, shell):
     shutil.copy("sets.tle", "starlink.tle")
     (folder / "example.py").write_text(code)
-    command = [sys.executable, "example.py"]
-    if "scheduler.json" in code:
-        scheduler = {"scheduler_file": str(folder / "scheduler.json")}
-        with LocalCluster(
-            host="127.0.0.1", dashboard_address="127.0.0.1:0", scheduler_kwargs=scheduler
-        ):
-            ran = subprocess.run(command, capture_output=True, text=True, check=False)
-    else:
-        ran = subprocess.run(command, capture_output=True, text=True, check=False)
+    command = (". ./private.sh; " if "distributed" in code else "") + "python example.py"
+    ran = subprocess.run(
+        ["sh", "-c", command], env=shell, capture_output=True, text=True, check=False
+    )
     assert ran.returncode == 0, ran.stderr
     # A comment after a call of print is what it prints.
     for said in re.findall(r"print\(.*\)  # (.*)", code):
         assert said in ran.stdout.splitlines(), ran.stdout
+
+
+@contextmanager
+def running(script, environment):
+    """The script's shell, which stays until the end, and then goes with all that it started."""
+    words = ["sh", "-c", f"{script}\necho ended $?; read _"]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(words, env=environment, start_new_session=True, **pipes) as process:
+        try:
+            yield process
+        finally:
+            os.killpg(process.pid, signal.SIGKILL)
+
+
+def serves_a_stranger(port):
+    """Whether a port gives a web page, or takes a connection with no key."""
+    anyone = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    anyone.check_hostname, anyone.verify_mode = False, ssl.CERT_NONE
+    with socket.create_connection(("127.0.0.1", port), timeout=60) as plain:
+        try:
+            secure = anyone.wrap_socket(plain)
+        except ssl.SSLError:
+            secure = None
+    if secure:
+        with secure:
+            try:
+                # Dask greets a peer as soon as it has accepted it.
+                return bool(secure.recv(1))
+            except (ssl.SSLError, ConnectionError):
+                return False
+    statuses = set()
+    for page in ["/", "/status", "/metrics", "/json/identity.json", "/info/main/workers.html"]:
+        web = HTTPConnection("127.0.0.1", port, timeout=60)
+        web.request("GET", page)
+        statuses.add(web.getresponse().status)
+        web.close()
+    return statuses != {404}
+
+
+@pytest.mark.parametrize("recipe", RECIPES, ids=["gpus", "slurm"])
+def test_a_cluster_serves_its_owner_alone(recipe, folder, shell):
+    (folder / "study.py").write_text(STUDY)
+    with running(recipe, shell) as process:
+        said = []
+        while (line := process.stdout.readline()) and not line.startswith("ended"):
+            said.append(line)
+        assert line == "ended 0\n" and "'gso_lon_deg'" in said[-1], said
+        assert json.loads(Path("scheduler.json").read_text())["address"].startswith("tls://")
+        [keys] = folder.glob("dask-keys.*")
+        assert keys.stat().st_mode & 0o77 == 0
+        ports = {
+            connection.laddr.port
+            for child in psutil.Process(process.pid).children(recursive=True)
+            for connection in child.net_connections()
+            if connection.status == psutil.CONN_LISTEN
+        }
+        assert len(ports) >= 4 and not any(map(serves_a_stranger, ports))

@@ -158,6 +158,7 @@ def epfd(
     nco: int | None = None,
     limits: File | None = None,
     frequency_mhz: float | None = None,
+    precession: Literal["even", "printed"] | None = None,
     output: File | None = None,
     plot: File | None = None,
     checkpoint: File | None = None,
@@ -172,7 +173,8 @@ def epfd(
     """Downlink EPFD by S.1503's time simulation, for a pfd `mask` and a `dish` in metres.
 
     Satellites and stations are as for `survey`, and the step and duration are by default the
-    Recommendation's. The summary has the margins and the verdict, which holds at the geometries
-    tested. The table is "distribution". This is not the ITU's validated software.
+    Recommendation's. The summary has the margins and the verdict, which holds for this dish at the
+    geometries tested: "pass", "fail", "undecided", or "incomplete" if the tables under
+    "not_examined" hold too. The table is "distribution". This is not the ITU's validated software.
     """
     return _study("epfd", locals())

@@ -5,6 +5,7 @@ import os
 import signal
 import threading
 import time
+import warnings
 
 import numpy as np
 import pytest
@@ -63,6 +64,16 @@ def test_ctrl_c_stops_a_study_and_leaves_no_file(name, device, folder):
     )
 
 
+def test_ctrl_c_stops_the_search_for_decay(folder):
+    """Each of these Molniya orbits takes about a second, before any kernel runs."""
+    header = "NORAD_CAT_ID,EPOCH,MEAN_MOTION,ECCENTRICITY,INCLINATION,RA_OF_ASC_NODE,"
+    header += "ARG_OF_PERICENTER,MEAN_ANOMALY,BSTAR\n"
+    rows = [f"{n},2026-06-01T00:00:00,2.006,0.7,63.4,10,270,0,0.0001\n" for n in range(1, 100)]
+    (folder / "far.csv").write_text(header + "".join(rows))
+    far = {"start": "2126-01-01", "duration": "1s", "threads": 1}
+    assert seconds_to_answer(lambda: samebits.propagate("far.csv", **far)) < 3
+
+
 def test_ctrl_c_stops_one_long_launch():
     # Singular matrices take the exact path.
     a = np.tile(np.arange(16, dtype="f4").reshape(4, 4), (1 << 23, 1, 1))
@@ -93,3 +104,18 @@ def test_a_fork_has_threads_of_its_own():
     assert large_sum() == (1 << 20, 3601)
     with multiprocessing.get_context("fork").Pool(2) as pool:
         assert pool.map_async(large_sum, range(2)).get(60) == [large_sum()] * 2
+
+
+def long_survey(_=None):
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        scene = {"constellation": "starlink-gen2", "stations": (0, 0), "duration": "6h"}
+        return samebits.survey(**scene, threads=1).summary, [str(one.message) for one in caught]
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_fork_that_has_lost_the_gpu_says_so(gpu):
+    summary, said = long_survey()
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        forked, [warning] = pool.apply_async(long_survey).get(120)
+    assert not said and forked == summary and "fork" in warning and "spawn" in warning

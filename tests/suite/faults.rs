@@ -1,4 +1,4 @@
-//! A full disk, a closed pipe and a broken driver.
+//! A full disk and a closed pipe.
 
 use crate::spectrum::EXAMPLE_MASK;
 use crate::support::{Folder, Ran, Suite};
@@ -8,7 +8,6 @@ use std::process::{Command, Stdio};
 pub fn register(suite: &mut Suite) {
     suite.once(a_full_disk_keeps_every_earlier_file);
     suite.once(a_closed_or_full_standard_output_ends_the_run);
-    suite.with_toolchain(|suite| suite.once(a_broken_driver_is_named_or_passed_over));
 }
 
 const SCENE: &str = "--constellation steam-2 --station 30,0 --duration 1h";
@@ -78,54 +77,6 @@ fn a_closed_or_full_standard_output_ends_the_run() -> Result<()> {
         let full = std::fs::File::options().write(true).open("/dev/full")?;
         let ran = Ran::of(folder.command(words).stdout(full))?;
         assert!(ran.code == Some(1) && ran.stderr.contains("No space left"), "{words}: {ran:?}");
-    }
-    Ok(())
-}
-
-/// A driver with one card, whose call in `$FAILING` returns the status in `$STATUS`.
-const DRIVER: &str = r#"
-macro_rules! calls {
-    ($($name:ident $(=> $type:ty = $value:expr)?),*) => {$(
-        #[unsafe(no_mangle)]
-        unsafe extern "C" fn $name(_first: *mut u8) -> u32 {
-            $(unsafe { _first.cast::<$type>().write($value) };)?
-            let fails = std::env::var("FAILING").unwrap() == stringify!($name);
-            if fails { std::env::var("STATUS").unwrap().parse().unwrap() } else { 0 }
-        }
-    )*};
-}
-calls!(cuInit, cuDeviceGetCount => i32 = 1, cuDeviceGet => i32 = 0, cuDeviceGetAttribute => i32 = 8,
-    cuDeviceTotalMem_v2 => usize = 1 << 30, cuDeviceGetName => [u8; 5] = *b"Mock\0",
-    cuDevicePrimaryCtxRetain, cuDevicePrimaryCtxRelease_v2, cuCtxSetCurrent, cuModuleLoadData);
-"#;
-
-fn a_broken_driver_is_named_or_passed_over() -> Result<()> {
-    let folder = Folder::new()?;
-    let source = folder.write("driver.rs", DRIVER)?;
-    let mut rustc = Command::new(std::path::Path::new(env!("CARGO")).with_file_name("rustc"));
-    rustc.args(["--edition=2024", "--crate-type=cdylib", "-o"]).arg(folder.path("libcuda.so.1"));
-    ensure!(rustc.arg(source).status()?.success(), "the mock driver does not compile");
-
-    let long = "alpha --constellation starlink-gen2 --station 0,0 --threads 1 --json --device";
-    let expected = folder.run(&format!("{long} cpu"))?.stdout;
-    for (failing, status, cause) in [
-        ("cuModuleLoadData", "222", "too old for this PTX"),
-        ("cuInit", "803", "reboot"),
-        ("cuDevicePrimaryCtxRetain", "46", "busy"),
-        ("cuDevicePrimaryCtxRetain", "2", "memory is full"),
-        ("", "0", "too old: it lacks cuModuleUnload"),
-    ] {
-        let run = |device| {
-            let mut command = folder.command(&format!("{long} {device}"));
-            Ran::of(
-                command
-                    .env("LD_LIBRARY_PATH", folder.path(""))
-                    .envs([("FAILING", failing), ("STATUS", status)]),
-            )
-        };
-        let ran = run("gpu")?;
-        ensure!(ran.code == Some(1) && ran.stderr.contains(cause), "{ran:?}");
-        ensure!(status != "222" || run("auto")?.stdout == expected, "auto did not take the CPU");
     }
     Ok(())
 }

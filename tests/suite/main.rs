@@ -8,6 +8,8 @@ mod cli;
 mod culling;
 mod damage;
 mod digests;
+#[cfg(target_os = "linux")]
+mod driver;
 mod elements;
 #[cfg(target_os = "linux")]
 mod faults;
@@ -37,6 +39,8 @@ fn main() -> std::process::ExitCode {
         culling::register,
         damage::register,
         digests::register,
+        #[cfg(target_os = "linux")]
+        driver::register,
         elements::register,
         #[cfg(target_os = "linux")]
         faults::register,

@@ -72,7 +72,7 @@ impl Alpha {
         &self,
         common: &Common,
         console: &Console,
-        target: Option<TableTarget>,
+        mut target: Option<TableTarget>,
     ) -> Result<()> {
         let (system, sites) = (self.scene.system()?, self.scene.sites(console)?);
         require!(
@@ -82,23 +82,28 @@ impl Alpha {
         );
         // The plot is a whole pass, and comes before the survey would refuse these.
         checked_thresholds(&self.within, self.below)?;
-        let plot = open_plot(&self.plot)?;
+        let mut plot = open_plot(&self.plot)?;
 
         let fleet = self.scene.fleet(system.as_ref(), &self.run, console)?;
         let study =
             Study::new(&fleet, &sites, sighting_elevation(system.as_ref(), self.min_elevation))?;
         let passes = if plot.is_some() { 2.0 } else { 1.0 };
-        let device = common.open_device(console, passes * study.core_seconds())?;
-
         let steps = fleet.times().count();
-        // The plot is on the disk before the table takes its name, so a failure replaces neither.
-        let draw = |(format, output): (_, Output)| {
-            output.holding(&plot_skies(&device, &study, format, console.progress(steps))?)
-        };
-        let plot = plot.map(draw).transpose()?;
-        let rows = target.map(|target| RowOutput { target, below_deg: self.below });
-        let stations = study.survey(&device, &self.within, rows, console.progress(steps))?;
-        plot.map(Output::finish).transpose()?;
+        let mut drawn = None;
+        let stations = common.on_device(console, passes * study.core_seconds(), |device| {
+            // The plot is on the disk before the table takes its name, so a failure replaces neither.
+            let draw =
+                |&(format, _): &_| plot_skies(device, &study, format, console.progress(steps));
+            if let Some(picture) = plot.as_ref().map(draw).transpose()? {
+                drawn = plot.take().map(|(_, file)| file.holding(&picture)).transpose()?;
+            }
+            let table =
+                |path| target.take().map_or_else(|| console.table_again("sightings", path), Ok);
+            let rows = self.output.as_deref().map(table).transpose()?;
+            let rows = rows.map(|target| RowOutput { target, below_deg: self.below });
+            study.survey(device, &self.within, rows, console.progress(steps))
+        })?;
+        drawn.map(Output::finish).transpose()?;
         let scene = Scene {
             system: system.as_ref(),
             fleet: &fleet,

@@ -1,10 +1,10 @@
 //! What goes to stdout and stderr, where users' text is escaped, or else to a [`Caller`].
 
 use super::{Caller, Common, Message};
-use crate::Result;
-use crate::device::require;
+use crate::device::{Choice, require};
 use crate::files::{Output, TableTarget, printable};
 use crate::raster::Grid;
+use crate::{Device, Error, Result};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use std::io::Write;
 use std::path::Path;
@@ -49,6 +49,11 @@ impl Console {
         }
     }
 
+    /// The CPU, which a caller's Ctrl-C stops.
+    pub fn host(&self) -> Result<Device> {
+        self.caller.as_ref().map_or(Ok(Device::cpu()), |caller| (caller.open)(Choice::Cpu, 0.0))
+    }
+
     /// Where the caller takes a table, if there is a caller.
     pub fn callers_table(&self, name: &'static str) -> Option<TableTarget> {
         let caller = self.caller.clone()?;
@@ -62,6 +67,15 @@ impl Console {
         self.callers_table(name)
             .filter(|_| path == "-")
             .map_or_else(|| TableTarget::create(path), Ok)
+    }
+
+    /// Starts a table over, after a device failed while it was being written.
+    pub fn table_again(&self, name: &'static str, path: &Path) -> Result<TableTarget> {
+        if path == "-" && self.caller.is_none() {
+            let cure = "standard output may have some rows already; run again with --device cpu";
+            return Err(Error::Device(cure.into()));
+        }
+        self.table(name, path)
     }
 
     /// Gives some maps to the caller, if there is one.

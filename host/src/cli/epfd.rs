@@ -9,8 +9,9 @@ use super::{Common, Console};
 use crate::Result;
 use crate::device::require;
 use crate::files::{Output, TableTarget};
-use crate::orbits::epfd::{EpfdStudy, Limits, Mask, Plan, Receiver, Rules};
+use crate::orbits::epfd::{EpfdStudy, Limits, Mask, Plan, Precession, Receiver, Rules};
 use crate::orbits::{FiledSystem, Fleet};
+use crate::parts::{Divisible, Journal};
 use clap::ArgGroup;
 use std::path::PathBuf;
 
@@ -54,6 +55,9 @@ pub struct Epfd {
     /// The frequency [default: the lowest that the mask and the limits share]
     #[arg(long, value_name = "MHZ")]
     frequency_mhz: Option<f64>,
+    /// The drift of the nodes that spreads the tracks over S.1503's run [default: even]
+    #[arg(long, value_name = "RULE", value_enum, ignore_case = true, conflicts_with = "duration")]
+    precession: Option<Precession>,
 
     /// Write the distribution: FILE.csv, FILE.parquet, or - for CSV on stdout
     #[arg(short, long, value_name = "FILE")]
@@ -74,7 +78,7 @@ impl Epfd {
         self.scene.check_outputs([&self.output, &self.plot, &self.parts.checkpoint], inputs)?;
         let (system, sites) = (self.scene.system()?, self.scene.sites(&console)?);
         let system = system.as_ref();
-        let mask = Mask::read(&self.mask)?;
+        let mask = Mask::read_for(&console.host()?, &self.mask)?;
         mask.warning().inspect(|warning| console.warn(warning));
         let [exclusion_deg, min_elevation_deg] =
             service_angles(system, self.exclusion, self.min_elevation)?;
@@ -88,10 +92,14 @@ impl Epfd {
         let target = self.output.as_deref().map(TableTarget::create).transpose()?;
         let plot = open_plot(&self.plot)?;
 
-        let plan = system.map(|system| Plan::of_filed(system, &receiver));
+        let precession = self.precession.unwrap_or_default();
+        let plan = system.map(|system| Plan::with_precession(system, &receiver, precession));
         let (fleet, recommended_step) = self.fleet(system.zip(plan), &receiver, &console)?;
         let study =
             EpfdStudy::new(&fleet, (&mask, rules), receiver.clone(), &sites, &self.gso_lon)?;
+        if let Some(system) = system {
+            self.refuse_checkpoints_of_other_precession(system, &study)?;
+        }
         let scene = Scene {
             system,
             fleet: &fleet,
@@ -100,7 +108,7 @@ impl Epfd {
         };
 
         self.parts.run((common, &console), ("epfd", &study), self.output.as_deref(), |journal| {
-            let examination = study.finish(journal, recommended_step)?;
+            let examination = study.finish(journal)?;
             let refbw_khz = receiver.limits().refbw_khz;
             let files = [
                 target.map(|target| examination.write(target)),
@@ -115,12 +123,38 @@ impl Epfd {
                 receiver: &receiver,
                 plan,
                 recommended_step,
-                is_planned_length: self.run.duration.is_none(),
+                precession: self.run.duration.is_none().then_some(precession),
                 hidden: study.hidden(),
                 examination: &examination,
             };
             console.summary(|| report.json(), || report.lines())
         })
+    }
+
+    /// Names the option that opens a checkpoint of this study under the other rule of precession.
+    fn refuse_checkpoints_of_other_precession(
+        &self,
+        system: &FiledSystem,
+        study: &EpfdStudy,
+    ) -> Result<()> {
+        let stored = self.parts.merge.iter().chain(&self.parts.checkpoint);
+        for (path, identity) in stored.filter_map(|path| Some((path, Journal::identity_in(path)?)))
+        {
+            if self.run.duration.is_some() || identity == study.identity().bytes() {
+                continue;
+            }
+            for (rule, name) in [(Precession::Even, "even"), (Precession::Printed, "printed")] {
+                let plan = Plan::with_precession(system, study.receiver(), rule);
+                let fleet = plan.fleet(system, self.run.step)?;
+                require!(
+                    identity != study.of_fleet(&fleet).identity().bytes(),
+                    "{}: this checkpoint is of the same study with --precession {name}; give that \
+                     option to use it",
+                    path.display()
+                );
+            }
+        }
+        Ok(())
     }
 
     /// The satellites on their run, and the Recommendation's step.

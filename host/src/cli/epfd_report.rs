@@ -2,12 +2,13 @@
 
 use super::orbit_report::{Scene, site_json, time_json, time_text, times_line, with_fields};
 use crate::orbits::epfd::{
-    Examination, Finding, Geometry, Mask, MaskKind, Outcome, Plan, PointFinding, Receiver, Rules,
+    CurveFinding, Examination, Finding, Geometry, Mask, MaskKind, Outcome, Plan, PointFinding,
+    Precession, Receiver, Rules, Sampling,
 };
 use crate::time::seconds;
 use serde_json::{Value, json};
 
-const SCOPE: &str = "This holds at the geometries tested, with no worst-case search. It is not the ITU's validated software.";
+const SCOPE: &str = "This holds for the downlink into this dish, at the geometries tested, with no worst-case search. It is not the ITU's validated software.";
 
 pub struct Report<'a> {
     pub scene: Scene<'a>,
@@ -17,8 +18,8 @@ pub struct Report<'a> {
     /// `None` for element sets.
     pub plan: Option<Plan>,
     pub recommended_step: i64,
-    /// Whether the run has the plan's length and precession.
-    pub is_planned_length: bool,
+    /// `None` if the user chose the run's length, which then has no artificial precession.
+    pub precession: Option<Precession>,
     pub hidden: &'a [Geometry],
     pub examination: &'a Examination,
 }
@@ -32,10 +33,6 @@ fn geometry_json(geometry: &Geometry) -> Value {
 }
 
 impl Report<'_> {
-    fn precession(&self) -> f64 {
-        self.plan.filter(|_| self.is_planned_length).map_or(0.0, |plan| plan.precession)
-    }
-
     pub fn json(&self) -> Value {
         let (mask, limits, fleet) = (self.mask, self.receiver.limits(), self.scene.fleet);
         let finding = |finding: &Finding| {
@@ -47,7 +44,10 @@ impl Report<'_> {
                 "highest_dbw_m2": finding.highest.map(|(level, _)| level),
                 when: finding.highest.map(|(_, instant)| time_json(fleet, instant)),
                 "silent_steps": finding.silent_steps(),
+                "points_outcome": finding.points_outcome(),
+                "points_margin_db": finding.points_margin_db(),
                 "points": finding.points,
+                "curve": finding.curve,
             });
             site_json(&finding.geometry.site, results)
         };
@@ -60,8 +60,11 @@ impl Report<'_> {
             "limits": { "name": limits.name, "refbw_khz": limits.refbw_khz },
             "recommended_step_s": seconds(self.recommended_step),
             "recommended_duration_s": self.plan.map(|plan| plan.duration_s),
-            "precession_deg_per_s": self.precession(),
+            "precession": self.precession,
+            "precession_deg_per_s": self.precession.and(self.plan).map_or(0.0, |plan| plan.precession),
+            "sampling": self.examination.sampling,
             "verdict": self.examination.verdict(),
+            "not_examined": self.examination.not_examined,
             "scope": SCOPE,
             "worst": geometry_json(&self.examination.worst().geometry),
             "geometries": self.examination.findings.iter().map(finding).collect::<Value>(),
@@ -109,6 +112,7 @@ impl Report<'_> {
         lines.extend([String::new(), format!("{title} {}: {highest}", name_of(&worst.geometry))]);
         lines.push("     limit   % of time        % met       EPFD    margin     result".into());
         lines.extend(worst.points.iter().map(point_line));
+        lines.extend(worst.curve.as_ref().map(curve_line));
         lines.push(String::new());
         lines.extend(self.verdict_lines());
         lines
@@ -117,32 +121,79 @@ impl Report<'_> {
     /// How the run stands to the Recommendation's.
     fn run_text(&self) -> String {
         let step = seconds(self.recommended_step);
-        match self.plan {
-            Some(plan)
-                if self.is_planned_length && plan.step == self.scene.fleet.times().step() =>
-            {
-                format!(
-                    ": S.1503's run, unthinned, with a precession of {:.3e}°/s",
-                    plan.precession
-                )
+        match (self.plan, self.precession) {
+            (Some(plan), Some(rule)) if plan.step == self.scene.fleet.times().step() => {
+                let rule = match rule {
+                    Precession::Even => "tracks spread evenly",
+                    Precession::Printed => "the printed precession",
+                };
+                format!(": S.1503's run, unthinned, with {rule} ({:.3e}°/s)", plan.precession)
             }
-            Some(plan) => format!("; S.1503's own run is {:.0} s, every {step} s", plan.duration_s),
-            None => format!("; S.1503's own step is {step} s"),
+            (Some(plan), _) => {
+                format!("; S.1503's own run is {:.0} s, every {step} s", plan.duration_s)
+            }
+            (None, _) => format!("; S.1503's own step is {step} s"),
         }
     }
 
-    fn verdict_lines(&self) -> [String; 2] {
-        let verdict = match self.examination.verdict() {
+    fn verdict_lines(&self) -> Vec<String> {
+        let Examination { sampling, not_examined, .. } = self.examination;
+        let (verdict, worst) = (self.examination.verdict(), self.examination.worst());
+        let mut lines = vec![match verdict {
             None => "No verdict: element sets are a snapshot, not a filed system.".into(),
-            Some(Outcome::Undecided) => format!(
-                "Verdict: undecided. The limits need {} steps, of {} s or more.",
-                indicatif::HumanCount(self.receiver.limits().least_steps()),
-                seconds(self.recommended_step)
-            ),
+            Some(Outcome::Incomplete) => {
+                "Verdict: incomplete. These limits are kept, but they are not all that hold.".into()
+            }
+            Some(Outcome::Fail) if worst.points_outcome() != verdict => {
+                "Verdict: fail. No point is shown to be broken, but the curve between them is."
+                    .into()
+            }
             Some(outcome) => format!("Verdict: {outcome}."),
+        }];
+        if let (Some(Outcome::Undecided), Some(sampling)) = (verdict, sampling) {
+            lines.extend(self.why_undecided(sampling));
+        }
+        let limits = self.receiver.limits();
+        let unless = match limits.is_built_in() {
+            true => String::new(),
+            false => format!(", unless {} is that table", limits.name),
         };
-        [verdict, SCOPE.into()]
+        lines.extend(not_examined.iter().map(|table| {
+            format!(
+                "Not examined{unless}: Article 22's Table {table}, which holds in the mask's band."
+            )
+        }));
+        lines.push(SCOPE.into());
+        lines
     }
+
+    fn why_undecided(&self, sampling: &Sampling) -> Vec<String> {
+        let mut reasons = Vec::new();
+        if !sampling.is_full_length() || sampling.track_gap.is_none() {
+            reasons.push(format!(
+                "A pass needs S.1503's run: {} steps, of {} s or more.",
+                indicatif::HumanCount(sampling.recommended_steps),
+                seconds(self.recommended_step)
+            ));
+        }
+        reasons.extend(sampling.track_gap.map(|gap| {
+            format!(
+                "The tracks leave a gap of {:.3}° of longitude, which could hide the beam of {:.3}°. \
+                 Without --duration and --precession they are spread evenly.",
+                gap.width_deg, gap.beam_deg
+            )
+        }));
+        reasons
+    }
+}
+
+fn curve_line(curve: &CurveFinding) -> String {
+    let outcome = curve.outcome.map_or(String::new(), |outcome| format!(": {outcome}"));
+    format!(
+        "The curve between them: {:.1} is exceeded for {:.5}% of the time, where {:.5}% is allowed; \
+         margin {:.2}{outcome}",
+        curve.epfd_dbw_m2, curve.percent_exceeded, curve.percent_allowed, curve.margin_db
+    )
 }
 
 fn decibels(value: Option<f64>, decimals: usize) -> String {

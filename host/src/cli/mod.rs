@@ -88,12 +88,31 @@ struct Common {
 
 impl Common {
     fn open_device(&self, console: &Console, core_seconds: f64) -> Result<Device> {
-        if let Some(caller) = &self.caller {
-            return (caller.open)(self.device, core_seconds);
-        }
-        let device = self.device.open(core_seconds)?;
+        let device = match &self.caller {
+            Some(caller) => (caller.open)(self.device, core_seconds)?,
+            None => self.device.open(core_seconds)?,
+        };
+        device.why_not_gpu().inspect(|why| console.warn(&format!("using the CPU: {why}")));
         console.note(&format!("device: {device}"));
         Ok(device)
+    }
+
+    /// Does some work on the device. If `auto` chose a GPU that fails, the work is called again with
+    /// the CPU, so it must be able to start over or go on.
+    fn on_device<T>(
+        &self,
+        console: &Console,
+        core_seconds: f64,
+        mut work: impl FnMut(&Device) -> Result<T>,
+    ) -> Result<T> {
+        let device = self.open_device(console, core_seconds)?;
+        match work(&device) {
+            Err(Error::Device(why)) if self.device == Choice::Auto && device.is_gpu() => {
+                console.warn(&format!("using the CPU: {why}"));
+                work(&console.host()?)
+            }
+            done => done,
+        }
     }
 }
 

@@ -52,7 +52,8 @@ impl PartOptions {
             && let Role::Worker(steps, brief) = &caller.role
         {
             // However short this part, the study is long enough for a GPU.
-            return caller.work(study, &common.open_device(console, f64::INFINITY)?, steps, brief);
+            let work = |device: &_| caller.work(study, device, steps, brief);
+            return common.on_device(console, f64::INFINITY, work);
         }
         if !self.merge.is_empty() {
             let mut journal = Journal::new(study);
@@ -71,9 +72,10 @@ impl PartOptions {
 
         let part = self.part.unwrap_or(Part::WHOLE);
         let steps = part.of(study.steps());
-        let left: u64 = journal.missing(part).iter().map(|gap| gap.end - gap.start).sum();
-        if left < steps.end - steps.start {
-            let done = 100 - (100 * left).div_ceil(steps.end - steps.start);
+        let (left, drafted) = (journal.steps_left(part), journal.steps_drafted(part));
+        if left < steps.end - steps.start || drafted.is_some() {
+            let done =
+                100 - (100 * (left - drafted.unwrap_or(0))).div_ceil(steps.end - steps.start);
             console.note(&format!("resuming from {}: {done}% is done", path.display()));
         }
         if left > 0 {
@@ -83,11 +85,10 @@ impl PartOptions {
                     let brief = Brief { identity: study.identity().bytes(), cargo: cargo() };
                     caller.lead(&mut journal, (brief, core_seconds), console.progress(left))?;
                 }
-                None => journal.run(
-                    &common.open_device(console, core_seconds)?,
-                    part,
-                    console.progress(left),
-                )?,
+                None => common.on_device(console, core_seconds, |device| {
+                    let progress = console.progress(journal.steps_left(part));
+                    journal.run(device, part, progress)
+                })?,
             }
         }
         if self.part.is_some() {

@@ -37,7 +37,7 @@ impl Propagate {
     pub fn run(self, common: &Common) -> Result<()> {
         let console = Console::new(common, Some(&self.output))?;
         check_not_an_input(&self.output, self.files.iter().map(PathBuf::as_path))?;
-        let target = console.table("states", &self.output)?;
+        let mut target = Some(console.table("states", &self.output)?);
         let fleet = self.run.fleet_of_files(&self.files, &console)?;
         let (frame, name) = match self.frame {
             Axes::Ecef => (Frame::EARTH_FIXED, "ecef"),
@@ -45,9 +45,11 @@ impl Propagate {
         };
         // Copying a near-Earth state back from a GPU takes as long as computing it on a CPU.
         let deep_states = fleet.deep_space().len() as f64 * fleet.times().count() as f64;
-        let device = common.open_device(&console, 250e-9 * deep_states)?;
-        let rows =
-            write_states(&device, &fleet, frame, target, console.progress(fleet.times().count()))?;
+        let rows = common.on_device(&console, 250e-9 * deep_states, |device| {
+            let target =
+                target.take().map_or_else(|| console.table_again("states", &self.output), Ok)?;
+            write_states(device, &fleet, frame, target, console.progress(fleet.times().count()))
+        })?;
 
         let json = || {
             let mut summary = fleet_json(&fleet);

@@ -8,7 +8,7 @@ use crate::{Array, Device, Result};
 use rayon::prelude::*;
 use samebits_kernels::alpha::Window;
 use samebits_kernels::geometry::ElevationMask;
-use samebits_kernels::orbit::{DeepSpace, Fault, Orbit};
+use samebits_kernels::orbit::{DeepSpace, Fault, FiledElements, Orbit};
 
 /// Elements are trusted for this long on either side of their epoch.
 const FRESH: i64 = 14 * DAY;
@@ -42,6 +42,8 @@ pub struct Fleet {
     dated: bool,
     orbits: Vec<Orbit>,
     deep: Vec<DeepSpace>,
+    /// A filed system's elements, each with its artificial precession in degrees a second.
+    filed: Vec<(FiledElements, f64)>,
     /// For each orbit.
     owners: Vec<Satellite>,
     satellite_count: usize,
@@ -54,21 +56,37 @@ pub struct Fleet {
 
 impl Fleet {
     fn empty(times: Times, dated: bool, satellite_count: usize) -> Self {
-        let (orbits, deep, owners, absences, ages) = Default::default();
+        let (orbits, deep, filed, owners, absences, ages) = Default::default();
         let identity = Identity::new("fleet").with(&[times.first(), times.step(), times.last()]);
-        Self { times, dated, orbits, deep, owners, satellite_count, absences, ages, identity }
+        Self {
+            times,
+            dated,
+            orbits,
+            deep,
+            filed,
+            owners,
+            satellite_count,
+            absences,
+            ages,
+            identity,
+        }
     }
 
     /// A filed system, with times counted from its elements.
     pub fn of_filed(system: &FiledSystem, times: Times) -> Self {
-        Self::precessing(system, times, 0.0)
+        Self::precessing(system, times, |_| 0.0)
     }
 
-    /// The same, with degrees a second added to the drift of every node.
-    pub(super) fn precessing(system: &FiledSystem, times: Times, precession: f64) -> Self {
+    /// The same, with degrees a second added to the drift of each node.
+    pub(super) fn precessing(
+        system: &FiledSystem,
+        times: Times,
+        precession_of: impl Fn(&FiledElements) -> f64,
+    ) -> Self {
         let mut fleet = Self::empty(times, false, system.satellites.len());
         for (id, satellite) in (1..).zip(&system.satellites) {
-            let e = &satellite.elements;
+            let (e, precession) = (&satellite.elements, precession_of(&satellite.elements));
+            fleet.filed.push((*e, precession));
             let angles = [e.inclination_deg, e.node_deg, e.perigee_deg, e.anomaly_deg];
             fleet.identity =
                 fleet.identity.with(&[e.axis_m, e.eccentricity, precession]).with(&angles);
@@ -84,6 +102,22 @@ impl Fleet {
     /// Tracked satellites. Each instant uses a satellite's set of nearest epoch, the later one at
     /// a tie; of sets with one epoch, the last. A set serves only up to its first fault.
     pub fn of_elements(sets: &[ElementSet], times: Times) -> Self {
+        Self::of_elements_unless(sets, times, &|| false)
+    }
+
+    /// The same, but it fails once the device is [stopped](Device::stopped_by). Far from the epochs,
+    /// the search for faults can take minutes.
+    pub fn of_elements_for(device: &Device, sets: &[ElementSet], times: Times) -> Result<Self> {
+        let fleet = Self::of_elements_unless(sets, times, &|| device.check_interrupt().is_err());
+        device.check_interrupt().map(|()| fleet)
+    }
+
+    /// Once `is_stopped`, the fleet may lack faults and must be dropped.
+    fn of_elements_unless(
+        sets: &[ElementSet],
+        times: Times,
+        is_stopped: &(dyn Fn() -> bool + Sync),
+    ) -> Self {
         let mut sets: Vec<&ElementSet> = sets.iter().rev().collect();
         sets.sort_by_key(|set| (set.norad_id, set.elements.epoch));
         let histories: Vec<&[&ElementSet]> =
@@ -112,7 +146,7 @@ impl Fleet {
 
         let each = fleet.orbits.par_iter_mut().zip(&fleet.owners).zip(turns);
         let absences = each.flat_map_iter(|((orbit, owner), turn)| {
-            confine(orbit, &fleet.deep, owner, turn, times)
+            confine(orbit, &fleet.deep, owner, turn, times, is_stopped)
         });
         fleet.absences = absences.collect();
         fleet
@@ -141,6 +175,11 @@ impl Fleet {
     /// The kernels' table of deep-space terms.
     pub fn deep_space(&self) -> &[DeepSpace] {
         &self.deep
+    }
+
+    /// A filed system's elements, each with its artificial precession. Empty for element sets.
+    pub(super) fn filed(&self) -> &[(FiledElements, f64)] {
+        &self.filed
     }
 
     /// Whose each orbit is.
@@ -257,9 +296,11 @@ fn confine(
     owner: &Satellite,
     (epoch, first, last): (i64, i64, i64),
     times: Times,
+    is_stopped: &dyn Fn() -> bool,
 ) -> Vec<Absence> {
-    let ahead = (last >= epoch).then(|| orbit.first_failure(deep, last)).flatten();
-    let behind = (first < epoch).then(|| orbit.first_failure(deep, first)).flatten();
+    let failure_before = |until| orbit.first_failure_unless(deep, until, is_stopped);
+    let ahead = (last >= epoch).then(|| failure_before(last)).flatten();
+    let behind = (first < epoch).then(|| failure_before(first)).flatten();
     let live_first = behind.map_or(first, |failure| failure.instant + MILLISECOND);
     let live_last = ahead.map_or(last, |failure| failure.instant - MILLISECOND);
     orbit.confine(deep, live_first.max(first), live_last.min(last));
@@ -304,6 +345,11 @@ impl Resident<'_> {
         }
         self.prepare(times.at(first), times.at(first + count - 1))?;
         Ok(count as usize)
+    }
+
+    /// Readies the tables for a chunk of steps whose length an earlier run chose.
+    pub fn resume(&mut self, steps: &std::ops::Range<u64>) -> Result<()> {
+        self.prepare(self.fleet.times.at(steps.start), self.fleet.times.at(steps.end - 1))
     }
 
     /// Readies the tables for the instants `from..=to`, which are best within a day.

@@ -1,10 +1,14 @@
-//! The checkpoint file, version 1.
+//! The checkpoint file, version 2.
 //!
 //! It is `MAGIC`, the version and the study's identity, then records that are only ever appended:
 //! the first step, the step after the last, a count of words, those words, and a CRC-32 of all
 //! that. Numbers are 64 bits, little-endian. A record that was cut short ends the file.
+//!
+//! The file may end with a [`Draft`], which the next record or draft replaces. It is a record whose
+//! checksum has every bit inverted, and whose words start with its `done` and `units`. Version 1 is
+//! the same without drafts.
 
-use super::Identity;
+use super::{Draft, Identity};
 use crate::device::require;
 use crate::{Error, Result};
 use bytemuck::{cast_slice, cast_slice_mut};
@@ -14,7 +18,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 const MAGIC: &[u8; 16] = b"samebits parts\r\n";
-const VERSION: u64 = 1;
+const VERSION: u64 = 2;
 const HEADER: u64 = 56;
 
 pub struct Checkpoint {
@@ -31,14 +35,28 @@ pub struct Place {
     words: usize,
 }
 
+impl Place {
+    /// Where the next record starts: after these words and their checksum.
+    fn end(&self) -> u64 {
+        self.offset + 8 * self.words as u64 + 8
+    }
+}
+
 /// A record's steps, place and words.
 type Stored = (Range<u64>, Place, Vec<u64>);
 
-fn checksum(head: [u64; 3], words: &[u64]) -> u64 {
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Record,
+    Draft,
+}
+
+fn checksum(kind: Kind, head: [u64; 3], words: &[&[u64]]) -> u64 {
     let mut crc = crc32fast::Hasher::new();
     crc.update(cast_slice(&head));
-    crc.update(cast_slice(words));
-    crc.finalize().into()
+    words.iter().for_each(|words| crc.update(cast_slice(words)));
+    let sum = u64::from(crc.finalize());
+    if kind == Kind::Draft { !sum } else { sum }
 }
 
 impl Checkpoint {
@@ -46,6 +64,11 @@ impl Checkpoint {
     pub fn open(path: &Path, identity: &Identity) -> Result<Self> {
         let file = File::open(path).map_err(|error| Error::in_file(path, error))?;
         Self { path: path.into(), file, len: HEADER }.checked(identity)
+    }
+
+    /// The identity that a file holds, if it is a checkpoint that this version reads.
+    pub fn identity_in(path: &Path) -> Option<[u8; 32]> {
+        Self { path: path.into(), file: File::open(path).ok()?, len: HEADER }.identity().ok()
     }
 
     /// Opens or starts a file to add to, which no other run can then do.
@@ -74,19 +97,24 @@ impl Checkpoint {
         Self { path: path.into(), file, len: HEADER }.checked(identity)
     }
 
-    fn checked(self, identity: &Identity) -> Result<Self> {
+    fn identity(&self) -> Result<[u8; 32]> {
         let (mut header, name) = ([0u64; 7], self.path.display());
         let is_ours =
             self.read_at(0, &mut header).is_ok() && cast_slice::<_, u8>(&header[..2]) == MAGIC;
         require!(is_ours, "{name}: this is not a samebits checkpoint");
         require!(
-            header[2] == VERSION,
-            "{name}: this samebits reads version {VERSION}, not {}",
+            (1..=VERSION).contains(&header[2]),
+            "{name}: this samebits reads versions up to {VERSION}, not {}",
             header[2]
         );
+        Ok(bytemuck::pod_read_unaligned(cast_slice(&header[3..])))
+    }
+
+    fn checked(self, identity: &Identity) -> Result<Self> {
         require!(
-            cast_slice::<_, u8>(&header[3..]) == identity.bytes(),
-            "{name}: this checkpoint is of a run with other input or settings"
+            self.identity()? == identity.bytes(),
+            "{}: this checkpoint is of a run with other input or settings",
+            self.path.display()
         );
         Ok(self)
     }
@@ -106,6 +134,29 @@ impl Checkpoint {
 
     /// The next whole record.
     pub fn next_record(&mut self) -> Result<Option<Stored>> {
+        let record = self.peek(Kind::Record)?;
+        if let Some((_, place, _)) = &record {
+            self.len = place.end();
+        }
+        Ok(record)
+    }
+
+    /// The draft that follows the last record that was read, if there is one.
+    pub fn draft(&self) -> Result<Option<Draft>> {
+        Ok(self.peek(Kind::Draft)?.and_then(|(steps, _, words)| {
+            let (&[done, units], words) = words.split_first_chunk()?;
+            let (done, units) = (done as usize, units as usize);
+            (steps.start < steps.end && done < units).then(|| Draft {
+                steps,
+                done,
+                units,
+                words: words.to_vec(),
+            })
+        }))
+    }
+
+    /// What follows the good bytes, if it is whole and of that kind.
+    fn peek(&self, kind: Kind) -> Result<Option<Stored>> {
         let unreadable = |error| Error::in_file(&self.path, error);
         let size = self.file.metadata().map_err(unreadable)?.len();
         let Some(room) = (size.saturating_sub(self.len) / 8).checked_sub(4) else {
@@ -119,27 +170,42 @@ impl Checkpoint {
         let place = Place { offset: self.len + 24, words: head[2] as usize };
         let (words, end) = (self.read(place)?, place.offset + 8 * head[2]);
         self.read_at(end, &mut stored).map_err(unreadable)?;
-        if stored != [checksum(head, &words)] {
+        if stored != [checksum(kind, head, &[&words])] {
             return Ok(None);
         }
-        self.len = end + 8;
         Ok(Some((head[0]..head[1], place, words)))
     }
 
     /// Adds a record after the last that was read or added.
     pub fn append(&mut self, steps: &Range<u64>, words: &[u64]) -> Result<Place> {
-        let head = [steps.start, steps.end, words.len() as u64];
+        let place = self.write(Kind::Record, steps, &[words])?;
+        self.len = place.end();
+        Ok(place)
+    }
+
+    /// Puts a draft there instead, to be replaced by whatever is written next.
+    pub fn write_draft(&mut self, draft: &Draft) -> Result<()> {
+        // The file may have been started as version 1.
+        (self.file.seek(SeekFrom::Start(MAGIC.len() as u64)))
+            .and_then(|_| self.file.write_all(&VERSION.to_le_bytes()))
+            .map_err(|source| failed(&self.path, source))?;
+        let counts = [draft.done as u64, draft.units as u64];
+        self.write(Kind::Draft, &draft.steps, &[&counts, &draft.words]).map(drop)
+    }
+
+    /// Writes over all that follows the good bytes. The words come in pieces.
+    fn write(&mut self, kind: Kind, steps: &Range<u64>, words: &[&[u64]]) -> Result<Place> {
+        let count: usize = words.iter().map(|words| words.len()).sum();
+        let head = [steps.start, steps.end, count as u64];
+        let sum = [checksum(kind, head, words)];
         let mut write = || {
             self.file.set_len(self.len)?;
             self.file.seek(SeekFrom::Start(self.len))?;
-            [&head[..], words, &[checksum(head, words)]]
-                .iter()
+            ([&[&head[..]], words, &[&sum]].concat().iter())
                 .try_for_each(|words| self.file.write_all(cast_slice(words)))
         };
         write().map_err(|source| failed(&self.path, source))?;
-        let place = Place { offset: self.len + 24, words: words.len() };
-        self.len += 32 + 8 * head[2];
-        Ok(place)
+        Ok(Place { offset: self.len + 24, words: count })
     }
 
     /// Waits until the records are on the disk.

@@ -1,7 +1,7 @@
 //! The ranges of a run that are done.
 
 use super::checkpoint::{Checkpoint, Place};
-use super::{Divisible, Part, Recipient};
+use super::{Divisible, Draft, Part, Recipient};
 use crate::device::require;
 use crate::{Device, Error, Result};
 use std::collections::BTreeMap;
@@ -23,6 +23,8 @@ pub struct Journal<'a> {
     home: Home<'a>,
     /// The first steps of the records in memory, and their words.
     waiting: (Vec<u64>, usize),
+    /// What the checkpoint held of an unfinished chunk, until a sweep takes it.
+    draft: Option<Draft>,
 }
 
 struct Record {
@@ -50,7 +52,7 @@ impl<'a> Journal<'a> {
     /// An empty journal, which is not kept.
     pub fn new(study: &'a dyn Divisible) -> Self {
         let (records, files, waiting) = Default::default();
-        Self { study, records, files, home: Home::Nowhere, waiting }
+        Self { study, records, files, home: Home::Nowhere, waiting, draft: None }
     }
 
     /// The journal of a whole run, made in one go.
@@ -64,6 +66,7 @@ impl<'a> Journal<'a> {
     pub fn kept_in(study: &'a dyn Divisible, path: &Path) -> Result<Self> {
         let mut journal = Self::new(study);
         journal.read(Checkpoint::hold(path, &study.identity())?)?;
+        journal.draft = journal.files[0].draft()?;
         journal.home = Home::File(0, true);
         Ok(journal)
     }
@@ -77,6 +80,11 @@ impl<'a> Journal<'a> {
             warn(error);
             Self::new(study)
         })
+    }
+
+    /// The [identity](Divisible::identity) of the study that a checkpoint is of, if the file is one.
+    pub(crate) fn identity_in(path: &Path) -> Option<[u8; 32]> {
+        Checkpoint::identity_in(path)
     }
 
     /// Adds the results in another checkpoint, which is only read.
@@ -109,6 +117,17 @@ impl<'a> Journal<'a> {
         }
         gaps.extend((from < end).then_some(from..end));
         gaps
+    }
+
+    /// How many steps those ranges have.
+    pub fn steps_left(&self, part: Part) -> u64 {
+        self.missing(part).iter().map(|gap| gap.end - gap.start).sum()
+    }
+
+    /// About how many of them a saved draft is worth, if there is one.
+    pub fn steps_drafted(&self, part: Part) -> Option<u64> {
+        let draft = self.draft.as_ref()?;
+        self.missing(part).iter().any(|gap| begins(draft, gap)).then(|| draft.worth())
     }
 
     /// Runs what is missing of a part. `progress` is told the steps done so far in this call.
@@ -259,13 +278,24 @@ struct Running<'r, 'a> {
     saved: Instant,
 }
 
+impl Running<'_, '_> {
+    fn is_due(&self) -> bool {
+        self.saved.elapsed() > INTERVAL.max(self.began.elapsed() / 50)
+    }
+}
+
+/// Whether a draft's chunk is the first steps of a range.
+fn begins(draft: &Draft, steps: &Range<u64>) -> bool {
+    draft.steps.start == steps.start && draft.steps.end <= steps.end
+}
+
 impl Recipient for Running<'_, '_> {
     fn take(&mut self, steps: Range<u64>, words: Vec<u64>) -> Result<()> {
         let is_new = self.journal.is_sound(&steps, &words) && self.journal.lacks(&steps);
         require!(is_new, "the results of steps {steps:?} are damaged, or came twice");
         self.done += steps.end - steps.start;
         self.journal.add(steps, words);
-        let is_due = self.saved.elapsed() > INTERVAL.max(self.began.elapsed() / 50);
+        let is_due = self.is_due();
         if is_due || self.journal.waiting.1 > MOST_WAITING {
             self.journal.save(is_due)?;
         }
@@ -278,5 +308,23 @@ impl Recipient for Running<'_, '_> {
 
     fn partly(&mut self, steps: u64) {
         (self.progress)(self.done + steps);
+    }
+
+    fn keep(&mut self, draft: &Draft) -> Result<()> {
+        self.partly(draft.worth());
+        // A draft that has all its units is about to be taken as a record.
+        if self.is_due() && draft.done < draft.units {
+            self.journal.save(false)?;
+            if let Home::File(index, true) = self.journal.home {
+                self.journal.files[index].write_draft(draft)?;
+                self.journal.files[index].sync()?;
+            }
+            self.saved = Instant::now();
+        }
+        Ok(())
+    }
+
+    fn take_draft(&mut self, left: &Range<u64>) -> Option<Draft> {
+        self.journal.draft.take_if(|draft| begins(draft, left))
     }
 }

@@ -45,6 +45,41 @@ pub trait Recipient {
 
     /// Hears that the chunk under way has had about this many steps' worth of work.
     fn partly(&mut self, steps: u64);
+
+    /// Hears how far the chunk under way has come, and may save that for a later run.
+    fn keep(&mut self, draft: &Draft) -> Result<()>;
+
+    /// Hands back what an earlier run [kept](Self::keep) of a chunk that starts `left` and lies in it.
+    fn take_draft(&mut self, left: &Range<u64>) -> Option<Draft>;
+}
+
+/// A chunk of steps that is done for only some of its units, such as the places of a map.
+///
+/// Short chunks cull badly, so a chunk with many units can take minutes. Its draft is saved meanwhile.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Draft {
+    /// The chunk.
+    pub steps: Range<u64>,
+    /// How many of the first units are done.
+    pub done: usize,
+    /// How many units there are.
+    pub units: usize,
+    /// The results so far, in a form that is the study's own.
+    pub words: Vec<u64>,
+}
+
+impl Draft {
+    /// About how many steps' worth of work it holds.
+    fn worth(&self) -> u64 {
+        let steps = u128::from(self.steps.end - self.steps.start);
+        (steps * self.done as u128 / self.units as u128) as u64
+    }
+}
+
+/// How many items of `core_seconds` each a device does in one launch, if it is to come back to the
+/// host well within the five seconds between saves.
+pub(crate) fn items_per_launch(device: &Device, core_seconds: f64) -> usize {
+    (1.5 * device.cores() / core_seconds) as usize
 }
 
 /// A digest of a study's inputs. Checkpoints hold it, so what goes in is part of their format.

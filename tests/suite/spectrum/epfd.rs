@@ -7,7 +7,7 @@ use anyhow::Result;
 use samebits::Device;
 use samebits::kernels::orbit::{Frame, Positions};
 use samebits::kernels::spectrum::dish::Dish;
-use samebits::orbits::epfd::{EpfdStudy, Mask, Plan, Receiver, Rules};
+use samebits::orbits::epfd::{EpfdStudy, Mask, Plan, Precession, Receiver, Rules};
 use samebits::orbits::events::MILLISECOND;
 use samebits::orbits::{EarthModel, FiledSystem, Fleet, Site};
 use samebits::parts::Journal;
@@ -82,7 +82,8 @@ fn the_run_has_the_recommended_size() -> Result<()> {
 
 fn the_whole_run_precesses(device: &Device) -> Result<()> {
     let (mask, system) = (Mask::parse("flat", &flat_mask(-150.0))?, shell(550.0, 53.0, 1, 1)?);
-    let plan = Plan::of_filed(&system, &Receiver::new(&mask, 0.6, None, None)?);
+    let receiver = Receiver::new(&mask, 0.6, None, None)?;
+    let plan = Plan::with_precession(&system, &receiver, Precession::Printed);
     let (along, drift) = oracle::rates(EARTH + 550e3, 53.0);
     let period = std::f64::consts::TAU / along;
     let (orbits, spacing) = ((plan.duration_s / period).round(), -drift.to_degrees() * period);
@@ -127,7 +128,7 @@ fn one_satellite_in_closed_form(device: &Device) -> Result<()> {
                 level.map_or(!counts, |level| counts && (level - in_line + loss(phi)).abs() < 1e-4);
             assert!(agrees, "{dish_m} m, step {step}, {phi}°: {level:?}");
         }
-        let finding = study.finish(&Journal::of_run(&study, device)?, SECOND)?.findings.remove(0);
+        let finding = study.finish(&Journal::of_run(&study, device)?)?.findings.remove(0);
         let (highest, when) = finding.highest.unwrap();
         assert!((highest - in_line).abs() < 2e-5 && when == 0, "{highest}");
         assert_eq!(
@@ -227,7 +228,7 @@ fn a_shell_agrees_with_the_oracle_at_every_step(device: &Device) -> Result<()> {
             });
         }
         let distribution =
-            study.finish(&Journal::of_run(&study, device)?, SECOND)?.findings[0].distribution();
+            study.finish(&Journal::of_run(&study, device)?)?.findings[0].distribution();
         let filled = distribution
             .iter()
             .filter(|bin| bin.1 > 0)
@@ -253,7 +254,7 @@ fn no_setting_changes_a_level(device: &Device) -> Result<()> {
             .with_chunks_of(chunk);
         Ok((
             study.levels(device, &study.geometries()[0], 0..1201)?,
-            study.finish(&Journal::of_run(&study, device)?, SECOND)?,
+            study.finish(&Journal::of_run(&study, device)?)?,
         ))
     };
     let expected = run(&Device::cpu(), 1)?;

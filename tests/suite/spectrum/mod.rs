@@ -1,8 +1,10 @@
 //! The studies that stand on alpha.
 
 mod coverage;
+mod drafts;
 mod epfd;
 mod events;
+mod false_passes;
 mod masks;
 mod oracle;
 mod parts;
@@ -15,8 +17,10 @@ use samebits_tests::Random;
 
 pub fn register(suite: &mut Suite) {
     coverage::register(suite);
+    drafts::register(suite);
     epfd::register(suite);
     events::register(suite);
+    false_passes::register(suite);
     masks::register(suite);
     parts::register(suite);
     verdicts::register(suite);

@@ -12,6 +12,7 @@ pub fn register(suite: &mut Suite) {
     suite.once(version_1_checkpoints_open_whole);
     suite.once(the_wrong_checkpoints_are_refused_and_kept);
     suite.once(a_killed_run_resumes_by_itself);
+    suite.once(a_version_1_run_of_the_printed_precession_opens_whole);
 }
 
 const STUDIES: [&str; 3] = [
@@ -85,18 +86,32 @@ fn version_1_checkpoints_open_whole() -> Result<()> {
     Ok(())
 }
 
+/// The file holds the first half of a run of S.1503's own length, where the precession counts.
+fn a_version_1_run_of_the_printed_precession_opens_whole() -> Result<()> {
+    let folder = folder_on(&Device::cpu())?;
+    folder.write("first", include_bytes!("../../data/epfd-printed-v1.checkpoint"))?;
+    let study = STUDIES[2].replace("--duration 1d --step 1min", "--step 1d");
+    folder.refuses(&format!("{study} --checkpoint first"), "with --precession printed")?;
+    let study = format!("{study} --precession printed");
+    folder.run(&format!("{study} --part 2/2 --checkpoint second"))?;
+    assert!(
+        results(&folder, &format!("{study} --merge first second"))? == results(&folder, &study)?
+    );
+    Ok(())
+}
+
 fn the_wrong_checkpoints_are_refused_and_kept() -> Result<()> {
     let (folder, study) = (folder_on(&Device::cpu())?, STUDIES[2]);
     folder.run(&format!("{study} --part 1/4 --checkpoint state"))?;
     folder.write("notes", "what someone wrote")?;
     folder.write("other.xml", folder.text("mask.xml")?.replace("-178<", "-177<"))?;
     let bytes = std::fs::read(folder.path("state"))?;
-    folder.write("later", [&bytes[..16], &[2], &bytes[17..]].concat())?;
+    folder.write("later", [&bytes[..16], &[3], &bytes[17..]].concat())?;
     for (options, cause) in [
         ("--merge state -o -", "no checkpoint has the run from 25.0% to 100.0%"),
         ("--merge state state", "overlap"),
         ("--merge absent", "absent"),
-        ("--merge later", "reads version 1, not 2"),
+        ("--merge later", "reads versions up to 2, not 3"),
         ("--checkpoint notes", "not a samebits checkpoint"),
         ("--checkpoint state --nco 3", "other input or settings"),
         ("--checkpoint state --earth wgs84", "other input"),

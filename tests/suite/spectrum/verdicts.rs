@@ -41,7 +41,7 @@ fn outcomes(summary: &Value) -> Vec<&str> {
 }
 
 fn margins_follow_from_the_distribution(device: &Device) -> Result<()> {
-    for (pfd, verdict) in [(-170.03, "pass"), (-160.03, "fail")] {
+    for (pfd, verdict) in [(-170.03, "incomplete"), (-160.03, "fail")] {
         let folder = folder_with_ring(device, pfd)?;
         let summary = folder
             .json(&format!("{RING} --station 60,0 --gso-lon -120 -o out.csv --plot out.svg"))?;
@@ -93,13 +93,11 @@ fn margins_follow_from_the_distribution(device: &Device) -> Result<()> {
 fn a_short_run_is_undecided_unless_it_breaks_the_highest_limit() -> Result<()> {
     let folder = folder_with_ring(&Device::cpu(), -190.0)?;
     let step = folder.json(&format!("{RING} --duration 0"))?["step_s"].as_f64().unwrap();
-    // 99% needs 1000 steps, and 99.73% needs 3704.
-    let summary = folder.json(&format!("{RING} --duration {}s", 999.5 * step))?;
-    assert_eq!(outcomes(&summary), [["pass"; 3].as_slice(), &["undecided"; 4]].concat());
-    assert_eq!(
-        outcomes(&folder.json(&format!("{RING} --duration {}s", 998.5 * step))?)[2],
-        "undecided"
-    );
+    let after = |steps: f64| folder.json(&format!("{RING} --duration {}s", (steps - 0.5) * step));
+    // 99.73% needs 3704 steps. 99% needs 1000, but by then the satellite has not gone round.
+    assert_eq!(outcomes(&after(3704.0)?), [["pass"; 4].as_slice(), &["undecided"; 3]].concat());
+    assert_eq!(outcomes(&after(3703.0)?)[3], "undecided");
+    assert_eq!(outcomes(&after(1000.0)?), ["undecided"; 7]);
     for options in ["--duration 1d", "--duration 400s --step 1ms", "--step 1h"] {
         let ran = folder.run(&format!("{RING} {options}"))?;
         assert!(

@@ -3,18 +3,16 @@
 use super::{Places, tally};
 use crate::orbits::sites::{check_elevation, check_exclusion, check_sites};
 use crate::orbits::{Fleet, Site};
-use crate::parts::{Divisible, Identity, Recipient};
+use crate::parts::{Divisible, Draft, Identity, Recipient, items_per_launch};
 use crate::{Device, Result};
 use rayon::prelude::*;
 use samebits_kernels::arc::Station;
-use samebits_kernels::shapes::map_reduce::{BATCH, Extent, SPAN};
+use samebits_kernels::shapes::map_reduce::{BATCH, Extent, SPAN, TILE};
 use samebits_kernels::spectrum::coverage::{Coverage, CoverageParams};
 use std::ops::Range;
 
 /// Place-instants in a launch, each of which has a key copied back.
 const CELLS_PER_LAUNCH: usize = 1 << 21;
-/// Place-satellite-instants in a launch, so that progress shows on a CPU.
-const PAIRS_PER_LAUNCH: usize = 1 << 35;
 
 /// Which usable satellite serves a place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,19 +53,26 @@ impl<'a> CoverageStudy<'a> {
             Places::World { .. } => check_elevation(rules.min_elevation_deg)?,
         }
         check_exclusion(rules.exclusion_deg)?;
-        let mut study = Self { fleet, places, rules, most_steps: 0 };
-        study.most_steps =
-            (study.cells() / study.places.count() / SPAN as usize).max(1) * SPAN as usize;
-        Ok(study)
+        Ok(Self { fleet, places, rules, most_steps: usize::MAX })
     }
 
     /// Limits the instants in each launch. No result depends on it.
     pub fn with_chunks_of(self, steps: usize) -> Self {
-        Self { most_steps: steps.clamp(1, self.most_steps), ..self }
+        Self { most_steps: steps.max(1), ..self }
     }
 
-    fn cells(&self) -> usize {
-        CELLS_PER_LAUNCH.min(PAIRS_PER_LAUNCH / self.fleet.orbits().len().max(1))
+    /// The instants in a chunk, and the place-instants in each of its launches.
+    fn launch_size(&self, device: &Device) -> (usize, usize) {
+        let places = self.places.count();
+        let each = self.core_seconds() / (self.steps() as f64 * places as f64);
+        let cells = CELLS_PER_LAUNCH.min(items_per_launch(device, each));
+        // Culling is cheapest over whole spans, so only a batch of places that is too slow has less.
+        let (span, tile) = (SPAN as usize, TILE as usize);
+        let instants = match cells / places.min(BATCH as usize) {
+            few if few < span => (few / tile).max(1) * tile,
+            _ => (cells / places / span).max(1) * span,
+        };
+        (instants.min(self.most_steps), cells)
     }
 
     fn params(&self, first_step: u64) -> CoverageParams {
@@ -103,16 +108,28 @@ impl Divisible for CoverageStudy<'_> {
     fn sweep(&self, device: &Device, steps: Range<u64>, to: &mut dyn Recipient) -> Result<()> {
         let (places, per_band) = (self.places.count(), self.places.per_band());
         let (mut resident, mut reduction) = (self.fleet.upload(device)?, device.reduction(0)?);
-        let mut done = steps.start;
+        let ((instants, cells), mut done) = (self.launch_size(device), steps.start);
         while done < steps.end {
-            let columns =
-                resident.advance(done, (steps.end - done).min(self.most_steps as u64) as usize)?;
+            let left = done..steps.end;
+            let kept = to.take_draft(&left).filter(|draft| {
+                draft.units == places
+                    && draft.steps.end - done <= CELLS_PER_LAUNCH as u64
+                    && self.is_sound(&draft.steps, &draft.words)
+            });
+            let mut draft = match kept {
+                Some(draft) => resident.resume(&draft.steps).map(|()| draft)?,
+                None => {
+                    let count =
+                        resident.advance(done, (left.end - done).min(instants as u64) as usize)?;
+                    let words = vec![0; tally::words_for(places, self.places.bands())];
+                    Draft { steps: done..done + count as u64, done: 0, units: places, words }
+                }
+            };
+            let columns = (draft.steps.end - done) as usize;
             let block =
-                (self.cells() / columns.max(SPAN as usize)).next_multiple_of(BATCH as usize);
-            let mut words = vec![0; tally::words_for(places, self.places.bands())];
-            let (tallies, histograms) = tally::split_mut(&mut words, places);
-            for first in (0..places).step_by(block) {
-                let block = first..places.min(first + block);
+                (cells / columns.max(SPAN as usize)).max(1).next_multiple_of(BATCH as usize);
+            while draft.done < places {
+                let block = draft.done..places.min(draft.done + block);
                 let stations: Vec<_> =
                     block.clone().map(|place| Station::new(self.places.horizon(place))).collect();
                 let extent = Extent {
@@ -128,14 +145,16 @@ impl Divisible for CoverageStudy<'_> {
                     reduction.counts().par_chunks(2).zip(reduction.least().par_chunks(columns));
                 let results: Vec<_> =
                     each.map(|(counts, keys)| tally::of_keys(counts, keys)).collect();
+                let (tallies, histograms) = tally::split_mut(&mut draft.words, places);
                 for (place, (tally, histogram)) in block.clone().zip(&results) {
                     tallies[place] = *tally;
                     tally::add(&mut histograms[place / per_band], histogram);
                 }
-                to.partly((columns * block.end / places) as u64);
+                draft.done = block.end;
+                to.keep(&draft)?;
             }
-            to.take(done..done + columns as u64, words)?;
-            done += columns as u64;
+            done = draft.steps.end;
+            to.take(draft.steps, draft.words)?;
         }
         Ok(())
     }

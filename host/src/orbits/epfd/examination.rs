@@ -1,7 +1,9 @@
 //! The distributions against the limits, by part D7 of S.1503.
 
 use super::study::WORDS;
-use super::{EpfdStudy, Geometry, LimitPoint};
+use super::{
+    CurveFinding, EpfdStudy, Geometry, LimitPoint, Plan, Precession, TrackGap, curve, plan,
+};
 use crate::Result;
 use crate::files::{Column, Output, TableTarget, TableWriter, Value, Value::Float};
 use crate::orbits::sites::station_column;
@@ -14,7 +16,9 @@ use samebits_kernels::spectrum::epfd::{LOWEST_TENTHS, Level};
 pub enum Outcome {
     /// The limit is kept.
     Pass,
-    /// The run is too short to say.
+    /// The limits of the run are kept, but other tables hold in the band too. Only a verdict has this.
+    Incomplete,
+    /// The run is too short, or its tracks too far apart, to say.
     Undecided,
     /// The limit is broken.
     Fail,
@@ -22,7 +26,7 @@ pub enum Outcome {
 
 impl std::fmt::Display for Outcome {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.pad(["pass", "undecided", "fail"][*self as usize])
+        f.pad(["pass", "incomplete", "undecided", "fail"][*self as usize])
     }
 }
 
@@ -53,6 +57,8 @@ pub struct Finding {
     pub highest: Option<(f64, i64)>,
     /// In the order of the limits.
     pub points: Vec<PointFinding>,
+    /// Against the lines between those points, if any level is exceeded for a time that one covers.
+    pub curve: Option<CurveFinding>,
     /// Steps in each bin. The first bin is for no signal.
     counts: Vec<u64>,
 }
@@ -62,19 +68,50 @@ pub struct Finding {
 pub struct Examination {
     /// In the order of [`EpfdStudy::geometries`].
     pub findings: Vec<Finding>,
+    /// What the run can decide. `None` for element sets, which get no verdict.
+    pub sampling: Option<Sampling>,
+    /// Article 22's other downlink tables that hold in the mask's band, such as `22-1D`.
+    pub not_examined: Vec<&'static str>,
 }
 
-fn level_of(bin: usize) -> f64 {
+/// How thoroughly a run sampled the sky, beside the run that S.1503 asks for.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+pub struct Sampling {
+    /// The run's steps. Those shorter than the Recommendation's count as that many fewer.
+    pub samples: u64,
+    /// The steps of the Recommendation's run.
+    pub recommended_steps: u64,
+    /// The widest gap between the tracks, if the beam could lie in it unseen.
+    pub track_gap: Option<TrackGap>,
+}
+
+impl Sampling {
+    /// Whether the run has as many samples as the Recommendation's, to their rounding.
+    pub fn is_full_length(&self) -> bool {
+        self.samples + 1 >= self.recommended_steps
+    }
+
+    /// Whether there are samples enough for a point. No number of them bounds the highest level,
+    /// so the 100% point takes the Recommendation's whole run.
+    fn resolves(&self, limit: &LimitPoint) -> bool {
+        limit.least_steps().map_or(self.is_full_length(), |least| self.samples >= least)
+    }
+
+    /// Whether a point that this run did not break is known to be kept.
+    pub(super) fn can_pass(&self, limit: &LimitPoint) -> bool {
+        self.resolves(limit) && self.track_gap.is_none()
+    }
+}
+
+pub(super) fn level_of(bin: usize) -> f64 {
     f64::from(bin as i32 + LOWEST_TENTHS) / 10.0
 }
 
 impl EpfdStudy<'_> {
-    /// Examines a whole run. Steps shorter than `recommended_step` count as that many fewer.
-    pub fn finish(&self, journal: &Journal, recommended_step: i64) -> Result<Examination> {
+    /// Examines a whole run.
+    pub fn finish(&self, journal: &Journal) -> Result<Examination> {
         let (times, limits) = (self.fleet.times(), self.receiver.limits());
-        let span = i128::from(times.count()) * i128::from(times.step().min(recommended_step));
-        let samples = (span / i128::from(recommended_step.max(1))) as u64;
-        let words = journal.joined(self)?;
+        let (words, sampling) = (journal.joined(self)?, self.sampling());
         let findings = self.geometries.iter().zip(words.as_chunks::<WORDS>().0).map(
             |(geometry, [counts @ .., key])| {
                 let highest = Level(*key).db().map(|db| (db, times.at(Level(*key).step())));
@@ -82,21 +119,34 @@ impl EpfdStudy<'_> {
                     geometry: geometry.clone(),
                     highest,
                     points: Vec::new(),
+                    curve: None,
                     counts: counts.to_vec(),
                 };
-                for limit in limits.at_latitude(geometry.site.lat_deg) {
-                    let is_resolved =
-                        samples >= limit.least_steps().unwrap_or(limits.least_steps());
-                    let point = finding.compare(limit, is_resolved);
-                    finding.points.push(PointFinding {
-                        outcome: point.outcome.filter(|_| !self.fleet.is_dated()),
-                        ..point
-                    });
-                }
+                let (limits, sampling) =
+                    (limits.at_latitude(geometry.site.lat_deg), sampling.as_ref());
+                finding.points =
+                    limits.iter().map(|limit| finding.compare(limit, sampling)).collect();
+                finding.curve =
+                    curve::compare(&limits, finding.exceeding(), finding.steps(), sampling);
                 finding
             },
         );
-        Ok(Examination { findings: findings.collect() })
+        let not_examined = limits.tables_left_out(self.mask);
+        Ok(Examination { findings: findings.collect(), sampling, not_examined })
+    }
+
+    fn sampling(&self) -> Option<Sampling> {
+        (!self.fleet.is_dated()).then(|| {
+            let orbits = self.fleet.filed().iter().map(|(elements, _)| elements);
+            let plan = Plan::of_orbits(orbits, &self.receiver, Precession::default());
+            let times = self.fleet.times();
+            let span = i128::from(times.count()) * i128::from(times.step().min(plan.step));
+            Sampling {
+                samples: (span / i128::from(plan.step)) as u64,
+                recommended_steps: plan.steps(),
+                track_gap: plan::track_gap(self.fleet, &self.receiver),
+            }
+        })
     }
 }
 
@@ -129,7 +179,7 @@ impl Finding {
             .collect()
     }
 
-    fn compare(&self, limit: LimitPoint, is_resolved: bool) -> PointFinding {
+    fn compare(&self, limit: &LimitPoint, sampling: Option<&Sampling>) -> PointFinding {
         let (steps, bin) = (self.steps(), (limit.tenths() - LOWEST_TENTHS) as usize);
         let (limit_dbw_m2, is_absolute) = (level_of(bin), limit.least_steps().is_none());
         let (epfd_dbw_m2, margin_db) = if is_absolute {
@@ -141,12 +191,12 @@ impl Finding {
             reached.map(|reached| (level_of(reached), (bin as f64 - reached as f64) / 10.0)).unzip()
         };
         let is_broken = margin_db.is_some_and(|margin| margin < 0.0);
-        let outcome = match (is_broken, is_resolved) {
+        let outcome = sampling.map(|sampling| match is_broken {
             // One step over the limit for all of the time is enough, however short the run.
-            (true, _) if is_resolved || is_absolute => Outcome::Fail,
-            (false, true) => Outcome::Pass,
+            true if is_absolute || sampling.resolves(limit) => Outcome::Fail,
+            false if sampling.can_pass(limit) => Outcome::Pass,
             _ => Outcome::Undecided,
-        };
+        });
         // A highest level that is over its limit may be within the limit's own bin.
         let over =
             self.exceeding().nth(bin - usize::from(is_absolute && is_broken)).unwrap_or_default();
@@ -157,18 +207,29 @@ impl Finding {
             percent_met,
             epfd_dbw_m2,
             margin_db,
-            outcome: Some(outcome),
+            outcome,
         }
     }
 
-    /// The worst of its points' outcomes.
-    pub fn outcome(&self) -> Option<Outcome> {
+    /// The worst outcome of the points alone, which is all that S.1503's part D7 tests.
+    pub fn points_outcome(&self) -> Option<Outcome> {
         self.points.iter().filter_map(|point| point.outcome).max()
     }
 
-    /// The least of its points' margins.
-    pub fn margin_db(&self) -> Option<f64> {
+    /// The least margin of the points alone.
+    pub fn points_margin_db(&self) -> Option<f64> {
         self.points.iter().filter_map(|point| point.margin_db).min_by(f64::total_cmp)
+    }
+
+    /// The outcome against the whole limit: its points, and the curve between them.
+    pub fn outcome(&self) -> Option<Outcome> {
+        self.points_outcome().max(self.curve.and_then(|curve| curve.outcome))
+    }
+
+    /// The least margin against the whole limit.
+    pub fn margin_db(&self) -> Option<f64> {
+        let curve = self.curve.map(|curve| curve.margin_db);
+        self.points_margin_db().into_iter().chain(curve).min_by(f64::total_cmp)
     }
 }
 
@@ -191,7 +252,10 @@ impl Examination {
 
     /// The outcome at the geometries tested; `None` for element sets.
     pub fn verdict(&self) -> Option<Outcome> {
-        self.worst().outcome()
+        self.worst().outcome().map(|outcome| match outcome {
+            Outcome::Pass if !self.not_examined.is_empty() => Outcome::Incomplete,
+            other => other,
+        })
     }
 
     /// Writes each geometry's distribution. The caller [finishes](Output::finish) the file.

@@ -9,6 +9,17 @@ use std::path::Path;
 /// Table 22-1A's band, which has gaps in some Regions.
 const BAND_MHZ: (f64, f64) = (10_700.0, 12_750.0);
 const MOST_POINTS: usize = 1000;
+/// A percentage is resolved once this many steps may exceed its level: part D4.6 of S.1503.
+pub(super) const LEAST_EXCEEDING: u128 = 10;
+
+/// Article 22's downlink tables, with the bands in MHz where any Region has them.
+const DOWNLINK_TABLES: [(&str, &[(f64, f64)]); 5] = [
+    ("22-1A", &[BAND_MHZ]),
+    ("22-1B", &[(17_300.0, 17_700.0), (17_800.0, 18_600.0)]),
+    ("22-1C", &[(19_700.0, 20_200.0)]),
+    ("22-1D", &[(11_700.0, 12_750.0)]),
+    ("22-1E", &[(3_700.0, 4_200.0)]),
+];
 
 /// Each dish in metres, with its dB(W/m²) in 40 kHz and percentages of time.
 #[rustfmt::skip]
@@ -53,7 +64,7 @@ impl LimitPoint {
 
     /// The steps of which ten may exceed the level; `None` at 100%.
     pub(super) fn least_steps(&self) -> Option<u64> {
-        (self.spare() > 0).then(|| (10 * WHOLE).div_ceil(self.spare()) as u64)
+        (self.spare() > 0).then(|| (LEAST_EXCEEDING * WHOLE).div_ceil(self.spare()) as u64)
     }
 }
 
@@ -164,6 +175,11 @@ impl Limits {
         })
     }
 
+    /// Whether these are Table 22-1A's, and not a file's.
+    pub fn is_built_in(&self) -> bool {
+        self.band_mhz.is_some()
+    }
+
     /// The points for an earth station at a latitude.
     pub fn at_latitude(&self, lat_deg: f64) -> Vec<LimitPoint> {
         let mut points = self.points.clone();
@@ -180,6 +196,26 @@ impl Limits {
     /// The steps that resolve every percentage: part D4.6 of S.1503.
     pub fn least_steps(&self) -> u64 {
         self.points.iter().filter_map(LimitPoint::least_steps).max().unwrap_or(1)
+    }
+
+    /// Article 22's downlink tables that hold in a mask's band, and that these limits leave out.
+    ///
+    /// A file does not say which table it holds. It counts as the band's table if there is only one.
+    pub fn tables_left_out(&self, mask: &Mask) -> Vec<&'static str> {
+        let (low, high) = mask.band_mhz;
+        // Bands that only touch do not overlap, unless the mask is for that one frequency.
+        let overlaps = |&(from, to): &(f64, f64)| match low == high {
+            true => (from..=to).contains(&low),
+            false => low.max(from) < high.min(to),
+        };
+        let holding = DOWNLINK_TABLES.iter().filter(|(_, bands)| bands.iter().any(overlaps));
+        let mut names: Vec<_> = holding.map(|&(name, _)| name).collect();
+        if self.is_built_in() {
+            names.retain(|&name| name != "22-1A");
+        } else if names.len() == 1 {
+            names.clear();
+        }
+        names
     }
 
     /// The frequency to run at: the one wanted, or else the lowest that the mask and the limits share.

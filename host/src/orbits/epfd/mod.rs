@@ -2,6 +2,7 @@
 //!
 //! This is not the ITU's validated software, and it does not search for the worst geometry.
 
+mod curve;
 mod examination;
 mod limits;
 mod mask;
@@ -9,10 +10,13 @@ mod plan;
 mod plot;
 mod receiver;
 mod study;
+mod tracks;
 
-pub use examination::{Examination, Finding, Outcome, PointFinding};
+pub use curve::CurveFinding;
+pub use examination::{Examination, Finding, Outcome, PointFinding, Sampling};
 pub use limits::{LimitPoint, Limits};
 pub use mask::{Mask, MaskKind};
 pub use plan::Plan;
 pub use receiver::Receiver;
 pub use study::{EpfdStudy, Geometry, MAX_GEOMETRIES, MAX_NCO, Rules};
+pub use tracks::{Precession, TrackGap};

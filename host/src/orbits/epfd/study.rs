@@ -6,7 +6,7 @@ use crate::device::require;
 use crate::orbits::fleet::Resident;
 use crate::orbits::sites::{check_exclusion, check_sites, longitude};
 use crate::orbits::{Fleet, Site};
-use crate::parts::{Divisible, Identity, Recipient};
+use crate::parts::{Divisible, Draft, Identity, Recipient, items_per_launch};
 use crate::{Array, Device, Result};
 use samebits_kernels::arc::{Station, geostationary};
 use samebits_kernels::geometry::ElevationMask;
@@ -46,9 +46,10 @@ pub struct Geometry {
 }
 
 /// A fleet, its mask and rules, and the earth stations to test.
+#[derive(Clone)]
 pub struct EpfdStudy<'a> {
     pub(super) fleet: &'a Fleet,
-    mask: &'a Mask,
+    pub(super) mask: &'a Mask,
     pub(super) receiver: Receiver,
     rules: Rules,
     pub(super) geometries: Vec<Geometry>,
@@ -106,6 +107,16 @@ impl<'a> EpfdStudy<'a> {
         Self { most_steps: steps.max(1), ..self }
     }
 
+    /// The same study of another fleet.
+    pub(crate) fn of_fleet<'b>(&'b self, fleet: &'b Fleet) -> EpfdStudy<'b> {
+        EpfdStudy { fleet, ..self.clone() }
+    }
+
+    /// The dish, its frequency and its limits.
+    pub fn receiver(&self) -> &Receiver {
+        &self.receiver
+    }
+
     /// The pairs that are tested, by station and then longitude.
     pub fn geometries(&self) -> &[Geometry] {
         &self.geometries
@@ -142,16 +153,23 @@ impl<'a> EpfdStudy<'a> {
         Ok(Run { device, resident: self.fleet.upload(device)?, mask, sums: device.sums()? })
     }
 
+    /// The most steps in a launch.
+    fn launch_steps(&self, device: &Device) -> u64 {
+        // A card needs many spans to be busy, in up to 512 MB.
+        let (span, threads) = (SPAN as usize, device.cores() as usize);
+        let (fewest, most, words) = match device.is_gpu() {
+            true => (span, 1 << 24, 1 << 26),
+            false => (span * threads, 32 * span * threads, 1 << 24),
+        };
+        let each = self.core_seconds() / (self.steps() as f64 * self.geometries.len() as f64);
+        let steps = items_per_launch(device, each).clamp(fewest, most);
+        let steps = steps.min(words / (self.rules.nco as usize + 1)).next_multiple_of(span);
+        steps.min(self.most_steps) as u64
+    }
+
     /// The first of the steps that are left, as many as one launch takes.
     fn next_chunk(&self, run: &mut Run, left: Range<u64>) -> Result<Range<u64>> {
-        // A card needs many spans to be busy, in up to 512 MB. A CPU's launch lasts about a second.
-        let (steps, words) = match run.device.is_gpu() {
-            true => (1 << 24, 1 << 26),
-            false => (32 * SPAN as usize * rayon::current_num_threads(), 1 << 24),
-        };
-        let steps =
-            steps.min(words / (self.rules.nco as usize + 1)).next_multiple_of(SPAN as usize);
-        let most = (left.end - left.start).min(steps.min(self.most_steps) as u64);
+        let most = (left.end - left.start).min(self.launch_steps(run.device));
         Ok(left.start..left.start + run.resident.advance(left.start, most as usize)? as u64)
     }
 
@@ -212,14 +230,26 @@ impl Divisible for EpfdStudy<'_> {
     fn sweep(&self, device: &Device, steps: Range<u64>, to: &mut dyn Recipient) -> Result<()> {
         let (mut run, mut done) = (self.start(device)?, steps.start);
         while done < steps.end {
-            let (chunk, mut words) = (self.next_chunk(&mut run, done..steps.end)?, Vec::new());
-            for (count, geometry) in (1..).zip(&self.geometries) {
-                self.launch(&mut run, geometry, &chunk)?;
-                words.extend(run.sums.counts().iter().chain([&run.sums.least()]));
-                to.partly((chunk.end - chunk.start) * count / self.geometries.len() as u64);
+            let (left, units) = (done..steps.end, self.geometries.len());
+            // Another device's chunk may be too long for this one.
+            let kept = to.take_draft(&left).filter(|draft| {
+                (draft.units, draft.words.len()) == (units, WORDS * draft.done)
+                    && draft.steps.end - done <= self.launch_steps(device)
+            });
+            let mut draft = match kept {
+                Some(draft) => run.resident.resume(&draft.steps).map(|()| draft)?,
+                None => {
+                    Draft { steps: self.next_chunk(&mut run, left)?, done: 0, units, words: vec![] }
+                }
+            };
+            for geometry in &self.geometries[draft.done..] {
+                self.launch(&mut run, geometry, &draft.steps)?;
+                draft.words.extend(run.sums.counts().iter().chain([&run.sums.least()]));
+                draft.done += 1;
+                to.keep(&draft)?;
             }
-            done = chunk.end;
-            to.take(chunk, words)?;
+            done = draft.steps.end;
+            to.take(draft.steps, draft.words)?;
         }
         Ok(())
     }

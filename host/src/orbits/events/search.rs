@@ -6,12 +6,12 @@ use crate::device::require;
 use crate::orbits::fleet::Resident;
 use crate::orbits::sites::{check_sites, longitude};
 use crate::orbits::{Fleet, Site};
-use crate::parts::{Divisible, Identity, Recipient};
+use crate::parts::{Divisible, Draft, Identity, Recipient, items_per_launch};
 use crate::{Array, Device, Result};
 use rayon::prelude::*;
 use samebits_kernels::alpha::Event;
 use samebits_kernels::arc::Station;
-use samebits_kernels::shapes::map_reduce::{Extent, SPAN, TILE};
+use samebits_kernels::shapes::map_reduce::{BATCH, Extent, SPAN, TILE};
 use samebits_kernels::spectrum::events::{Fragment, PIECE, Refine, Screen, ScreenParams, Zone};
 use std::ops::Range;
 
@@ -67,7 +67,7 @@ impl<'a> EventSearch<'a> {
         (self.fleet.times().first().div_euclid(PIECE) + step as i64) * PIECE
     }
 
-    /// The events in some pieces, cut at the ends of the chunk, by start, station and satellite.
+    /// The events in some pieces, cut at the ends of the chunk, in no order.
     fn refine(
         &self,
         device: &Device,
@@ -100,7 +100,6 @@ impl<'a> EventSearch<'a> {
         cut.par_sort_unstable_by_key(|event| (event.who(), event.start));
         cut.dedup_by(|next, last| last.absorb(next));
         events.append(&mut cut);
-        events.par_sort_unstable_by_key(|event| (event.start, event.who()));
         Ok(events)
     }
 
@@ -146,39 +145,67 @@ impl Divisible for EventSearch<'_> {
         let mut capacity = CANDIDATES_PER_CHUNK;
         let mut reduction = device.reduction(capacity)?.unordered();
         let mut room = (Vec::new(), Mapping::default());
+        // A launch has a tile of pieces and a batch of stations at least, since it culls by those.
+        let (units, (tile, batch)) = (self.sites.len(), (TILE as usize, BATCH as usize));
+        let cells =
+            items_per_launch(device, self.core_seconds() / (self.steps() as f64 * units as f64));
+        let most_pieces = self.most_pieces.min((cells / units.min(batch) / tile).max(1) * tile);
         // Chunks start small and follow the rate at which candidates come.
-        let (mut done, mut fitting) = (steps.start, TILE as usize);
-        while done < steps.end {
-            let pieces = fitting.min(self.most_pieces).min((steps.end - done) as usize);
-            let (start, end) = (self.instant(done), done + pieces as u64);
-            resident.prepare(start, self.instant(end))?;
-            let extent = Extent {
-                rows: self.fleet.orbits().len() as u32,
-                columns: pieces as u32,
-                groups: self.stations.len() as u32,
-                bins: 1,
-            };
-            let tables = (&resident.orbits, &resident.deep, &stations);
-            let params = ScreenParams { start, zone: self.zone };
-            device.map_reduce::<Screen>(params, tables, extent, &mut reduction)?;
-            let listed = reduction.listed();
-            fitting = (pieces * capacity * 3 / 4 / listed.max(1)).clamp(1, 32 * pieces);
-            let Some(list) = reduction.list() else {
-                if pieces == 1 {
-                    capacity = listed + listed / 2;
-                    reduction = device.reduction(capacity)?.unordered();
-                }
-                continue;
-            };
-
-            let searches = list.par_iter().map(|&index| {
-                let (piece, station, orbit) = extent.place(index);
-                Event { instant: start + PIECE * i64::from(piece), station, orbit }
+        let (mut done, mut fitting) = (steps.start, tile);
+        'chunks: while done < steps.end {
+            let kept = to.take_draft(&(done..steps.end)).filter(|draft| {
+                draft.units == units
+                    && draft.steps.end - done <= self.most_pieces as u64
+                    && self.is_sound(&draft.steps, &draft.words)
             });
-            searches.collect_into_vec(&mut room.0);
-            let events = self.refine(device, (&resident, &stations), &mut room)?;
-            to.take(done..end, bytemuck::cast_slice(&events).to_vec())?;
-            done = end;
+            let end = steps.end.min(done + fitting.min(most_pieces) as u64);
+            let mut draft =
+                kept.unwrap_or(Draft { steps: done..end, done: 0, units, words: vec![] });
+            let (start, pieces) = (self.instant(done), (draft.steps.end - done) as usize);
+            resident.prepare(start, self.instant(draft.steps.end))?;
+            let (first, mut candidates) = (draft.done, 0);
+            while draft.done < units {
+                let block =
+                    draft.done..units.min(draft.done + (cells / pieces / batch).max(1) * batch);
+                let extent = Extent {
+                    rows: self.fleet.orbits().len() as u32,
+                    columns: pieces as u32,
+                    groups: block.len() as u32,
+                    bins: 1,
+                };
+                let own =
+                    (block.len() < units).then(|| device.upload(&self.stations[block.clone()]));
+                let own = own.transpose()?;
+                let tables = (&resident.orbits, &resident.deep, own.as_ref().unwrap_or(&stations));
+                let params = ScreenParams { start, zone: self.zone };
+                device.map_reduce::<Screen>(params, tables, extent, &mut reduction)?;
+                let listed = reduction.listed();
+                candidates += listed;
+                let expected = (candidates * units / (block.end - first)).max(1);
+                fitting = (pieces * capacity * 3 / 4 / expected).clamp(1, 32 * pieces);
+                let Some(list) = reduction.list() else {
+                    if pieces == 1 {
+                        capacity = listed + listed / 2;
+                        reduction = device.reduction(capacity)?.unordered();
+                    }
+                    continue 'chunks;
+                };
+
+                let searches = list.par_iter().map(|&index| {
+                    let (piece, group, orbit) = extent.place(index);
+                    let station = block.start as u32 + group;
+                    Event { instant: start + PIECE * i64::from(piece), station, orbit }
+                });
+                searches.collect_into_vec(&mut room.0);
+                let events = self.refine(device, (&resident, &stations), &mut room)?;
+                draft.words.extend_from_slice(bytemuck::cast_slice(&events));
+                draft.done = block.end;
+                to.keep(&draft)?;
+            }
+            let events: &mut [InlineEvent] = bytemuck::cast_slice_mut(&mut draft.words);
+            events.par_sort_unstable_by_key(|event| (event.start, event.who()));
+            done = draft.steps.end;
+            to.take(draft.steps, draft.words)?;
         }
         Ok(())
     }

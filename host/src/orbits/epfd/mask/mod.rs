@@ -2,8 +2,8 @@
 
 mod xml;
 
-use crate::Result;
 use crate::files::read_text;
+use crate::{Device, Result};
 use samebits_kernels::math::sin_cos_degrees;
 use samebits_kernels::spectrum::mask::{Branch, Point, pfd_at};
 use std::path::Path;
@@ -39,12 +39,17 @@ pub struct Mask {
 impl Mask {
     /// Reads a mask in the XML of S.1503's part C4.
     pub fn read(path: &Path) -> Result<Self> {
-        xml::parse(path, &read_text(path, 1000)?)
+        Self::read_for(&Device::cpu(), path)
+    }
+
+    /// The same, but it fails once the device is [stopped](Device::stopped_by).
+    pub fn read_for(device: &Device, path: &Path) -> Result<Self> {
+        xml::parse(device, path, &read_text(path, 1000)?)
     }
 
     /// Reads the text of a mask file. Errors name it as `origin`.
     pub fn parse(origin: &str, text: &str) -> Result<Self> {
-        xml::parse(origin.as_ref(), text)
+        xml::parse(&Device::cpu(), origin.as_ref(), text)
     }
 
     /// The pfd in dB(W/m²), in the mask's own bandwidth, at a satellite's latitude and two angles.

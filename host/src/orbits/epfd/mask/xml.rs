@@ -3,7 +3,7 @@
 use super::{Mask, MaskKind};
 use crate::device::require;
 use crate::files::{parse_number, within};
-use crate::{Error, Result};
+use crate::{Device, Error, Result};
 use quick_xml::Reader;
 use quick_xml::escape::unescape;
 use quick_xml::events::{BytesStart, Event};
@@ -29,6 +29,24 @@ const FILED_RULES: [&str; 11] = [
     "min_operating_height",
 ];
 
+/// The attributes that each of [`NESTING`] may have. Any other could change what the values mean.
+const ATTRIBUTES: [&[&str]; 5] = [
+    &["ntc_id", "sat_name", "schemaLocation", "noNamespaceSchemaLocation"],
+    &[
+        "type",
+        "low_freq_mhz",
+        "high_freq_mhz",
+        "refbw_khz",
+        "a_name",
+        "b_name",
+        "c_name",
+        "mask_id",
+    ],
+    &["a"],
+    &["b"],
+    &["c"],
+];
+
 /// A value with its latitude and angles, and the byte at which it ends.
 type Entry = ([f64; 3], f64, usize);
 
@@ -44,7 +62,7 @@ struct Parser {
     entries: Vec<Entry>,
 }
 
-pub fn parse(path: &Path, text: &str) -> Result<Mask> {
+pub fn parse(device: &Device, path: &Path, text: &str) -> Result<Mask> {
     let error_at = |offset: usize, cause: String| {
         let line = text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1;
         Error::at_line(path, line as u64, cause)
@@ -52,6 +70,7 @@ pub fn parse(path: &Path, text: &str) -> Result<Mask> {
     let (mut reader, mut parser) = (Reader::from_str(text), Parser::default());
     reader.config_mut().expand_empty_elements = true;
     loop {
+        device.check_interrupt()?;
         let (event, inside) = (reader.read_event(), parser.inside());
         let offset = reader.buffer_position() as usize;
         let fault = |element: &str, cause: &dyn std::fmt::Display| {
@@ -158,6 +177,21 @@ fn attribute(tag: &BytesStart, name: &str) -> Result<Option<String>> {
     Ok(found)
 }
 
+fn refuse_unknown_attributes(tag: &BytesStart, known: &[&str]) -> Result<()> {
+    // `attribute` reports those that are broken.
+    for attribute in tag.attributes().with_checks(false).map_while(Result::ok) {
+        let name = attribute.key.local_name().into_inner();
+        require!(
+            known.iter().any(|known| known.eq_ignore_ascii_case(name))
+                || attribute.key.as_namespace_binding().is_some(),
+            "the attribute {} is unknown; correct or remove it. This element takes {}",
+            excerpt(name),
+            known.join(", ")
+        );
+    }
+    Ok(())
+}
+
 fn needed(tag: &BytesStart, name: &str) -> Result<String> {
     attribute(tag, name)?.ok_or_else(|| Error::Input(format!("the attribute {name} is missing")))
 }
@@ -251,6 +285,7 @@ impl Parser {
                 self.place[depth - 2] = number(key, &needed(tag, key)?, -most..=most)?;
             }
         }
+        refuse_unknown_attributes(tag, ATTRIBUTES[self.depth])?;
         self.opened_at[self.depth] = self.entries.len();
         self.depth += 1;
         self.content.clear();

@@ -1,0 +1,114 @@
+//! Ground tracks: the artificial precession that spreads them, and the gaps that a run leaves.
+//!
+//! A run meets the dish's beam only if some track passes through it. Each revolution's ascending
+//! node lies a fixed angle west of the last, so that spacing decides where the tracks go.
+
+use samebits_kernels::orbit::{FiledElements, Orbit};
+
+/// The most nodes that are gathered from the satellites of one shell. Leaving some out can only
+/// overstate a gap.
+const MOST_NODES: usize = 1 << 22;
+
+/// The rule for the drift that a run adds to each ascending node.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Precession {
+    /// Spaces each orbit's tracks evenly around the equator
+    #[default]
+    Even,
+    /// Equation 46 of S.1503 as printed, which can leave gaps wider than the beam
+    Printed,
+}
+
+fn greatest_common_divisor(a: u64, b: u64) -> u64 {
+    if b == 0 { a } else { greatest_common_divisor(b, a % b) }
+}
+
+/// The eastward drift in degrees a second that spaces an orbit's tracks evenly over a run.
+///
+/// If n revolutions carry the node m whole turns west, it visits n / gcd(m, n) longitudes, evenly
+/// spaced. So this takes the m nearest to the orbit's own that has no factor in common with n.
+pub(super) fn even_precession(elements: &FiledElements, duration_s: f64) -> f64 {
+    let (period, spacing) = Orbit::filed(elements).nodal_pass();
+    // The run may be a whole number of this orbit's periods, less their rounding.
+    let revolutions = ((duration_s / period + 1e-6) as u64).max(1);
+    let own_turns = revolutions as f64 * spacing / 360.0;
+    let is_coprime = |&turns: &u64| greatest_common_divisor(turns, revolutions) == 1;
+    let below = (0..=own_turns as u64).rev().find(is_coprime);
+    let above = (own_turns as u64..=u64::MAX).skip(1).find(is_coprime);
+    let changes = below.into_iter().chain(above).map(|turns| own_turns - turns as f64);
+    let change = changes.min_by(|a, b| a.abs().total_cmp(&b.abs())).unwrap_or_default();
+    360.0 * change / (revolutions as f64 * period)
+}
+
+/// The drift of S.1503's equation 46, for a run of so many revolutions.
+///
+/// The Recommendation rounds the westward spacing down, and then adds the difference to the
+/// eastward drift. That widens the spacing where it meant to narrow it.
+pub(super) fn printed_precession(elements: &FiledElements, revolutions: f64) -> f64 {
+    let (period, spacing) = Orbit::filed(elements).nodal_pass();
+    let even_spacing = 360.0 * (revolutions * spacing / 360.0).floor() / revolutions;
+    (even_spacing - spacing) / period
+}
+
+/// A stretch of the equator that no track of a shell crosses, and that is wider than the beam.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+pub struct TrackGap {
+    /// Its degrees of longitude.
+    pub width_deg: f64,
+    /// The beam's width at that shell's perigee, seen from the Earth's centre.
+    pub beam_deg: f64,
+}
+
+/// The gap that is widest for its beam, if any shell leaves one in `duration_s`.
+///
+/// `orbits` are the satellites with their precessions, and `beam_deg` gives an orbit's beam.
+pub(super) fn widest_gap(
+    orbits: &[(FiledElements, f64)],
+    duration_s: f64,
+    beam_deg: impl Fn(&FiledElements) -> f64,
+) -> Option<TrackGap> {
+    // Satellites that agree in these have tracks of one shape, which fill one another's gaps.
+    let shape = |(e, _): &(FiledElements, f64)| {
+        let perigee_deg = if e.eccentricity == 0.0 { 0.0 } else { e.perigee_deg };
+        [e.axis_m, e.eccentricity, e.inclination_deg, perigee_deg].map(f64::to_bits)
+    };
+    let mut orbits = orbits.to_vec();
+    orbits.sort_by_key(shape);
+    let gaps = orbits.chunk_by(|a, b| shape(a) == shape(b)).filter_map(|shell| {
+        let beam_deg = beam_deg(&shell[0].0);
+        // One satellite's tracks are usually enough, and far quicker to sort.
+        let mut width_deg = gap_of(&shell[..1], duration_s);
+        if width_deg > beam_deg {
+            width_deg = gap_of(shell, duration_s);
+        }
+        (width_deg > beam_deg).then_some(TrackGap { width_deg, beam_deg })
+    });
+    gaps.max_by(|a, b| (a.width_deg / a.beam_deg).total_cmp(&(b.width_deg / b.beam_deg)))
+}
+
+/// The most degrees of the equator between neighbouring tracks of one shell.
+fn gap_of(shell: &[(FiledElements, f64)], duration_s: f64) -> f64 {
+    let (first, precession) = shell[0];
+    let mut orbit = Orbit::filed(&first);
+    orbit.precess(precession);
+    let (period, spacing) = orbit.nodal_pass();
+    if is_equatorial_ring(&first) {
+        return (360.0 - (360.0 - spacing).abs() * duration_s / period).max(0.0);
+    }
+    // Only a revolution that lies wholly in the run is sure to reach the station's latitude.
+    let nodes_of = |(e, _): &(FiledElements, f64)| {
+        let to_first_node = (-e.perigee_deg - e.anomaly_deg).rem_euclid(360.0) / 360.0;
+        let (node_deg, whole) = (e.node_deg, (duration_s / period - to_first_node) as u64);
+        (0..whole).map(move |k| (node_deg - spacing * (to_first_node + k as f64)).rem_euclid(360.0))
+    };
+    let mut nodes: Vec<f64> = shell.iter().flat_map(nodes_of).take(MOST_NODES).collect();
+    nodes.sort_unstable_by(f64::total_cmp);
+    nodes.extend(nodes.first().map(|westmost| westmost + 360.0));
+    nodes.array_windows().map(|[west, east]| east - west).reduce(f64::max).unwrap_or(360.0)
+}
+
+/// Whether an orbit is a circle over the equator, whose one track is the equator itself.
+pub(super) fn is_equatorial_ring(elements: &FiledElements) -> bool {
+    (elements.inclination_deg, elements.eccentricity) == (0.0, 0.0)
+}

@@ -69,6 +69,11 @@ pub struct Draft {
 }
 
 impl Draft {
+    /// Whether its chunk is the first steps of a range.
+    fn begins(&self, steps: &Range<u64>) -> bool {
+        self.steps.start == steps.start && self.steps.end <= steps.end
+    }
+
     /// About how many steps' worth of work it holds.
     fn worth(&self) -> u64 {
         let steps = u128::from(self.steps.end - self.steps.start);

@@ -1,8 +1,7 @@
 //! The search, in chunks of time. Its steps are the kernels' pieces.
 
 use super::{InlineEvent, MILLISECOND};
-use crate::device::Mapping;
-use crate::device::require;
+use crate::device::{Mapping, Reduction, require};
 use crate::orbits::fleet::Resident;
 use crate::orbits::sites::{check_sites, longitude};
 use crate::orbits::{Fleet, Site};
@@ -29,6 +28,18 @@ pub struct EventSearch<'a> {
     /// The least elevation, the zone's angle, and the protected longitude or infinity.
     settings: [f64; 3],
     most_pieces: usize,
+}
+
+/// What a sweep keeps from launch to launch.
+struct Run<'a> {
+    device: &'a Device,
+    resident: Resident<'a>,
+    stations: Array<Station>,
+    /// How many candidates the reduction has room for.
+    capacity: usize,
+    reduction: Reduction,
+    searches: Vec<Event>,
+    mapping: Mapping<Refine>,
 }
 
 impl<'a> EventSearch<'a> {
@@ -67,13 +78,36 @@ impl<'a> EventSearch<'a> {
         (self.fleet.times().first().div_euclid(PIECE) + step as i64) * PIECE
     }
 
-    /// The events in some pieces, cut at the ends of the chunk, in no order.
-    fn refine(
-        &self,
-        device: &Device,
-        (resident, stations): (&Resident, &Array<Station>),
-        (searches, mapping): &mut (Vec<Event>, Mapping<Refine>),
-    ) -> Result<Vec<InlineEvent>> {
+    /// Lists the pieces in which a block of stations may see an event, as the run's searches.
+    /// False if they are more than its capacity.
+    fn screen(&self, run: &mut Run, steps: &Range<u64>, block: Range<usize>) -> Result<bool> {
+        let extent = Extent {
+            rows: self.fleet.orbits().len() as u32,
+            columns: (steps.end - steps.start) as u32,
+            groups: block.len() as u32,
+            bins: 1,
+        };
+        let is_part = block.len() < self.stations.len();
+        let part = is_part.then(|| run.device.upload(&self.stations[block.clone()])).transpose()?;
+        let tables =
+            (&run.resident.orbits, &run.resident.deep, part.as_ref().unwrap_or(&run.stations));
+        let start = self.instant(steps.start);
+        let params = ScreenParams { start, zone: self.zone };
+        run.device.map_reduce::<Screen>(params, tables, extent, &mut run.reduction)?;
+
+        let Some(list) = run.reduction.list() else { return Ok(false) };
+        let searches = list.par_iter().map(|&index| {
+            let (piece, group, orbit) = extent.place(index);
+            let station = block.start as u32 + group;
+            Event { instant: start + PIECE * i64::from(piece), station, orbit }
+        });
+        searches.collect_into_vec(&mut run.searches);
+        Ok(true)
+    }
+
+    /// The events in the run's searches, cut at the ends of the chunk, in no order.
+    fn refine(&self, run: &mut Run) -> Result<Vec<InlineEvent>> {
+        let Run { device, resident, stations, searches, mapping, .. } = run;
         // Only what touches an end of its piece, or of its element set, can go on elsewhere.
         let is_whole = |from: &Event, event: &InlineEvent| {
             let [born, gone] = self.fleet.orbits()[from.orbit as usize].live();
@@ -82,7 +116,7 @@ impl<'a> EventSearch<'a> {
         };
         let (mut events, mut cut) = (Vec::new(), Vec::new());
         while !searches.is_empty() {
-            let tables = (&resident.orbits, &resident.deep, stations);
+            let tables = (&resident.orbits, &resident.deep, &*stations);
             let fragments = device.map_into(self.zone, tables, 1, searches, mapping)?;
             let each = || searches.par_iter().zip(fragments);
             let found = |whole| {
@@ -141,12 +175,17 @@ impl Divisible for EventSearch<'_> {
     }
 
     fn sweep(&self, device: &Device, steps: Range<u64>, to: &mut dyn Recipient) -> Result<()> {
-        let (mut resident, stations) = (self.fleet.upload(device)?, device.upload(&self.stations)?);
-        let mut capacity = CANDIDATES_PER_CHUNK;
-        let mut reduction = device.reduction(capacity)?.unordered();
-        let mut room = (Vec::new(), Mapping::default());
+        let mut run = Run {
+            device,
+            resident: self.fleet.upload(device)?,
+            stations: device.upload(&self.stations)?,
+            capacity: CANDIDATES_PER_CHUNK,
+            reduction: device.reduction(CANDIDATES_PER_CHUNK)?.unordered(),
+            searches: Vec::new(),
+            mapping: Mapping::default(),
+        };
         // A launch has a tile of pieces and a batch of stations at least, since it culls by those.
-        let (units, (tile, batch)) = (self.sites.len(), (TILE as usize, BATCH as usize));
+        let (units, tile, batch) = (self.sites.len(), TILE as usize, BATCH as usize);
         let cells =
             items_per_launch(device, self.core_seconds() / (self.steps() as f64 * units as f64));
         let most_pieces = self.most_pieces.min((cells / units.min(batch) / tile).max(1) * tile);
@@ -161,44 +200,24 @@ impl Divisible for EventSearch<'_> {
             let end = steps.end.min(done + fitting.min(most_pieces) as u64);
             let mut draft =
                 kept.unwrap_or(Draft { steps: done..end, done: 0, units, words: vec![] });
-            let (start, pieces) = (self.instant(done), (draft.steps.end - done) as usize);
-            resident.prepare(start, self.instant(draft.steps.end))?;
+            run.resident.prepare(self.instant(done), self.instant(draft.steps.end))?;
+            let pieces = (draft.steps.end - done) as usize;
             let (first, mut candidates) = (draft.done, 0);
             while draft.done < units {
                 let block =
                     draft.done..units.min(draft.done + (cells / pieces / batch).max(1) * batch);
-                let extent = Extent {
-                    rows: self.fleet.orbits().len() as u32,
-                    columns: pieces as u32,
-                    groups: block.len() as u32,
-                    bins: 1,
-                };
-                let own =
-                    (block.len() < units).then(|| device.upload(&self.stations[block.clone()]));
-                let own = own.transpose()?;
-                let tables = (&resident.orbits, &resident.deep, own.as_ref().unwrap_or(&stations));
-                let params = ScreenParams { start, zone: self.zone };
-                device.map_reduce::<Screen>(params, tables, extent, &mut reduction)?;
-                let listed = reduction.listed();
-                candidates += listed;
+                let has_room = self.screen(&mut run, &draft.steps, block.clone())?;
+                candidates += run.reduction.listed();
                 let expected = (candidates * units / (block.end - first)).max(1);
-                fitting = (pieces * capacity * 3 / 4 / expected).clamp(1, 32 * pieces);
-                let Some(list) = reduction.list() else {
+                fitting = (pieces * run.capacity * 3 / 4 / expected).clamp(1, 32 * pieces);
+                if !has_room {
                     if pieces == 1 {
-                        capacity = listed + listed / 2;
-                        reduction = device.reduction(capacity)?.unordered();
+                        run.capacity = run.reduction.listed() * 3 / 2;
+                        run.reduction = device.reduction(run.capacity)?.unordered();
                     }
                     continue 'chunks;
-                };
-
-                let searches = list.par_iter().map(|&index| {
-                    let (piece, group, orbit) = extent.place(index);
-                    let station = block.start as u32 + group;
-                    Event { instant: start + PIECE * i64::from(piece), station, orbit }
-                });
-                searches.collect_into_vec(&mut room.0);
-                let events = self.refine(device, (&resident, &stations), &mut room)?;
-                draft.words.extend_from_slice(bytemuck::cast_slice(&events));
+                }
+                draft.words.extend_from_slice(bytemuck::cast_slice(&self.refine(&mut run)?));
                 draft.done = block.end;
                 to.keep(&draft)?;
             }

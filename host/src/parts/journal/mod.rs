@@ -1,18 +1,18 @@
 //! The ranges of a run that are done.
 
+mod running;
+
 use super::checkpoint::{Checkpoint, Place};
 use super::{Divisible, Draft, Part, Recipient};
 use crate::device::require;
 use crate::{Device, Error, Result};
+use running::Running;
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
 
 /// Results wait in memory until there are this many words of them.
 const MOST_WAITING: usize = 1 << 24;
-/// The least time between saves. It grows to a fiftieth of the run so far, to keep the file small.
-const INTERVAL: Duration = Duration::from_secs(5);
 
 /// The results of a study for some ranges of its steps.
 pub struct Journal<'a> {
@@ -127,7 +127,7 @@ impl<'a> Journal<'a> {
     /// About how many of them a saved draft is worth, if there is one.
     pub fn steps_drafted(&self, part: Part) -> Option<u64> {
         let draft = self.draft.as_ref()?;
-        self.missing(part).iter().any(|gap| begins(draft, gap)).then(|| draft.worth())
+        self.missing(part).iter().any(|gap| draft.begins(gap)).then(|| draft.worth())
     }
 
     /// Runs what is missing of a part. `progress` is told the steps done so far in this call.
@@ -145,10 +145,8 @@ impl<'a> Journal<'a> {
         mut progress: impl FnMut(u64),
         sweep: impl FnOnce(Vec<Range<u64>>, &mut dyn Recipient) -> Result<()>,
     ) -> Result<()> {
-        let (gaps, began) = (self.missing(part), Instant::now());
-        let mut running =
-            Running { journal: self, progress: &mut progress, done: 0, began, saved: began };
-        let swept = sweep(gaps, &mut running);
+        let gaps = self.missing(part);
+        let swept = sweep(gaps, &mut Running::new(self, &mut progress));
         // What is done is kept after a failure too.
         swept.and(if matches!(self.home, Home::File(_, true)) { self.save(true) } else { Ok(()) })
     }
@@ -267,64 +265,5 @@ impl<'a> Journal<'a> {
             Ok(())
         })?;
         Ok(all)
-    }
-}
-
-struct Running<'r, 'a> {
-    journal: &'r mut Journal<'a>,
-    progress: &'r mut dyn FnMut(u64),
-    done: u64,
-    began: Instant,
-    saved: Instant,
-}
-
-impl Running<'_, '_> {
-    fn is_due(&self) -> bool {
-        self.saved.elapsed() > INTERVAL.max(self.began.elapsed() / 50)
-    }
-}
-
-/// Whether a draft's chunk is the first steps of a range.
-fn begins(draft: &Draft, steps: &Range<u64>) -> bool {
-    draft.steps.start == steps.start && draft.steps.end <= steps.end
-}
-
-impl Recipient for Running<'_, '_> {
-    fn take(&mut self, steps: Range<u64>, words: Vec<u64>) -> Result<()> {
-        let is_new = self.journal.is_sound(&steps, &words) && self.journal.lacks(&steps);
-        require!(is_new, "the results of steps {steps:?} are damaged, or came twice");
-        self.done += steps.end - steps.start;
-        self.journal.add(steps, words);
-        let is_due = self.is_due();
-        if is_due || self.journal.waiting.1 > MOST_WAITING {
-            self.journal.save(is_due)?;
-        }
-        if is_due {
-            self.saved = Instant::now();
-        }
-        self.partly(0);
-        Ok(())
-    }
-
-    fn partly(&mut self, steps: u64) {
-        (self.progress)(self.done + steps);
-    }
-
-    fn keep(&mut self, draft: &Draft) -> Result<()> {
-        self.partly(draft.worth());
-        // A draft that has all its units is about to be taken as a record.
-        if self.is_due() && draft.done < draft.units {
-            self.journal.save(false)?;
-            if let Home::File(index, true) = self.journal.home {
-                self.journal.files[index].write_draft(draft)?;
-                self.journal.files[index].sync()?;
-            }
-            self.saved = Instant::now();
-        }
-        Ok(())
-    }
-
-    fn take_draft(&mut self, left: &Range<u64>) -> Option<Draft> {
-        self.journal.draft.take_if(|draft| begins(draft, left))
     }
 }

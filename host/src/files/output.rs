@@ -55,17 +55,25 @@ pub struct Output {
     file: Option<File>,
     /// The temporary name and the final one.
     rename: Option<(PathBuf, PathBuf)>,
+    /// As it was given, which may be a symbolic link to the final name.
+    path: PathBuf,
+    /// Earlier files that go when this one takes its name.
+    superseded: Vec<PathBuf>,
 }
 
 impl Output {
     /// Standard output.
     pub fn stdout() -> Self {
-        Self { name: "standard output".into(), file: None, rename: None }
+        Self::unopened("standard output".into(), PathBuf::new())
+    }
+
+    fn unopened(name: String, path: PathBuf) -> Self {
+        Self { name, file: None, rename: None, path, superseded: Vec::new() }
     }
 
     /// Starts a file beside `path`. What is at `path` stays until the new file is whole.
     pub fn create(path: &Path) -> Result<Self> {
-        let mut output = Self { name: path.display().to_string(), file: None, rename: None };
+        let mut output = Self::unopened(path.display().to_string(), path.into());
         match output.open(path) {
             Ok(()) => Ok(output),
             Err(error) => Err(Error::in_file(path, format!("cannot write there: {error}"))),
@@ -93,6 +101,19 @@ impl Output {
         (self.file, self.rename) = (Some(file), Some((temporary.to_path_buf(), target)));
         list.push(temporary);
         Ok(())
+    }
+
+    /// Has some files removed when this one is finished, but for those that are finished with it.
+    pub(crate) fn supersede(&mut self, paths: impl IntoIterator<Item = PathBuf>) {
+        self.superseded.extend(paths);
+    }
+
+    /// The same for the files that belong with this one's name, and with that of a link's target.
+    pub(crate) fn supersede_beside(&mut self, companions: impl Fn(&Path) -> Vec<PathBuf>) {
+        if let Some((_, target)) = &self.rename {
+            self.superseded
+                .extend([&self.path, target].into_iter().flat_map(|path| companions(path)));
+        }
     }
 
     /// An error that names this output.
@@ -129,6 +150,13 @@ impl Output {
                 let (temporary, target) =
                     taken.ok_or_else(|| error(io::ErrorKind::Interrupted.into()))?;
                 temporary.persist(target).map_err(|failure| error(failure.error))?;
+            }
+        }
+        let superseded = outputs.iter().flat_map(|output| &output.superseded);
+        for path in superseded.filter(|path| outputs.iter().all(|new| new.path != **path)) {
+            if path.is_file() {
+                let target = path.display().to_string();
+                fs::remove_file(path).map_err(|source| Error::Output { target, source })?;
             }
         }
         Ok(())

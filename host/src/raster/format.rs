@@ -1,5 +1,6 @@
 //! The two file formats.
 
+use super::sidecars::with_suffix;
 use super::{Grid, ascii, geotiff};
 use crate::device::require;
 use crate::files::Output;
@@ -7,7 +8,7 @@ use crate::{Error, Result};
 use serde::{Deserialize, Serialize};
 use std::fs::File;
 use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 /// A format of map files.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
@@ -29,14 +30,33 @@ impl Format {
     }
 
     /// The format that a file is read as: `Tif` if it starts as a TIFF does, and otherwise `Asc`.
+    ///
+    /// An archive, a compressed file or another binary format is refused by name.
     pub fn of_file(path: &Path) -> Result<Self> {
         let mut start = Vec::new();
         File::open(path)
-            .and_then(|file| file.take(4).read_to_end(&mut start))
+            .and_then(|file| file.take(1024).read_to_end(&mut start))
             .map_err(|error| Error::in_file(path, error))?;
-        Ok(match &start[..] {
-            b"II*\0" | b"MM\0*" | b"II+\0" | b"MM\0+" => Self::Tif,
-            _ => Self::Asc,
+        if matches!(start.first_chunk(), Some(b"II*\0" | b"MM\0*" | b"II+\0" | b"MM\0+")) {
+            return Ok(Self::Tif);
+        }
+        match infer::get(&start).filter(|kind| kind.matcher_type() != infer::MatcherType::Text) {
+            Some(kind) => Err(Error::in_file(
+                path,
+                format!(
+                    "this is a {} file; unpack it, or convert it with `gdal_translate` or `ogr2ogr`",
+                    kind.extension()
+                ),
+            )),
+            None => Ok(Self::Asc),
+        }
+    }
+
+    /// Whether a file is laid out as [`write`] does it in this format.
+    pub(crate) fn has_own_layout(self, path: &Path) -> bool {
+        File::open(path).is_ok_and(match self {
+            Self::Asc => ascii::has_own_layout,
+            Self::Tif => geotiff::has_own_layout,
         })
     }
 
@@ -59,13 +79,12 @@ impl Format {
 }
 
 /// Writes `stem.tif`, or `stem.asc` and `stem.prj`. The caller [finishes](Output::finish) them.
+///
+/// That also removes what GDAL kept beside an earlier map of the name, such as its overviews.
 pub fn write(grid: &Grid, values: &[f64], format: Format, stem: &Path) -> Result<Vec<Output>> {
     format.check(grid)?;
     grid.check_values(values)?;
-    // Appended, since a stem may hold a dot.
-    let mut path = PathBuf::from(stem).into_os_string();
-    path.push(format!(".{}", format.extension()));
-    let path = Path::new(&path);
+    let path = &with_suffix(stem, &format!(".{}", format.extension()));
     if values.iter().any(|value| value.is_infinite()) {
         return Err(Error::in_file(path, "a map cannot hold an infinite value"));
     }

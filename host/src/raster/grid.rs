@@ -91,6 +91,12 @@ impl Grid {
         [(self.west + self.east()) / 2.0, (self.south + self.north()) / 2.0]
     }
 
+    /// The corners and the middle, at which a projection is judged.
+    pub(super) fn landmarks(&self) -> impl Iterator<Item = [f64; 2]> {
+        let (xs, ys) = ([self.west, self.east()], [self.south, self.north()]);
+        xs.into_iter().flat_map(move |x| ys.map(|y| [x, y])).chain([self.middle()])
+    }
+
     pub(super) fn describe(&self) -> String {
         let Self { columns, rows, west, south, cell, .. } = self;
         format!("{columns} × {rows} cells of {cell} with the south-west corner at {west}, {south}")

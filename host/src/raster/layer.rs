@@ -23,11 +23,13 @@ impl Raster {
 
 fn disagreement(stored: &Stored, like: &Grid) -> Option<String> {
     let grid = &stored.grid;
+    // Up to half a cell off, each cell is still nearest to its counterpart.
+    let slack = (0.5 + 1e-6) * like.cell;
     let fits = (grid.columns, grid.rows) == (like.columns, like.rows)
         && (grid.cell - like.cell).abs() <= 1e-5 * like.cell
-        && (grid.west - like.west).abs() <= like.cell
-        && (grid.south - like.south).abs() <= like.cell;
-    if grid.crs.clearly_differs(&like.crs) {
+        && (grid.west - like.west).abs() <= slack
+        && (grid.south - like.south).abs() <= slack;
+    if grid.crs.clearly_differs(like) {
         Some(format!("it is in {}, but the DEM is in {}", grid.crs, like.crs))
     } else if let Some(fault) = stored.misshapen() {
         Some(fault)

@@ -10,13 +10,16 @@ mod layer;
 mod no_data;
 mod outline;
 mod resample;
+mod sidecars;
 mod stored;
+mod xml;
 
 pub use crs::Crs;
 pub use format::{Format, write};
 pub(crate) use geotiff::write_bands;
 pub use grid::{Grid, MAX_CELLS};
-pub use outline::{is_geojson, read_outline};
+pub use outline::{Footprint, is_geojson, read_footprint, read_outline};
+pub(crate) use sidecars::describing as sidecars_of;
 
 use crate::files::printable;
 use std::path::Path;

@@ -1,6 +1,8 @@
 //! The numbers that stand for no data.
 
+use super::excerpt;
 use super::stored::Scale;
+use std::ops::Range;
 
 /// Marks that a real altitude could equal: such a value is a mark if no other is near it.
 /// -9992 is what half precision makes of -9999.
@@ -11,7 +13,16 @@ const DOUBTFUL: [f32; 15] = [
 const NEAR_M: f64 = 50.0;
 
 /// No ground on the Earth, the Moon or Mars is outside these.
-const GROUND_M: std::ops::Range<f64> = -12_000.0..30_000.0;
+pub const ANY_GROUND_M: Range<f64> = -12_000.0..30_000.0;
+pub const EARTH_GROUND_M: Range<f64> = -12_000.0..9000.0;
+/// One impossible altitude is a mark if every other value is at least this far from it.
+const APART_M: f64 = 500.0;
+
+/// A declared value, as GDAL writes it.
+pub fn parse(text: &str) -> Result<f64, String> {
+    let number = text.trim().replace(',', ".").parse();
+    number.map_err(|_| format!("the no-data value `{}` is not a number", excerpt(text)))
+}
 
 /// Whether a value is the declared one, which is often printed to another precision.
 pub fn is_declared(value: f64, declared: f64) -> bool {
@@ -28,7 +39,9 @@ pub fn is_customary(value: f64) -> bool {
 }
 
 /// Turns stored numbers into altitudes, with NaN for every mark that the file left undeclared.
-pub fn to_altitudes(values: &mut [f64], scale: &Scale) {
+///
+/// Fails if the values themselves run beyond `ground_m`, as those in another unit do.
+pub fn to_altitudes(values: &mut [f64], scale: &Scale, ground_m: Range<f64>) -> Result<(), String> {
     let near = NEAR_M / scale.factor.abs();
     for mark in DOUBTFUL {
         let is_mark = |value: f64| value as f32 == mark;
@@ -38,10 +51,17 @@ pub fn to_altitudes(values: &mut [f64], scale: &Scale) {
         }
     }
     scale.apply(values);
-    for value in values {
-        if !GROUND_M.contains(value) || is_customary(*value) {
-            *value = f64::NAN;
+    values.iter_mut().filter(|value| is_customary(**value)).for_each(|value| *value = f64::NAN);
+    let (low, high) =
+        values.iter().fold((f64::NAN, f64::NAN), |(low, high), &z| (low.min(z), high.max(z)));
+    for extreme in [low, high].into_iter().filter(|z| !z.is_nan() && !ground_m.contains(z)) {
+        if !values.iter().any(|&z| z != extreme && (z - extreme).abs() < APART_M) {
+            values.iter_mut().filter(|z| **z == extreme).for_each(|z| *z = f64::NAN);
         }
+    }
+    match values.iter().find(|z| !z.is_nan() && !ground_m.contains(z)) {
+        Some(z) => Err(format!("it has altitudes such as {z}, which cannot be metres")),
+        None => Ok(()),
     }
 }
 

@@ -1,5 +1,6 @@
 //! A map as its file holds it, before the checks that depend on its use.
 
+use super::sidecars::{self, Auxiliary};
 use super::{Format, Grid, ascii, geotiff};
 use crate::Result;
 use std::path::Path;
@@ -8,7 +9,7 @@ pub struct Stored {
     /// Its `cell` is a cell's width.
     pub grid: Grid,
     pub cell_height: f64,
-    /// Whether rows run from west to east, and columns from north to south.
+    /// Whether rows and columns follow the axes of the coordinates.
     pub upright: bool,
     /// Unscaled, with NaN for the declared no-data value.
     pub values: Vec<f64>,
@@ -30,6 +31,21 @@ impl Default for Scale {
 }
 
 impl Scale {
+    /// With the `scale`, `offset` and `unittype` that `text` gives. `None` if a number is unusable.
+    pub fn overridden<'a>(self, text: impl Fn(&str) -> Option<&'a str>) -> Option<Self> {
+        let unit = text("unittype").map_or(self.unit, String::from);
+        if text("scale").or(text("offset")).is_none() {
+            return Some(Self { unit, ..self });
+        }
+        // As in GDAL, either number replaces both.
+        let number = |name, default| {
+            text(name)
+                .map_or(Some(default), |text| text.parse().ok().filter(|n: &f64| n.is_finite()))
+        };
+        let factor = number("scale", 1.0).filter(|&factor| factor != 0.0)?;
+        Some(Self { factor, offset: number("offset", 0.0)?, unit })
+    }
+
     pub fn apply(&self, values: &mut [f64]) {
         if (self.factor, self.offset) != (1.0, 0.0) {
             values.iter_mut().for_each(|value| *value = *value * self.factor + self.offset);
@@ -37,12 +53,27 @@ impl Scale {
     }
 }
 
+/// For x and for y: the coordinate of the first cell's outer corner, a step across, and one down.
+pub struct Transform(pub [[f64; 3]; 2]);
+
+impl Transform {
+    /// From one that gave the first cell's centre in place of its corner.
+    pub fn of_centres(self) -> Self {
+        Self(self.0.map(|[at, across, down]| [at - 0.5 * (across + down), across, down]))
+    }
+}
+
 impl Stored {
     pub fn read(path: &Path) -> Result<Self> {
-        match Format::of_file(path)? {
-            Format::Asc => ascii::read(path),
-            Format::Tif => geotiff::read(path),
-        }
+        let format = Format::of_file(path)?;
+        sidecars::check_unmasked(path)?;
+        let auxiliary = Auxiliary::beside(path)?;
+        let stored = match format {
+            // GDAL takes an ASCII grid's place, CRS and no-data from its header and `.prj` alone.
+            Format::Asc => ascii::read(path)?,
+            Format::Tif => geotiff::read(path, &auxiliary)?,
+        };
+        Ok(Self { scale: auxiliary.scale(stored.scale)?, ..stored })
     }
 
     /// Why the cells do not make a [`Grid`], if they do not.
@@ -50,7 +81,7 @@ impl Stored {
         let (width, height) = (self.grid.cell, self.cell_height);
         let square = (width - height).abs() <= 1e-6 * width;
         match (self.upright, square) {
-            (false, _) => Some("the grid is rotated or flipped".into()),
+            (false, _) => Some("the grid is rotated".into()),
             (true, false) => Some(format!("the cells are not square, but {width} by {height}")),
             (true, true) => None,
         }

@@ -13,6 +13,9 @@ const CONFIG: &str = "Pclock 120\nPTsol 1143\nPTvent 1360\nPr(Tsol) 0.5\nPr(Tven
 const PRJ: &str = r#"PROJCS["UTM 33N",GEOGCS["WGS 84",DATUM["WGS_1984",SPHEROID["WGS 84",6378137,298.257223563]],
     UNIT["degree",0.0174532925199433]],PROJECTION["Transverse_Mercator"],PARAMETER["central_meridian",15],
     UNIT["metre",1],AUTHORITY["EPSG","32633"]]"#;
+const AUXILIARY: &str = r#"<PAMDataset><SRS>LOCAL_CS[&quot;site&quot;,UNIT["metre",1]]</SRS>
+    <GeoTransform>5e5, 10, 0, 4170030, 0, -10</GeoTransform><PAMRasterBand band="1"><UnitType>m</UnitType>
+    <NoDataValue>-1</NoDataValue><Offset>100</Offset><Scale>0.5</Scale></PAMRasterBand></PAMDataset>"#;
 const OUTLINE: &str = r#"{"type": "FeatureCollection", "features": [{"type": "Feature", "geometry": {"type": "Polygon",
     "coordinates": [[[500010, 4170010], [500050, 4170012], [500020, 4170040], [500010, 4170010]]]}}]}"#;
 
@@ -35,6 +38,10 @@ pub fn readers() -> Vec<Reader> {
         reader("strips.tif", &data!("raster/i16-lzw-strips.tif"), "lava run @strips.toml --steps 3"),
         reader("tiles.tif", &data!("raster/f32-tiles.tif"), "lava run @tiles.toml --steps 3"),
         reader("big.tif", &data!("raster/f64-bigtiff-point.tif"), "lava run @big.toml --steps 3"),
+        reader("zstd.tif", &data!("raster/zstd.tif"), "lava run @zstd.toml --steps 3"),
+        reader("keys.tif", &data!("raster/other-scale.tif"), "lava run @keys.toml --steps 3"),
+        reader("bare.tif.aux.xml", &AUXILIARY, "lava run @bare.toml --steps 3"),
+        reader("world.tfw", &data!("raster/world-file.tfw"), "lava run @world.toml --steps 3"),
         reader("a.cfg", &CONFIG, SCIARA),
         reader("a_Vents.asc", &(DEM.to_owned() + VENTS), SCIARA),
         reader("a_EmissionRate.txt", &"[TIME]\n3600\n[VENT_ID]\n2\n[EMISSION_RATE]\n1 0.5\n[END]", SCIARA),
@@ -47,5 +54,12 @@ pub fn write_companions(folder: &Path) -> io::Result<()> {
     for stem in ["strips", "tiles", "big"] {
         fs::write(folder.join(format!("{stem}.toml")), scenario(&format!("{stem}.tif")))?;
     }
+    // These maps have three rows, so their vent is further south.
+    for stem in ["zstd", "keys", "bare", "world"] {
+        let text = scenario(&format!("{stem}.tif")).replace("4170025", "4170015");
+        fs::write(folder.join(format!("{stem}.toml")), text)?;
+    }
+    fs::write(folder.join("bare.tif"), data!("raster/world-file.tif"))?;
+    fs::write(folder.join("world.tif"), data!("raster/world-file.tif"))?;
     fs::write(folder.join("a_Morphology.asc"), DEM.to_owned() + GROUND)
 }

@@ -33,6 +33,7 @@ fn a_grid_reads_alike_however_it_was_saved() -> Result<()> {
         text.replace('.', ","),
         text.replace(" 0\n", "\n0 ").replace(" 5 ", "\n\n5\n"),
         declared("nan", "-nan"),
+        declared("null", "NULL"),
         declared("7", "7.00"),
         declared("-77.7", "-77.69999694824219"),
         declared("-3.40282e+38", "-3.4028234663852886e+38"),
@@ -72,14 +73,20 @@ fn a_doubtful_grid_names_the_cause() -> Result<()> {
         assert_refused(dem(format!("{HEADER}{CELLS}").replace(from, to)), cause);
     }
     assert_refused(dem(format!("{HEADER}{}", "-9999 ".repeat(6))), "every cell is no-data");
+    assert_refused(dem(b"\x1f\x8b\x08\0\0\0\0\0"), "this is a gz file; unpack it");
     assert_refused(dem([0; 100_000]), "not a grid of numbers");
     Ok(())
 }
 
 fn an_undeclared_mark_is_not_ground() -> Result<()> {
-    for mark in ["-9999", "-32768", "-32767", "-3.4e38", "1.70141e38", "-99999", "-999", "65535"] {
+    for mark in
+        ["-9999", "-32768", "-32767", "-3.4e38", "1.70141e38", "-99999", "-999", "65535", "99999"]
+    {
         let raster = dem(format!("{HEADER}NODATA_value 1\n{mark} 1 2 3 4 -5"))?;
         assert_same(&raster.values, &[NAN, NAN, 2.0, 3.0, 4.0, -5.0]);
+    }
+    for cells in ["29900 29950 30000 30050 30100 -9999", "1 2 3 -13000 -13100 -32768"] {
+        assert_refused(dem(format!("{HEADER}{cells}")), "which cannot be metres");
     }
     let sea_floor = dem(format!("{HEADER}-999 -1003 -990 -99 -101 -10900"))?;
     assert_eq!(sea_floor.values, [-999.0, -1003.0, -990.0, -99.0, -101.0, -10900.0]);
@@ -90,10 +97,15 @@ fn a_prj_file_must_be_in_metres() -> Result<()> {
     let folder = Folder::new()?;
     let path = folder.write("map.asc", format!("{HEADER}{CELLS}"))?;
     let heights = r#",VERTCS["NAVD88",VDATUM["NAVD88"],UNIT["Foot",0.3048]]"#;
+    let depths = r#",VERTCS["MSL",VDATUM["MSL"],PARAMETER["Direction",-1.0],UNIT["Meter",1.0]]"#;
+    let mercator = "15 0 0.0 /* meridian\n0 0 0.0 /* true scale\n0.0 /* easting\n0.0 /* northing";
     for (prj, cause) in [
         (UTM_33.replace(r#""Meter",1.0"#, r#""Foot",0.3048"#), "the DEM is in feet"),
         (format!("{UTM_33}{heights}"), "the altitudes are in feet"),
-        (UTM_33.replace("Transverse_Mercator", "Mercator_Auxiliary_Sphere"), "Web Mercator"),
+        (UTM_33.replace("0.9996", "0.9"), "a metre on the ground is 0.900 m"),
+        (UTM_33.replace("500000.0", "-1500000.0"), "a metre on the ground is 1.049 m"),
+        (format!("{UTM_33}{depths}"), "the values are depths"),
+        (format!("Projection MERCATOR\nUnits METERS\nParameters\n{mercator}"), "is 1.223 m"),
         (r#"GEOGCS["GCS_WGS_1984",UNIT["Degree",0.017]]"#.into(), "the DEM is in degrees"),
         ("Projection UTM\nZone 10\nZunits FEET\nUnits METERS".into(), "the altitudes are in feet"),
         (UTM_33[..100].into(), "map.prj: this is not a coordinate system"),
@@ -102,6 +114,12 @@ fn a_prj_file_must_be_in_metres() -> Result<()> {
         folder.write("map.prj", prj)?;
         assert_refused(Raster::read_dem(&path), cause);
     }
+    // Etna's slopes in decimetres are possible on Mars, but the CRS says that this is the Earth.
+    folder.write("map.asc", format!("{HEADER}21000 21010 21020 21030 21040 21050"))?;
+    folder.write("map.prj", UTM_33.replace("6378137.0", "3396190.0"))?;
+    assert_eq!(Raster::read_dem(&path)?.values[0], 21_000.0);
+    folder.write("map.prj", UTM_33)?;
+    assert_refused(Raster::read_dem(&path), "such as 21000, which cannot be metres");
     Ok(())
 }
 
@@ -115,9 +133,13 @@ fn a_layer_must_lie_on_the_dem() -> Result<()> {
     }
     let read = |like: Grid| Raster::read_layer(&folder.path("vents.asc"), &like);
     // ETRS89 is within a metre of WGS 84.
-    assert_eq!(read(Grid { west: 500_009.0, ..grid(3, 2, Crs::epsg(25833)) })?[3], 2.0);
+    assert_eq!(read(Grid { west: 500_004.0, ..grid(3, 2, Crs::epsg(25833)) })?[3], 2.0);
     for (like, cause) in [
         (grid(2, 3, Crs::default()), "500000, 4170000, but the DEM has 2 × 3 cells of 10"),
+        (Grid { west: 500_010.0, ..like.clone() }, "corner at 500010, 4170000; fit it"),
+        (Grid { south: 4_169_994.0, ..like.clone() }, "corner at 500000, 4169994; fit it"),
+        // The Greek grid has zone 33's ellipsoid, and another meridian and datum.
+        (grid(3, 2, Crs::epsg(2100)), "but the DEM is in EPSG:2100"),
         (Grid { cell: 10.01, ..like.clone() }, "the DEM has 3 × 2 cells of 10.01"),
         (
             Grid { south: 4_170_011.0, ..like },

@@ -68,10 +68,19 @@ fn a_matrix_places_a_map() -> Result<()> {
 fn an_unfit_dem_names_the_cure() -> Result<()> {
     for (file, cause, cure) in [
         (tif!("degrees"), "map.stt: the DEM is in degrees", "`gdalwarp -t_srs EPSG:32719 "),
-        (tif!("web-mercator"), "in Web Mercator", "`gdalwarp -t_srs EPSG:32633 "),
+        (tif!("web-mercator"), "(EPSG:3857) distorts distances", "`gdalwarp -t_srs EPSG:32633 "),
         (tif!("feet"), "the DEM is in feet", "`gdalwarp -t_srs EPSG:32610 "),
-        (tif!("vertical-feet"), "altitudes are in feet", "0.3048006096012192 -a_srs EPSG:26910 "),
+        (
+            tif!("vertical-feet"),
+            "altitudes are in feet",
+            "0.3048006096012192 -a_scale 1 -a_offset 0 -a_srs EPSG:26910 ",
+        ),
         (tif!("band-in-feet"), "altitudes are in feet", "-scale 0 1 0 0.3048 "),
+        (tif!("depths"), "the values are depths", "-scale 0 1 0 -1 "),
+        // The scales are PROJ's.
+        (tif!("pacific-mercator"), "ground is 1.787 m", "`gdalwarp -t_srs EPSG:32657 "),
+        (tif!("custom-mercator"), "ground is 1.787 m", "`gdalwarp -t_srs EPSG:32657 "),
+        (tif!("custom-polar"), "ground is 1.201 m", "`gdalwarp -t_srs EPSG:32632 "),
         (tif!("oblong"), "not square, but 10 by 20", "`gdalwarp -tr 10 10 "),
         (tif!("rotated"), "rotated", "`gdalwarp -tr 10 10 "),
         (tif!("two-bands"), "has 2 bands", "`gdal_translate -b 1 "),

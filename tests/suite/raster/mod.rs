@@ -1,4 +1,4 @@
-//! Maps and outlines. GDAL 3.6 made the GeoTIFFs in `data/raster` from invented numbers.
+//! Maps and outlines. GDAL 3.6 and 3.13 made the maps in `data/raster` from invented numbers.
 
 /// The bytes of a GeoTIFF in `data/raster`.
 macro_rules! tif {
@@ -7,6 +7,7 @@ macro_rules! tif {
     };
 }
 
+mod as_gdal;
 mod ascii;
 mod geotiff;
 mod outline;
@@ -19,6 +20,7 @@ use samebits::raster::{Crs, Grid, Raster};
 
 pub fn register(suite: &mut Suite) {
     ascii::register(suite);
+    as_gdal::register(suite);
     geotiff::register(suite);
     outline::register(suite);
     resample::register(suite);

@@ -3,11 +3,13 @@
 use super::{assert_refused, grid};
 use crate::support::{Folder, Suite};
 use anyhow::Result;
-use samebits::raster::{Crs, is_geojson, read_outline};
+use samebits::raster::{Crs, is_geojson, read_footprint, read_outline};
+use samebits_tests::Random;
 use serde_json::{Value, json};
 
 pub fn register(suite: &mut Suite) {
     suite.once(an_outline_gives_the_cells_inside);
+    suite.once(cells_off_the_map_are_counted_once);
     suite.once(an_unfit_outline_names_the_cause);
     suite.once(geojson_is_told_by_content);
 }
@@ -56,6 +58,32 @@ fn an_outline_gives_the_cells_inside() -> Result<()> {
         (json!({ "type": "FeatureCollection", "features": features }), "...# .... #..."),
     ] {
         assert_eq!(picture(&outline)?, expected, "{outline}");
+    }
+    Ok(())
+}
+
+fn cells_off_the_map_are_counted_once() -> Result<()> {
+    let (folder, mut random) = (Folder::new()?, Random(7));
+    for _ in 0..100 {
+        let mut draw = |least: i32, count: u64| least + (random.bits() % count) as i32;
+        let mut squares = vec![[0, 0, 1]];
+        squares.extend((0..3).map(|_| [draw(-6, 12), draw(-6, 12), draw(1, 8)]));
+        let rings = squares.iter().map(|[x, y, side]| json!([square(10 * x, 10 * y, 10 * side)]));
+        let path = folder.write("flow.json", shape("MultiPolygon", rings.collect()).to_string())?;
+        let found = read_footprint(&path, &grid(4, 3, Crs::default()))?;
+        let is_inside = |u: i32, v: i32| {
+            squares
+                .iter()
+                .any(|&[x, y, side]| (x..x + side).contains(&u) && (y..y + side).contains(&v))
+        };
+        let on_map: Vec<bool> = (0..12).map(|cell| is_inside(cell % 4, 2 - cell / 4)).collect();
+        let all = (0..400).filter(|cell| is_inside(cell % 20 - 6, cell / 20 - 6)).count();
+        assert_eq!(found.inside, on_map, "{squares:?}");
+        assert_eq!(
+            found.cells_off_map,
+            all - on_map.iter().filter(|&&is| is).count(),
+            "{squares:?}"
+        );
     }
     Ok(())
 }

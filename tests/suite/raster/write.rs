@@ -11,6 +11,7 @@ pub fn register(suite: &mut Suite) {
     suite.once(a_map_reads_back_exactly);
     suite.once(no_data_is_never_a_real_value);
     suite.once(files_appear_when_finished_and_leave_no_stale_crs);
+    suite.once(a_new_map_takes_no_sidecar_of_the_old);
     suite.once(a_crs_goes_only_where_it_can_be_carried);
     suite.once(a_crs_has_a_stable_json_form);
 }
@@ -73,6 +74,29 @@ fn files_appear_when_finished_and_leave_no_stale_crs() -> Result<()> {
     assert!(folder.text("map.1.prj")?.starts_with(r#"PROJCS["WGS 84 / UTM zone 33N""#));
     save(&folder, &grid(1, 1, Crs::default()), &[1.0], Format::Asc)?;
     assert_eq!(Raster::read_dem(&folder.path("map.1.asc"))?.grid.crs, Crs::default());
+    Ok(())
+}
+
+fn a_new_map_takes_no_sidecar_of_the_old() -> Result<()> {
+    let (folder, grid) = (Folder::new()?, grid(1, 1, Crs::default()));
+    let add_sidecars = |map: &str| {
+        let suffixes = [".aux.xml", ".ovr", ".ovr.aux.xml", ".msk", ".qml"];
+        suffixes
+            .iter()
+            .try_for_each(|suffix| folder.write(&format!("{map}{suffix}"), "old").map(drop))
+    };
+    ["map.1.asc", "map.1.tif", "world.tif"].into_iter().try_for_each(add_sidecars)?;
+    for format in [Format::Asc, Format::Tif] {
+        drop(raster::write(&grid, &[1.0], format, &folder.path("map.1"))?);
+    }
+    assert_eq!(folder.names()?.len(), 15);
+    for format in [Format::Asc, Format::Tif] {
+        save(&folder, &grid, &[1.0], format)?;
+    }
+    folder.run("coverage --constellation oneweb --exclusion 8 --min-elevation 25 --grid 30 --duration 0s -o world.tif")?;
+    // A style is its user's work, and fits the new map too.
+    let maps = ["map.1.asc", "map.1.tif", "world.tif"];
+    assert_eq!(folder.names()?, maps.map(|map| [map.to_owned(), format!("{map}.qml")]).concat());
     Ok(())
 }
 

@@ -1,11 +1,9 @@
 //! Reading an ASCII grid.
 
-use super::existing_prj;
 use super::header::Header;
 use super::words::Words;
-use crate::files::read_text;
 use crate::raster::stored::{Scale, Stored};
-use crate::raster::{Crs, Grid, no_data};
+use crate::raster::{Grid, no_data, sidecars};
 use crate::{Error, Result};
 use std::path::Path;
 
@@ -13,9 +11,7 @@ pub fn read(path: &Path) -> Result<Stored> {
     let mut words = Words::open(path)?;
     let Header { mut grid, cell_height, no_data } = Header::read(&mut words)?;
     let values = read_cells(words, &grid, no_data)?;
-    if let Some(prj) = existing_prj(path) {
-        grid.crs = Crs::of_prj(&read_text(&prj, 1)?).map_err(|why| Error::in_file(&prj, why))?;
-    }
+    grid.crs = sidecars::read_prj(path)?;
     Ok(Stored { grid, cell_height, upright: true, values, scale: Scale::default() })
 }
 

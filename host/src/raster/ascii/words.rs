@@ -92,8 +92,9 @@ impl<'a> Words<'a> {
         if let Ok(number) = word.parse() {
             return Ok(number);
         }
-        // As Microsoft's C library prints NaN.
-        if ["nan(ind)", "1.#QNAN", "1.#IND"].contains(&word.trim_start_matches('-')) {
+        // GRASS writes `null`, and Microsoft's C library prints NaN in the other ways.
+        let is_word = |mark: &&str| mark.eq_ignore_ascii_case(word.trim_start_matches('-'));
+        if ["null", "nan(ind)", "1.#QNAN", "1.#IND"].iter().any(is_word) {
             return Ok(f64::NAN);
         }
         let number = word.replace(',', ".").parse().ok().filter(|_| !word.ends_with(','));

@@ -1,11 +1,11 @@
 //! Writing an ASCII grid. Formatting numbers is most of the work, so threads share it.
 
-use super::existing_prj;
 use crate::Result;
 use crate::files::Output;
-use crate::raster::{Grid, no_data};
+use crate::raster::{Grid, no_data, sidecars};
 use rayon::prelude::*;
-use std::io::Write;
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read, Write};
 use std::path::Path;
 
 const CELLS_PER_PIECE: usize = 1 << 14;
@@ -26,14 +26,23 @@ pub fn write(grid: &Grid, values: &[f64], path: &Path) -> Result<Vec<Output>> {
         texts.iter().try_for_each(|text| output.write_all(text)).map_err(output.error())?;
     }
 
-    let mut outputs = vec![output];
-    // With no CRS, an empty file replaces an earlier one when the rest are finished.
-    if let Some(text) = crs.to_prj().or_else(|| existing_prj(path).map(|_| String::new())) {
-        let mut prj = Output::create(&path.with_extension("prj"))?;
-        prj.write_all(text.as_bytes()).map_err(prj.error())?;
-        outputs.push(prj);
-    }
-    Ok(outputs)
+    output.supersede_beside(|path| sidecars::describing(path).collect());
+    let Some(text) = crs.to_prj() else {
+        output.supersede(sidecars::with_extension(path, "prj"));
+        return Ok(vec![output]);
+    };
+    Ok(vec![output, Output::create(&path.with_extension("prj"))?.holding(text.as_bytes())?])
+}
+
+/// Whether a file's header is spelled and spaced as [`write`] does it. GDAL and ArcGIS pad theirs.
+pub fn has_own_layout(file: File) -> bool {
+    let mut lines = BufReader::new(file.take(4096)).lines().map_while(Result::ok);
+    ["ncols ", "nrows ", "xllcorner ", "yllcorner ", "cellsize ", "NODATA_value "].iter().all(
+        |key| {
+            let line = lines.next().unwrap_or_default();
+            line.strip_prefix(key).is_some_and(|value| value.parse::<f64>().is_ok())
+        },
+    )
 }
 
 fn format_rows(values: &[f64], columns: usize, mark: &str) -> Vec<u8> {

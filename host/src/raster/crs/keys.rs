@@ -1,26 +1,23 @@
 //! A coordinate system as GeoTIFF keys.
 
+use super::projection::Projection;
 use super::wkt::Node;
-use super::{Traits, epsg, prj};
+use super::{Traits, custom, epsg, prj};
 use serde::{Deserialize, Serialize};
 
 const MODEL: u16 = 1024;
 const CITATION: u16 = 1026;
-const GEOGRAPHIC_CODE: u16 = 2048;
+pub(super) const GEOGRAPHIC_CODE: u16 = 2048;
 const GEOGRAPHIC_CITATION: u16 = 2049;
 const ANGLE_UNIT: u16 = 2054;
-const SEMI_MAJOR: u16 = 2057;
-const INVERSE_FLATTENING: u16 = 2059;
+pub(super) const SEMI_MAJOR: u16 = 2057;
+pub(super) const INVERSE_FLATTENING: u16 = 2059;
 const PROJECTED_CODE: u16 = 3072;
 const PROJECTED_CITATION: u16 = 3073;
-const PROJECTION: u16 = 3074;
-const METHOD: u16 = 3075;
+pub(super) const PROJECTION: u16 = 3074;
+pub(super) const METHOD: u16 = 3075;
 const UNIT: u16 = 3076;
 const UNIT_SIZE: u16 = 3077;
-const ORIGIN_LONGITUDE: u16 = 3080;
-const ORIGIN_LATITUDE: u16 = 3081;
-const FALSE_EASTING: u16 = 3082;
-const FALSE_NORTHING: u16 = 3083;
 const VERTICAL_CODE: u16 = 4096;
 const VERTICAL_UNIT: u16 = 4099;
 
@@ -68,14 +65,14 @@ impl Keys {
     }
 
     /// A value that is a code, and neither undefined nor user-defined.
-    fn code_in(&self, id: u16) -> Option<u16> {
+    pub(super) fn code_in(&self, id: u16) -> Option<u16> {
         match self.get(id)? {
             Key::Short(code @ 1..USER_DEFINED) => Some(*code),
             _ => None,
         }
     }
 
-    fn double(&self, id: u16) -> Option<f64> {
+    pub(super) fn double(&self, id: u16) -> Option<f64> {
         if let Key::Doubles(values) = self.get(id)? { values.first().copied() } else { None }
     }
 
@@ -148,18 +145,23 @@ impl Keys {
         let citation = self.citations().next();
         let vertical_feet = self.code_in(VERTICAL_CODE).and_then(epsg::vertical_feet_m);
         let vertical_unit = self.code_in(VERTICAL_UNIT).and_then(epsg::unit_m);
+        let unit_m = self.unit_m().or(known.unit_m).filter(|_| !degrees);
+        // Keys that spell a projection out override the one that a code stands for.
+        let is_spelled_out = self.cited_wkt().is_none() && self.code().is_none();
+        let own = custom::projection(self, unit_m.unwrap_or(1.0)).filter(|_| is_spelled_out);
+        let globe = custom::globe(self);
+        let own = own.and_then(|own| {
+            Projection::new(&format!("{own} {}", globe.as_deref().unwrap_or("+ellps=WGS84")))
+        });
         Traits {
             code: self.code(),
             name: known.name.or(citation.map(String::from)),
             degrees,
-            unit_m: self.unit_m().or(known.unit_m).filter(|_| !degrees),
+            unit_m,
             altitude_unit_m: vertical_feet.or(vertical_unit).or(known.altitude_unit_m),
-            stretched: known.stretched.or_else(|| prj::stretched_by_name(citation?)),
-            semi_major_m: known.semi_major_m.or(self.double(SEMI_MAJOR)),
-            central_meridian: known.central_meridian.or(self.double(ORIGIN_LONGITUDE)),
-            origin_latitude: known.origin_latitude.or(self.double(ORIGIN_LATITUDE)),
-            false_easting: known.false_easting.or(self.double(FALSE_EASTING)),
-            false_northing: known.false_northing.or(self.double(FALSE_NORTHING)),
+            depths: known.depths || self.code_in(VERTICAL_CODE).is_some_and(epsg::is_depth),
+            assumes_ellipsoid: own.is_some() && globe.is_none(),
+            projection: own.or(known.projection).filter(|_| !degrees),
         }
     }
 }

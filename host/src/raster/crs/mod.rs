@@ -1,15 +1,17 @@
-//! Coordinate reference systems. They are carried and recognised, never transformed.
+//! Coordinate reference systems. They are carried and checked; no map is transformed.
 
+mod custom;
 mod epsg;
 mod keys;
 mod prj;
+mod projection;
 mod traits;
 mod wkt;
 
 pub(super) use keys::{Key, Keys};
 pub(super) use traits::{Traits, utm_zone};
 
-use super::excerpt;
+use super::{Grid, excerpt};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
@@ -94,9 +96,9 @@ impl Crs {
         }
     }
 
-    /// Whether both are stated, and the same numbers would be different places in them.
-    pub(super) fn clearly_differs(&self, other: &Self) -> bool {
-        self.is_stated() && other.is_stated() && self.traits().clearly_differ(&other.traits())
+    /// Whether the coordinates of a grid would be other places in this system than in its own.
+    pub(super) fn clearly_differs(&self, grid: &Grid) -> bool {
+        *self != grid.crs && grid.crs.traits().clearly_differ(&self.traits(), grid)
     }
 
     /// The DEM's system as the value of an option of GDAL's programs.

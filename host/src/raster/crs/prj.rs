@@ -1,6 +1,7 @@
 //! What the text of a `.prj` file says.
 
 use super::Traits;
+use super::projection::Projection;
 use super::wkt::Node;
 
 const GEOGRAPHIC: [&str; 3] = ["GEOGCS", "GEOGCRS", "GEODCRS"];
@@ -9,28 +10,23 @@ const VERTICAL: [&str; 3] = ["VERT_CS", "VERTCS", "VERTCRS"];
 
 /// `None` if the text is not a coordinate system.
 pub fn traits(text: &str) -> Option<Traits> {
-    Node::parse(text).map_or_else(|| of_keywords(text), |root| of_wkt(&root))
+    Node::parse(text).map_or_else(|| of_keywords(text), |root| of_wkt(&root, text))
 }
 
-fn of_wkt(root: &Node) -> Option<Traits> {
+fn of_wkt(root: &Node, text: &str) -> Option<Traits> {
     let planar = root.find(&PLANAR);
     let system = planar.or_else(|| root.find(&GEOGRAPHIC))?;
     let authority = system.child(&["AUTHORITY", "ID"]).filter(|node| node.name() == "EPSG");
-    let parameter = |name: &str| {
-        system.children.iter().find(|node| node.name().eq_ignore_ascii_case(name))?.number()
-    };
+    let vertical = root.find(&VERTICAL);
     Some(Traits {
         code: authority.and_then(Node::number),
         name: Some(system.name().into()),
         degrees: planar.is_none(),
         unit_m: planar.and_then(unit),
-        altitude_unit_m: root.find(&VERTICAL).and_then(unit),
-        stretched: planar.and_then(stretched),
-        semi_major_m: system.find(&["SPHEROID", "ELLIPSOID"]).and_then(Node::number),
-        central_meridian: parameter("central_meridian"),
-        origin_latitude: parameter("latitude_of_origin"),
-        false_easting: parameter("false_easting"),
-        false_northing: parameter("false_northing"),
+        altitude_unit_m: vertical.and_then(unit),
+        depths: vertical.is_some_and(points_down),
+        projection: planar.and_then(|planar| projection(planar, text)),
+        assumes_ellipsoid: false,
     })
 }
 
@@ -39,20 +35,22 @@ fn unit(system: &Node) -> Option<f64> {
     own(system).or_else(|| own(system.child(&["AXIS"])?))
 }
 
-fn stretched(system: &Node) -> Option<&'static str> {
-    let method = system.find(&["PROJECTION", "METHOD"]).map_or("", Node::name);
-    stretched_by_name(&format!("{} {method}", system.name()))
+/// The standard gives the axis a direction, and ESRI a parameter.
+fn points_down(vertical: &Node) -> bool {
+    vertical.children.iter().any(|node| match &*node.keyword {
+        "AXIS" => node.values.iter().any(|value| value.eq_ignore_ascii_case("down")),
+        _ => node.name().eq_ignore_ascii_case("direction") && node.number() == Some(-1.0),
+    })
 }
 
-/// Recognises the world's Mercator projections, which only their names set apart from local ones.
-pub fn stretched_by_name(name: &str) -> Option<&'static str> {
-    let name = name.to_lowercase().replace(['_', '-'], " ");
-    let web = ["web mercator", "pseudo mercator", "auxiliary sphere", "popular vis", "google"];
-    if name.contains("mercator") && web.iter().any(|word| name.contains(word)) {
-        Some("Web Mercator")
-    } else {
-        name.contains("world mercator").then_some("World Mercator")
-    }
+fn projection(planar: &Node, text: &str) -> Option<Projection> {
+    let definition = proj4wkt::wkt_to_projstring(&text[planar.span.clone()]).ok()?;
+    // The converter takes any datum on WGS 84's ellipsoid for WGS 84, though some are 300 m from it.
+    let is_wgs_84 = planar.find(&["DATUM"]).is_some_and(|datum| datum.name().ends_with("WGS_1984"));
+    let is_shift_known = is_wgs_84 || planar.find(&["TOWGS84"]).is_some();
+    let terms =
+        definition.split(' ').filter(|term| is_shift_known || !term.starts_with("+towgs84"));
+    Projection::new(&terms.collect::<Vec<_>>().join(" "))
 }
 
 /// ArcInfo's older form, with lines such as `Projection UTM` and `Units METERS`.
@@ -71,14 +69,41 @@ fn of_keywords(text: &str) -> Option<Traits> {
         other => other.parse().ok().map(|count: f64| 1.0 / count),
     };
     let projection = value("PROJECTION")?;
-    let zone = value("ZONE").filter(|_| projection == "UTM").and_then(|zone| zone.parse().ok());
+    let number = |key| value(key).and_then(|text| text.parse::<f64>().ok());
+    let definition = match projection {
+        "UTM" => number("ZONE").map(|zone| {
+            let is_south = zone < 0.0 || number("YSHIFT") == Some(1e7);
+            format!("+proj=utm +zone={}{}", zone.abs(), if is_south { " +south" } else { "" })
+        }),
+        "MERCATOR" => match keyword_parameters(&text)[..] {
+            [meridian, parallel, x, y] => {
+                Some(format!("+proj=merc +lon_0={meridian} +lat_ts={parallel} +x_0={x} +y_0={y}"))
+            }
+            _ => None,
+        },
+        _ => None,
+    };
     let degrees = projection == "GEOGRAPHIC";
+    let unit_m = unit("UNITS").filter(|_| !degrees);
+    let rest = format!("+ellps=WGS84 +to_meter={}", unit_m.unwrap_or(1.0));
     Some(Traits {
         name: Some(format!("{projection} {}", value("ZONE").unwrap_or("")).trim().into()),
         degrees,
-        unit_m: unit("UNITS").filter(|_| !degrees),
+        unit_m,
         altitude_unit_m: unit("ZUNITS"),
-        central_meridian: zone.map(|zone: f64| 6.0 * zone.abs() - 183.0),
+        projection: definition.and_then(|own| Projection::new(&format!("{own} {rest}"))),
+        assumes_ellipsoid: true,
         ..Traits::default()
     })
+}
+
+/// The lines after `PARAMETERS`. Each is a number, or degrees, minutes and seconds, then a comment.
+fn keyword_parameters(text: &str) -> Vec<f64> {
+    let value = |line: &str| {
+        let parts: Vec<f64> = line.split_whitespace().map_while(|word| word.parse().ok()).collect();
+        let size: f64 =
+            parts.iter().zip([1.0, 60.0, 3600.0]).map(|(part, per)| part.abs() / per).sum();
+        Some(size.copysign(*parts.first()?))
+    };
+    text.lines().skip_while(|line| line.trim() != "PARAMETERS").filter_map(value).collect()
 }

@@ -1,9 +1,10 @@
 //! What the checks need to know of a coordinate system.
 
-use samebits_kernels::math::cos;
+use super::projection::Projection;
+use crate::raster::Grid;
 
-/// On the equator.
-const METRES_PER_DEGREE: f64 = 111_319.5;
+/// The most that another datum moves a point.
+const DATUM_SHIFT_M: f64 = 1000.0;
 
 /// Each is absent where the definition does not show it.
 #[derive(Default)]
@@ -15,43 +16,38 @@ pub struct Traits {
     /// The unit of x and y, if that is a length.
     pub unit_m: Option<f64>,
     pub altitude_unit_m: Option<f64>,
-    /// The name of a Mercator projection of the whole world.
-    pub stretched: Option<&'static str>,
-    pub semi_major_m: Option<f64>,
-    pub central_meridian: Option<f64>,
-    pub origin_latitude: Option<f64>,
-    pub false_easting: Option<f64>,
-    pub false_northing: Option<f64>,
+    /// Whether the vertical axis points down.
+    pub depths: bool,
+    /// Of a projected system.
+    pub projection: Option<Projection>,
+    /// Whether the projection takes WGS 84 for an ellipsoid that is not known.
+    pub assumes_ellipsoid: bool,
 }
 
 impl Traits {
-    /// Names and datums on one ellipsoid are not compared: programs spell them in many ways.
-    pub fn clearly_differ(&self, other: &Self) -> bool {
-        let apart = |get: fn(&Self) -> Option<f64>, tolerance: f64| {
-            get(self).zip(get(other)).is_some_and(|(a, b)| (a - b).abs() > tolerance)
-        };
+    /// Whether the coordinates of a grid's corners are places over half a cell apart in the two.
+    pub fn clearly_differ(&self, other: &Self, grid: &Grid) -> bool {
         let is_known = |traits: &Self| traits.degrees || traits.unit_m.is_some();
-        let kinds_differ = (self.degrees, self.stretched) != (other.degrees, other.stretched);
-        (is_known(self) && is_known(other) && kinds_differ)
-            || apart(|it| it.unit_m, 1e-4)
-            || apart(|it| it.semi_major_m, 5.0)
-            || apart(|it| it.central_meridian, 1e-4)
-            || apart(|it| it.origin_latitude, 1e-4)
-            || apart(|it| it.false_easting, 1.0)
-            || apart(|it| it.false_northing, 1.0)
+        let is_rough = self.assumes_ellipsoid || other.assumes_ellipsoid;
+        let tolerance = (grid.cell / 2.0).max(if is_rough { DATUM_SHIFT_M } else { 1.0 });
+        let displaces = |(own, other): (&Projection, &Projection)| {
+            let mut distances = grid.landmarks().filter_map(|at| own.displacement(other, at));
+            distances.any(|distance| distance > tolerance)
+        };
+        (is_known(self) && is_known(other) && self.degrees != other.degrees)
+            || self.unit_m.zip(other.unit_m).is_some_and(|(a, b)| (a - b).abs() > 1e-4)
+            || self.projection.as_ref().zip(other.projection.as_ref()).is_some_and(displaces)
     }
 
-    /// Near enough to choose a UTM zone.
-    pub fn rough_longitude_latitude(&self, [x, y]: [f64; 2]) -> Option<[f64; 2]> {
-        if self.degrees {
-            return Some([x, y]);
-        } else if self.stretched.is_some() {
-            return Some([x / METRES_PER_DEGREE, y / METRES_PER_DEGREE]);
-        }
-        let degrees = self.unit_m? / METRES_PER_DEGREE;
-        let latitude = self.origin_latitude? + (y - self.false_northing?) * degrees;
-        let east = (x - self.false_easting?) * degrees / cos(latitude.to_radians());
-        Some([self.central_meridian? + east, latitude])
+    /// The projection's scale where on a grid it is furthest from 1.
+    pub fn worst_scale(&self, grid: &Grid) -> Option<f64> {
+        let projection = self.projection.as_ref()?;
+        let scales = grid.landmarks().filter_map(|point| projection.scales(point)).flatten();
+        scales.max_by(|a, b| (a - 1.0).abs().total_cmp(&(b - 1.0).abs()))
+    }
+
+    pub fn longitude_latitude(&self, point: [f64; 2]) -> Option<[f64; 2]> {
+        if self.degrees { Some(point) } else { self.projection.as_ref()?.longitude_latitude(point) }
     }
 }
 

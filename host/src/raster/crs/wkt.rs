@@ -1,5 +1,7 @@
 //! The syntax of well-known text.
 
+use std::ops::Range;
+
 const MAX_DEPTH: usize = 16;
 
 /// `KEYWORD[value, …, CHILD[…], …]`.
@@ -9,27 +11,34 @@ pub struct Node {
     pub keyword: String,
     pub values: Vec<String>,
     pub children: Vec<Node>,
+    /// Its bytes in the text.
+    pub span: Range<usize>,
 }
 
 impl Node {
     /// A nameless node that holds those of the text. ESRI writes a vertical system as a second one.
     pub fn parse(text: &str) -> Option<Self> {
         let (mut open, mut word, mut quoted) = (vec![Self::default()], String::new(), false);
-        for c in text.chars() {
+        let mut word_start = 0;
+        for (at, c) in text.char_indices() {
+            if word.is_empty() {
+                word_start = at;
+            }
             match c {
                 '"' => quoted = !quoted,
                 _ if quoted => word.push(c),
                 '[' | '(' if open.len() == MAX_DEPTH => return None,
                 '[' | '(' => {
                     let keyword = std::mem::take(&mut word).to_uppercase();
-                    open.push(Self { keyword, ..Self::default() });
+                    open.push(Self { keyword, span: word_start..at, ..Self::default() });
                 }
                 ',' | ']' | ')' => {
                     if !word.is_empty() {
                         open.last_mut()?.values.push(std::mem::take(&mut word));
                     }
                     if c != ',' {
-                        let node = open.pop()?;
+                        let mut node = open.pop()?;
+                        node.span.end = at + 1;
                         open.last_mut()?.children.push(node);
                     }
                 }

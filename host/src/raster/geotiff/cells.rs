@@ -1,7 +1,8 @@
 //! The numbers in a TIFF's strips or tiles.
 
 use super::{Decoder, Fault};
-use crate::raster::{Grid, MAX_CELLS};
+use crate::raster::{Grid, MAX_CELLS, shell_word, sidecars};
+use std::path::Path;
 use tiff::decoder::{ChunkType, DecodingResult};
 use tiff::tags::Tag;
 
@@ -9,13 +10,14 @@ const BLACK_IS_ZERO: u16 = 1;
 const WHITE_IS_ZERO: u16 = 0;
 const FLOAT: u16 = 3;
 const FLOAT_PREDICTOR: u16 = 3;
+const ZSTD: u16 = 50_000;
 /// The bit of a later image's `NewSubfileType` that makes it a mask.
 const MASK: u32 = 4;
-/// Bytes out for each byte in. Deflate reaches 1,032, and LZW about 1,400.
+/// Bytes out for each byte in. Deflate reaches 1,032, and LZW about 1,400. ZSTD reaches far more.
 const MAX_INFLATION: u64 = 4096;
 
 /// Refuses what is not one band of plain numbers.
-pub fn check(decoder: &mut Decoder, file: &str) -> Result<(), Fault> {
+pub fn check(decoder: &mut Decoder, path: &Path) -> Result<(), Fault> {
     let mut number = |tag, default: u16| -> Result<u16, Fault> {
         let values = decoder.find_tag_unsigned_vec(tag)?;
         Ok(values.and_then(|values| values.first().copied()).unwrap_or(default))
@@ -28,7 +30,7 @@ pub fn check(decoder: &mut Decoder, file: &str) -> Result<(), Fault> {
     if colours > BLACK_IS_ZERO {
         Err("this is a colour image, not a map of one band of numbers".into())
     } else if bands != 1 {
-        let cure = format!("take one with `gdal_translate -b 1 {file} band.tif`");
+        let cure = format!("take one with `gdal_translate -b 1 {} band.tif`", shell_word(path));
         Err(Fault::Other(format!("the file has {bands} bands; {cure}")))
     } else if colours == WHITE_IS_ZERO {
         unsupported("an inverted grey scale".into())
@@ -36,11 +38,10 @@ pub fn check(decoder: &mut Decoder, file: &str) -> Result<(), Fault> {
         unsupported(format!("a sample size of {bits} bits"))
     } else if predictor == FLOAT_PREDICTOR && !is_float {
         Err("the TIFF is damaged: it has integers and a predictor for floats".into())
-    } else if ![1, 5, 8, 32773, 32946].contains(&compression) {
-        unsupported("compression other than LZW, Deflate or PackBits".into())
+    } else if ![1, 5, 8, 32773, 32946, ZSTD].contains(&compression) {
+        unsupported("compression other than LZW, Deflate, ZSTD or PackBits".into())
     } else if has_mask(decoder)? {
-        let cure = format!("`gdalwarp -ot Float32 -dstnodata -9999 {file} plain.tif`");
-        Err(Fault::Other(format!("a mask marks its missing cells; apply that with {cure}")))
+        Err(Fault::Other(sidecars::mask_fault(path)))
     } else {
         Ok(())
     }
@@ -61,8 +62,13 @@ fn has_mask(decoder: &mut Decoder) -> Result<bool, Fault> {
     Ok(false)
 }
 
-/// Reads every cell. Those of a strip or tile that a sparse file leaves out are NaN.
-pub fn read(decoder: &mut Decoder, grid: &Grid, file_bytes: u64) -> Result<Vec<f64>, Fault> {
+/// Reads every cell. Those of a strip or tile that a sparse file leaves out get `absent`.
+pub fn read(
+    decoder: &mut Decoder,
+    grid: &Grid,
+    file_bytes: u64,
+    absent: f64,
+) -> Result<Vec<f64>, Fault> {
     let (width, height) = decoder.chunk_dimensions();
     let (width, height) = (width as usize, height as usize);
     let sizes = decoder.get_tag_u64_vec(match decoder.get_chunk_type() {
@@ -76,11 +82,13 @@ pub fn read(decoder: &mut Decoder, grid: &Grid, file_bytes: u64) -> Result<Vec<f
     {
         return Err(Fault::Unsupported(format!("a tile of {width} × {height} cells")));
     }
-    if !sizes.contains(&0) && grid.len() as u64 > file_bytes.saturating_mul(MAX_INFLATION) {
+    let may_be_tiny =
+        sizes.contains(&0) || decoder.find_tag_unsigned(Tag::Compression)? == Some(ZSTD);
+    if !may_be_tiny && grid.len() as u64 > file_bytes.saturating_mul(MAX_INFLATION) {
         return Err(Fault::Other(format!("the file is too short for its {} cells", grid.len())));
     }
     let row_bytes = width * usize::from(decoder.colortype()?.bit_depth() / 8);
-    let (mut values, mut chunk) = (vec![f64::NAN; grid.len()], DecodingResult::U8(Vec::new()));
+    let (mut values, mut chunk) = (vec![absent; grid.len()], DecodingResult::U8(Vec::new()));
     for (index, _) in sizes.iter().enumerate().filter(|(_, size)| **size > 0) {
         // With its padding, so that it is decoded in one go. Row by row, as `read_chunk` takes a
         // tile at the edge, the LZW decoder can report an early end in a sound file.

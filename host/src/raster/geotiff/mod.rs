@@ -7,7 +7,7 @@ mod read;
 mod write;
 
 pub use read::read;
-pub use write::{write, write_bands};
+pub use write::{has_own_layout, write, write_bands};
 
 use tiff::TiffError;
 use tiff::tags::Tag;
@@ -22,6 +22,14 @@ enum Fault {
     /// Something valid that GDAL can write in a form that is read here.
     Unsupported(String),
     Other(String),
+    /// In a file beside the TIFF, which the error names.
+    Sidecar(crate::Error),
+}
+
+impl From<crate::Error> for Fault {
+    fn from(error: crate::Error) -> Self {
+        Self::Sidecar(error)
+    }
 }
 
 impl From<TiffError> for Fault {

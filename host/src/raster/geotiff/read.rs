@@ -2,7 +2,8 @@
 
 use super::key_directory::KeyDirectory;
 use super::{Decoder, Fault, cells, doubles_tag, metadata, text_tag};
-use crate::raster::stored::Stored;
+use crate::raster::sidecars::{self, Auxiliary};
+use crate::raster::stored::{Stored, Transform};
 use crate::raster::{Crs, Grid, MAX_CELLS, excerpt, no_data, shell_word};
 use crate::{Error, Result};
 use std::fs::File;
@@ -12,12 +13,12 @@ use tiff::TiffError;
 use tiff::decoder::Limits;
 use tiff::tags::Tag;
 
-pub fn read(path: &Path) -> Result<Stored> {
+pub fn read(path: &Path, auxiliary: &Auxiliary) -> Result<Stored> {
     let name = shell_word(path);
     let unsupported = |what: &str| {
         format!("{what} is not supported; rewrite it with `gdalwarp -ot Float64 {name} plain.tif`")
     };
-    decode(path, &name).map_err(|fault| {
+    decode(path, auxiliary).map_err(|fault| {
         let cause = match fault {
             Fault::Tiff(TiffError::IoError(error)) if error.kind() == ErrorKind::UnexpectedEof => {
                 "the file is cut short or damaged".into()
@@ -28,12 +29,13 @@ pub fn read(path: &Path) -> Result<Stored> {
             Fault::Tiff(error) => format!("the TIFF is damaged: {}", excerpt(&error.to_string())),
             Fault::Unsupported(what) => unsupported(&what),
             Fault::Other(cause) => cause,
+            Fault::Sidecar(error) => return error,
         };
         Error::in_file(path, cause)
     })
 }
 
-fn decode(path: &Path, name: &str) -> Result<Stored, Fault> {
+fn decode(path: &Path, auxiliary: &Auxiliary) -> Result<Stored, Fault> {
     let file = File::open(path).map_err(TiffError::from)?;
     let file_bytes = file.metadata().map_err(TiffError::from)?.len();
     // One strip may hold the whole map.
@@ -41,64 +43,91 @@ fn decode(path: &Path, name: &str) -> Result<Stored, Fault> {
     limits.decoding_buffer_size = 8 * MAX_CELLS;
     limits.intermediate_buffer_size = 16 * MAX_CELLS;
     let decoder = &mut Decoder::new(BufReader::new(file))?.with_limits(limits);
-    cells::check(decoder, name)?;
+    cells::check(decoder, path)?;
 
+    let (Transform([[x, x_across, x_down], [y, y_across, y_down]]), crs) =
+        georeferencing(decoder, path, auxiliary)?;
+    let length = |a: f64, b: f64| if b == 0.0 { a.abs() } else { (a * a + b * b).sqrt() };
+    let (cell, cell_height) = (length(x_across, y_across), length(y_down, x_down));
+    let upright = x_down.abs().max(y_across.abs()) < 1e-9 * cell;
+    let (runs_west, runs_north) = (x_across < 0.0, y_down > 0.0);
+    let (columns, rows) = decoder.dimensions()?;
+    let west = if runs_west { x - f64::from(columns) * cell } else { x };
+    let south = if runs_north { y } else { y - f64::from(rows) * cell_height };
+    let (columns, rows) = (columns as usize, rows as usize);
+    let grid = Grid { columns, rows, west, south, cell, crs };
+    grid.check().map_err(|error| Fault::Other(error.to_string()))?;
+
+    let xml = text_tag(decoder, metadata::TAG)?.unwrap_or_default();
+    let scale = metadata::scale(&xml).ok_or("the scale and offset in its metadata are damaged")?;
+    let mark = auxiliary.no_data()?.or(declared_no_data(decoder)?);
+    let mut values = cells::read(decoder, &grid, file_bytes, mark.unwrap_or(0.0))?;
+    for value in &mut values {
+        if !value.is_finite() || mark.is_some_and(|mark| no_data::is_declared(*value, mark)) {
+            *value = f64::NAN;
+        }
+    }
+    // Reversing all the cells turns both axes round.
+    if runs_north {
+        values.reverse();
+    }
+    if runs_north != runs_west {
+        values.chunks_mut(columns).for_each(<[f64]>::reverse);
+    }
+    Ok(Stored { grid, cell_height, upright, values, scale })
+}
+
+/// In GDAL's order of precedence: the `.aux.xml` file, the TIFF's own tags, then a world file.
+fn georeferencing(
+    decoder: &mut Decoder,
+    path: &Path,
+    auxiliary: &Auxiliary,
+) -> Result<(Transform, Crs), Fault> {
     let directory = KeyDirectory {
         entries: decoder.find_tag_unsigned_vec(Tag::GeoKeyDirectoryTag)?.unwrap_or_default(),
         doubles: doubles_tag(decoder, Tag::GeoDoubleParamsTag)?,
         text: text_tag(decoder, Tag::GeoAsciiParamsTag)?.unwrap_or_default(),
     };
     let (keys, is_point) = directory.decode().ok_or("the GeoTIFF keys are damaged")?;
-    let [[x, x_across, x_down], [y, y_across, y_down]] = transform(decoder, name)?;
-    let back = if is_point { 0.5 } else { 0.0 };
-    let (west, north) = (x - back * (x_across + x_down), y - back * (y_across + y_down));
-    let length = |a: f64, b: f64| if b == 0.0 { a.abs() } else { (a * a + b * b).sqrt() };
-    let (cell, cell_height) = (length(x_across, y_across), length(y_down, x_down));
-    let upright = x_across > 0.0 && y_down < 0.0 && x_down.abs().max(y_across.abs()) < 1e-9 * cell;
-    let (columns, rows) = decoder.dimensions()?;
-    let south = north - f64::from(rows) * cell_height;
-    let (columns, rows) = (columns as usize, rows as usize);
-    let grid = Grid { columns, rows, west, south, cell, crs: Crs::of_keys(keys) };
-    grid.check().map_err(|error| Fault::Other(error.to_string()))?;
-
-    let xml = text_tag(decoder, metadata::TAG)?.unwrap_or_default();
-    let scale = metadata::scale(&xml).ok_or("the scale and offset in its metadata are damaged")?;
-    let mark = declared_no_data(decoder)?;
-    let mut values = cells::read(decoder, &grid, file_bytes)?;
-    for value in &mut values {
-        if !value.is_finite() || no_data::is_declared(*value, mark) {
-            *value = f64::NAN;
-        }
+    let crs = auxiliary.crs()?.unwrap_or_else(|| Crs::of_keys(keys));
+    let unplaced = |cause: &str| {
+        let cure = format!("apply them with `gdalwarp {} placed.tif`", shell_word(path));
+        Fault::Other(format!("{cause}, {cure}"))
+    };
+    if auxiliary.has_control_points() {
+        return Err(unplaced("its .aux.xml file holds control points; to place it"));
     }
-    Ok(Stored { grid, cell_height, upright, values, scale })
+    let own = own_transform(decoder)?.map(|own| if is_point { own.of_centres() } else { own });
+    if let Some(transform) = auxiliary.transform()?.or(own) {
+        return Ok((transform, crs));
+    }
+    let transform = sidecars::read_world_file(path)?.ok_or_else(|| {
+        unplaced(
+            "the TIFF has no corner and cell size, and no world file; if it has control points",
+        )
+    })?;
+    // GDAL ignores the `.prj` that comes with a world file, but it may show degrees or feet.
+    Ok((transform, if crs.is_stated() { crs } else { sidecars::read_prj(path)? }))
 }
 
-/// For x and for y: the first cell's coordinate, its step across, and its step down.
-fn transform(decoder: &mut Decoder, name: &str) -> Result<[[f64; 3]; 2], Fault> {
+fn own_transform(decoder: &mut Decoder) -> Result<Option<Transform>, Fault> {
     let scale = doubles_tag(decoder, Tag::ModelPixelScaleTag)?;
     let ties = doubles_tag(decoder, Tag::ModelTiepointTag)?;
     let matrix = doubles_tag(decoder, Tag::ModelTransformationTag)?;
-    match (&scale[..], &ties[..], &matrix[..]) {
+    Ok(match (&scale[..], &ties[..], &matrix[..]) {
+        // GDAL takes a negative height for a writer's mistake, and the map for north-up.
         (&[width, height, ..], &[column, row, _, x, y, ..], _) => {
-            Ok([[x - column * width, width, 0.0], [y + row * height, 0.0, -height]])
+            let height = height.abs();
+            Some(Transform([[x - column * width, width, 0.0], [y + row * height, 0.0, -height]]))
         }
         (_, _, &[x_across, x_down, _, x, y_across, y_down, _, y, ..]) => {
-            Ok([[x, x_across, x_down], [y, y_across, y_down]])
+            Some(Transform([[x, x_across, x_down], [y, y_across, y_down]]))
         }
-        _ => Err(Fault::Other(format!(
-            "the TIFF holds no corner and cell size; if a world file or control points place it, \
-             apply them with `gdalwarp {name} placed.tif`"
-        ))),
-    }
+        _ => None,
+    })
 }
 
-/// NaN if there is none.
-fn declared_no_data(decoder: &mut Decoder) -> Result<f64, Fault> {
-    let text = text_tag(decoder, Tag::GdalNodata)?.unwrap_or_default();
-    match text.trim() {
-        "" => Ok(f64::NAN),
-        text => text.replace(',', ".").parse().map_err(|_| {
-            Fault::Other(format!("the no-data value `{}` is not a number", excerpt(text)))
-        }),
-    }
+fn declared_no_data(decoder: &mut Decoder) -> Result<Option<f64>, Fault> {
+    let text = text_tag(decoder, Tag::GdalNodata)?.filter(|text| !text.trim().is_empty());
+    text.map(|text| no_data::parse(&text).map_err(Fault::Other)).transpose()
 }

@@ -1,15 +1,17 @@
 //! Writing a GeoTIFF.
 
+use super::Decoder;
 use super::key_directory::KeyDirectory;
 use crate::Result;
 use crate::files::Output;
-use crate::raster::{Grid, no_data};
-use std::io::{self, Cursor, Write};
+use crate::raster::{Grid, no_data, sidecars};
+use std::fs::File;
+use std::io::{self, BufReader, Cursor, Write};
 use std::path::Path;
 use tiff::TiffResult;
 use tiff::encoder::colortype::Gray64Float;
 use tiff::encoder::{Compression, DeflateLevel, TiffEncoder};
-use tiff::tags::{ExtraSamples, Tag};
+use tiff::tags::{CompressionMethod, ExtraSamples, Tag};
 
 pub fn write(grid: &Grid, values: &[f64], path: &Path) -> Result<Output> {
     write_bands(grid, values, &[], Output::create(path)?)
@@ -25,7 +27,19 @@ pub fn write_bands(
     // In memory, since the encoder seeks and an output may be a pipe.
     let bytes = encode(grid, values, names).map_err(io::Error::other);
     bytes.and_then(|bytes| output.write_all(&bytes)).map_err(output.error())?;
+    output.supersede_beside(|path| sidecars::describing(path).collect());
     Ok(output)
+}
+
+/// Whether a TIFF is encoded as [`write`] does it: strips of deflated 64-bit floats, and the
+/// resolution tag that the encoder adds.
+pub fn has_own_layout(file: File) -> bool {
+    let Ok(mut decoder) = Decoder::new(BufReader::new(file)) else { return false };
+    let mut value = |tag| decoder.get_tag_unsigned::<u32>(tag).ok();
+    value(Tag::BitsPerSample) == Some(64)
+        && value(Tag::Compression) == Some(CompressionMethod::Deflate.to_u16().into())
+        && value(Tag::ResolutionUnit).is_some()
+        && value(Tag::RowsPerStrip).is_some()
 }
 
 fn encode(grid: &Grid, values: &[f64], names: &[&str]) -> TiffResult<Vec<u8>> {

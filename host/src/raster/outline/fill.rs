@@ -1,38 +1,60 @@
 //! The cells whose centres are inside polygons.
 
-use super::Polygon;
+use super::{Footprint, Polygon};
 use crate::raster::Grid;
 
-/// The most times that an outline may cross the rows of a map.
+/// The most times that an outline may cross the rows of a map, continued beyond its edges.
 const MAX_CROSSINGS: usize = 20_000_000;
 
 /// A centre on a western or southern edge is inside, so polygons that abut leave no gap.
-pub fn cells_inside(polygons: &[Polygon], grid: &Grid) -> Result<Vec<bool>, String> {
-    // How many centres come before a coordinate.
-    let before = |distance: f64, count| ((distance / grid.cell - 0.5).ceil() as usize).min(count);
-    let mut inside = vec![false; grid.len()];
-    let mut total = 0;
+pub fn footprint(polygons: &[Polygon], grid: &Grid) -> Result<Footprint, String> {
+    let mut spans = spans(polygons, grid)?;
+    spans.sort_unstable();
+    let (mut inside, mut cells_off_map) = (vec![false; grid.len()], 0usize);
+    for row in spans.chunk_by(|a, b| a[0] == b[0]) {
+        // Where polygons overlap, a cell counts once.
+        let mut covered_to = i32::MIN;
+        for &[level, start, end] in row {
+            let start = start.max(covered_to);
+            covered_to = end.max(start);
+            let mut off_map = covered_to.abs_diff(start) as usize;
+            if (0..grid.rows as i32).contains(&level) {
+                let [from, to] =
+                    [start, covered_to].map(|at| at.clamp(0, grid.columns as i32) as usize);
+                inside[(grid.rows - 1 - level as usize) * grid.columns..][from..to].fill(true);
+                off_map -= to - from;
+            }
+            cells_off_map = cells_off_map.saturating_add(off_map);
+        }
+    }
+    Ok(Footprint { inside, cells_off_map })
+}
+
+/// Runs of cells inside a polygon: a row counted from the south, the first column, and the column
+/// after the last.
+fn spans(polygons: &[Polygon], grid: &Grid) -> Result<Vec<[i32; 3]>, String> {
+    // The number of the first centre that is not before a coordinate.
+    let first_from = |distance: f64| (distance / grid.cell - 0.5).ceil() as i32;
+    let (mut spans, mut total) = (Vec::new(), 0);
     for polygon in polygons {
         let mut crossings = Vec::new();
         for (&a, &b) in polygon.iter().flat_map(|ring| ring.iter().zip(ring.iter().cycle().skip(1)))
         {
             let ([x0, y0], [x1, y1]) = if a[1] < b[1] { (a, b) } else { (b, a) };
-            let levels = before(y0 - grid.south, grid.rows)..before(y1 - grid.south, grid.rows);
+            let levels = first_from(y0 - grid.south)..first_from(y1 - grid.south);
             total += levels.len();
             if total > MAX_CROSSINGS {
                 return Err(format!("the outline crosses rows over {MAX_CROSSINGS} times"));
             }
             crossings.extend(levels.map(|level| {
-                let y = grid.south + (level as f64 + 0.5) * grid.cell;
+                let y = grid.south + (f64::from(level) + 0.5) * grid.cell;
                 let x = x0 + (x1 - x0) * (y - y0) / (y1 - y0);
-                (grid.rows - 1 - level) * grid.columns + before(x - grid.west, grid.columns)
+                (level, first_from(x - grid.west))
             }));
         }
         // Each row is crossed an even number of times, so pairs do not straddle rows.
         crossings.sort_unstable();
-        for pair in crossings.chunks_exact(2) {
-            inside[pair[0]..pair[1]].fill(true);
-        }
+        spans.extend(crossings.chunks_exact(2).map(|pair| [pair[0].0, pair[0].1, pair[1].1]));
     }
-    Ok(inside)
+    Ok(spans)
 }

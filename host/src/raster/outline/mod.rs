@@ -4,7 +4,7 @@ mod fill;
 mod geojson;
 
 use super::crs::utm_zone;
-use super::{Grid, shell_word};
+use super::{Format, Grid, shell_word};
 use crate::files::{open_text, read_text};
 use crate::{Error, Result};
 use geojson::Outline;
@@ -16,8 +16,19 @@ const MAX_MEGABYTES: u64 = 32;
 /// Rings of x and y: the outer one, and its holes.
 type Polygon = Vec<Vec<[f64; 2]>>;
 
+/// What an outline covers of a grid, and of that grid continued beyond its edges.
+pub struct Footprint {
+    /// For each cell, whether its centre is inside.
+    pub inside: Vec<bool>,
+    /// How many centres beyond the edges are inside.
+    pub cells_off_map: usize,
+}
+
 /// Whether a file starts as a JSON object does.
 pub fn is_geojson(path: &Path) -> Result<bool> {
+    if Format::of_file(path)? == Format::Tif {
+        return Ok(false);
+    }
     let mut start = Vec::new();
     let read = open_text(path)?.take(4096).read_to_end(&mut start);
     read.map_err(|error| Error::in_file(path, error))?;
@@ -26,16 +37,21 @@ pub fn is_geojson(path: &Path) -> Result<bool> {
 
 /// For each cell, whether its centre is inside any polygon of a GeoJSON file.
 pub fn read_outline(path: &Path, grid: &Grid) -> Result<Vec<bool>> {
+    Ok(read_footprint(path, grid)?.inside)
+}
+
+/// The same, with the part of the outline that is off the map.
+pub fn read_footprint(path: &Path, grid: &Grid) -> Result<Footprint> {
     grid.check()?;
     let text = read_text(path, MAX_MEGABYTES)?;
     cells(&text, grid, &shell_word(path)).map_err(|cause| Error::in_file(path, cause))
 }
 
-fn cells(text: &str, grid: &Grid, file: &str) -> Result<Vec<bool>, String> {
+fn cells(text: &str, grid: &Grid, file: &str) -> Result<Footprint, String> {
     let Outline { polygons, crs } = geojson::parse(text)?;
     let [west, south, east, north] = bounds(&polygons).ok_or("it holds no polygon")?;
-    let inside = fill::cells_inside(&polygons, grid)?;
-    let covers = inside.contains(&true);
+    let footprint = fill::footprint(&polygons, grid)?;
+    let covers = footprint.inside.contains(&true);
     let cure = |source: &str, target: &str| {
         format!("convert it with `ogr2ogr {source}-t_srs {target} projected.geojson {file}`")
     };
@@ -48,7 +64,7 @@ fn cells(text: &str, grid: &Grid, file: &str) -> Result<Vec<bool>, String> {
             format!("if the DEM is in the local UTM zone, {}", cure("", &zone))
         };
         Err(format!("the outline is in longitude and latitude, not the DEM's coordinates; {cure}"))
-    } else if crs.clearly_differs(&grid.crs) {
+    } else if crs.clearly_differs(grid) {
         let cure = cure("", &grid.crs.as_option());
         Err(format!("the outline is in {crs}, but the DEM is in {}; {cure}", grid.crs))
     } else if !covers {
@@ -58,7 +74,7 @@ fn cells(text: &str, grid: &Grid, file: &str) -> Result<Vec<bool>, String> {
             grid.describe()
         ))
     } else {
-        Ok(inside)
+        Ok(footprint)
     }
 }
 

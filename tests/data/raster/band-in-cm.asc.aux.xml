@@ -1,0 +1,5 @@
+<PAMDataset>
+  <PAMRasterBand band="1">
+    <UnitType>cm</UnitType>
+  </PAMRasterBand>
+</PAMDataset>

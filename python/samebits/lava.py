@@ -42,7 +42,8 @@ def run(
     """One flow, until it cools or for at most `steps` or the time `until`.
 
     The maps are "thickness", "solidified", "temperature", "altitude" and "arrival_time". The folder
-    `output` gets them too, and the state that a later run can `resume` from.
+    `output` gets them too, and the state that a later run can `resume` from. They replace an earlier
+    run's results and snapshots there.
     """
     return _lava("run", locals())
 

@@ -6,13 +6,13 @@ use crate::lava::{Calibration, Fit, HazardSummary, Scenario, Summary};
 use indicatif::HumanCount;
 use serde_json::json;
 
-fn heading(scenario: &Scenario) -> Vec<String> {
+fn heading(scenario: &Scenario, notes: &[String]) -> Vec<String> {
     let grid = scenario.terrain.grid();
     let first = format!(
         "Scenario: {}, {} × {} cells of {} m",
         scenario.name, grid.columns, grid.rows, grid.cell
     );
-    [first].into_iter().chain(scenario.all_notes().iter().map(|note| format!("  {note}"))).collect()
+    [first].into_iter().chain(notes.iter().map(|note| format!("  {note}"))).collect()
 }
 
 fn hours(seconds: f64) -> String {
@@ -39,7 +39,7 @@ pub fn flow(console: &Console, scenario: &Scenario, summary: &Summary) -> Result
     } else {
         String::new()
     };
-    let mut lines = heading(scenario);
+    let mut lines = heading(scenario, &summary.notes);
     lines.extend([
         format!(
             "Time: {}, {}; {ending}",
@@ -72,7 +72,7 @@ pub fn flow(console: &Console, scenario: &Scenario, summary: &Summary) -> Result
 }
 
 pub fn hazard(console: &Console, scenario: &Scenario, summary: &HazardSummary) -> Result<()> {
-    let mut lines = heading(scenario);
+    let mut lines = heading(scenario, &summary.notes);
     let share = 100.0 * summary.share_that_left_the_map;
     lines.extend([
         format!("Ensemble: {} from seed {}", count_of(summary.runs.into(), "run"), summary.seed),
@@ -97,7 +97,7 @@ pub fn hazard(console: &Console, scenario: &Scenario, summary: &HazardSummary) -
 }
 
 pub fn calibration(console: &Console, scenario: &Scenario, found: &Calibration) -> Result<()> {
-    let (mut lines, p) = (heading(scenario), &found.parameters);
+    let (mut lines, p) = (heading(scenario, &scenario.all_notes()), &found.parameters);
     lines.extend([
         format!("Search: {} from seed {}", count_of(found.runs.into(), "run"), found.seed),
         format!("Fit before: {}", fit_text(&found.fit_before)),

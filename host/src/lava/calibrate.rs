@@ -5,6 +5,7 @@
 //! whatever valley the good ones lie in. The device has no part in any choice.
 
 use super::course::Course;
+use super::eruption::Eruption;
 use super::run::Ensemble;
 use super::{Fit, Limit, MAX_RUNS, Parameters, Range, Scenario};
 use crate::device::require;
@@ -12,6 +13,7 @@ use crate::{Device, Error, Result};
 use samebits_kernels::draws::Draws;
 use samebits_kernels::math::ln;
 use serde::Serialize;
+use std::collections::BTreeMap;
 
 /// Rounds after the first.
 const ROUNDS: u32 = 12;
@@ -43,6 +45,13 @@ const SEARCHED: [(&str, Field, f64, f64); 5] = [
     ("critical_thickness_hot_m", |p| &mut p.critical_thickness_hot_m, 0.05, 10.0),
     ("cooling_m2", |p| &mut p.cooling_m2, 0.2, 20.0),
 ];
+
+struct Trial {
+    parameters: Parameters,
+    fit: Fit,
+    /// A flow that came to a wide void may guide the search, but cannot be its result.
+    usable: Result<()>,
+}
 
 /// A place in the box, from 0 to 1 along each range.
 type Point = [f64; SEARCHED.len()];
@@ -113,8 +122,16 @@ pub fn calibrate(
         .as_ref()
         .ok_or_else(|| Error::Input("give a mapped flow, with --observed FILE".into()))?;
     let clock_s = scenario.parameters.clock_s;
-    let then = mapped.at_ns.map(|at| Limit::Until(at).steps(clock_s)).transpose()?;
-    let limit = then.into_iter().chain(scenario.max_steps).min().map(Limit::Steps);
+    let then = mapped.step(clock_s)?;
+    if let Some(most) = scenario.max_steps {
+        let eruption = Eruption::new(&scenario.vents, &scenario.terrain, clock_s)?;
+        require!(
+            then.map_or(!eruption.goes_on_after(most), |then| then <= most),
+            "the scenario stops at step {most}, before the flow was mapped; raise or remove its \
+             `nsteps`, or give the time of the mapping with --observed-at"
+        );
+    }
+    let limit = then.or(scenario.max_steps).map(Limit::Steps);
     require!(
         limit != Some(Limit::Steps(0)),
         "the flow was mapped before the end of the first step"
@@ -123,12 +140,12 @@ pub fn calibrate(
     let search = Search::around(scenario.parameters);
     let round = (runs * 3 / 4).div_ceil(ROUNDS);
     let mut ensemble = Ensemble::new(device, scenario, (runs / 4).max(round) as usize)?;
-    let mut tried: Vec<(Parameters, Fit)> = Vec::new();
+    let mut tried: Vec<Trial> = Vec::new();
     let (mut fit_before, mut done) = (None, 0);
     while tried.len() < runs as usize {
         let first = tried.len() as u32;
         let best: Vec<_> =
-            tried.iter().take((round as usize / 4).max(4)).map(|trial| trial.0).collect();
+            tried.iter().take((round as usize / 4).max(4)).map(|trial| trial.parameters).collect();
         let numbers = first..runs.min(first + if first == 0 { runs / 4 } else { round });
         let propose = |run| {
             if run == 0 {
@@ -139,24 +156,28 @@ pub fn calibrate(
         };
         let batch: Vec<Parameters> = numbers.map(propose).collect();
 
-        let mut fits: Vec<Result<Fit>> = batch.iter().map(|_| Ok(Fit::default())).collect();
+        let mut trials = BTreeMap::new();
         let courses = batch
             .iter()
             .map(|parameters| Course::new(scenario, parameters, &scenario.vents, limit));
         ensemble.run(courses, |index, flow| {
-            fits[index] = flow.fit(mapped, clock_s);
+            let usable = scenario.terrain.voids.check_unreached(&flow, scenario.terrain.grid());
+            let fit = flow.fit(mapped, clock_s)?;
+            trials.insert(index, Trial { parameters: batch[index], fit, usable });
             done += 1;
             progress(done);
+            Ok(())
         })?;
-        for (parameters, fit) in batch.into_iter().zip(fits) {
-            tried.push((parameters, fit?));
-        }
-        fit_before.get_or_insert(tried[0].1);
+        tried.extend(trials.into_values());
+        fit_before.get_or_insert(tried[0].fit);
         // The sort is stable, so the earlier of two equal fits stays ahead.
-        tried.sort_by(|a, b| b.1.intersection_over_union.total_cmp(&a.1.intersection_over_union));
+        tried.sort_by(|a, b| {
+            b.fit.intersection_over_union.total_cmp(&a.fit.intersection_over_union)
+        });
     }
 
-    let (parameters, fit) = tried[0];
+    let Trial { parameters, fit, usable } = tried.swap_remove(0);
+    usable?;
     let is_inside =
         |i: usize, share: f64| share > 1e-9 && (share < 1.0 - 1e-9 || search.ranges[i].high == 1.0);
     let shares = search.point(parameters).into_iter().enumerate();

@@ -1,12 +1,12 @@
 //! The course of one run: how it is cut into legs, and when it stops.
 
 use super::eruption::Eruption;
-use super::{MAX_STEPS, Parameters, Scenario, Vent};
+use super::{Flow, MAX_STEPS, Parameters, Scenario, Vent, capacity};
 use crate::Result;
 use crate::device::Leg;
 use crate::device::require;
 use crate::time::seconds;
-use samebits_kernels::lava::{Lava, Rule, WEIGHT_PER_METRE};
+use samebits_kernels::lava::{Cell, Lava, Rule, WEIGHT_PER_METRE};
 use samebits_kernels::shapes::stencil::Weight;
 use serde::{Deserialize, Serialize};
 
@@ -14,6 +14,9 @@ use serde::{Deserialize, Serialize};
 const CHECK_EVERY: u32 = 1000;
 /// A flow has cooled when its molten thicknesses sum to no more than this many metres.
 const COOLED_M: f64 = 1.0;
+/// The most tiles times steps in a leg, about a second on a CPU core. Work can be stopped only
+/// between legs.
+const MOST_WORK: u32 = 1 << 22;
 
 /// The most that a run may last, from the start of the eruption.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -75,12 +78,10 @@ impl Course {
     ) -> Result<Self> {
         let rule = parameters.rule(scenario.terrain.grid().cell)?;
         let limit = limit.unwrap_or(Limit::Steps(scenario.max_steps.unwrap_or(MAX_STEPS)));
-        Ok(Self {
-            eruption: Eruption::new(vents, &scenario.terrain, parameters.clock_s)?,
-            rule,
-            limit: limit.steps(parameters.clock_s)?,
-            progress: Progress::default(),
-        })
+        let eruption = Eruption::new(vents, &scenario.terrain, parameters.clock_s)?;
+        let limit = limit.steps(parameters.clock_s)?;
+        capacity::check(&eruption, vents, scenario.terrain.grid(), parameters.clock_s, limit)?;
+        Ok(Self { eruption, rule, limit, progress: Progress::default() })
     }
 
     pub fn limit(&self) -> u32 {
@@ -91,13 +92,22 @@ impl Course {
         self.progress.step >= self.limit || self.progress.has_ended(&self.eruption)
     }
 
-    /// The next steps with steady sources and no decision among them, up to `last` at most.
-    pub fn next_leg(&self, slot: usize, last: u32) -> Leg<Lava> {
+    /// The flow at this step, given its changed cells.
+    pub fn flow(&self, cells: Vec<(usize, Cell)>) -> Flow {
+        Flow { progress: self.progress, cooled: self.progress.has_ended(&self.eruption), cells }
+    }
+
+    /// The next steps with steady sources and no decision among them, up to `last` at most, for a
+    /// slot that has touched so many tiles.
+    pub fn next_leg(&self, slot: usize, tiles: u32, last: u32) -> Leg<Lava> {
         let (done, eruption) = (self.progress.step, &self.eruption);
         let check = (done + 1).next_multiple_of(CHECK_EVERY);
-        let ends = [last, self.limit, eruption.steady_until(done + 1), eruption.step_after];
+        let sources = eruption.sources(done + 1);
+        let affordable = done + (MOST_WORK / (tiles + sources.len() as u32 + 1)).max(16);
+        let ends =
+            [last, affordable, self.limit, eruption.steady_until(done + 1), eruption.step_after];
         let end = ends.into_iter().filter(|&end| end > done).fold(check, u32::min);
-        Leg { slot, steps: [done, end], rule: self.rule, sources: eruption.sources(done + 1) }
+        Leg { slot, steps: [done, end], rule: self.rule, sources }
     }
 
     pub fn finish_leg(&mut self, leg: &Leg<Lava>, weight: Weight) {

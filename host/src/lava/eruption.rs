@@ -58,6 +58,12 @@ pub(super) fn volume_and_end(vents: &[Vent]) -> (f64, f64) {
     })
 }
 
+fn summed_by_cell(amounts: impl Iterator<Item = (usize, f64)>) -> Vec<(usize, f64)> {
+    let mut sums = BTreeMap::new();
+    amounts.for_each(|(cell, amount)| *sums.entry(cell).or_insert(0.0) += amount);
+    sums.into_iter().collect()
+}
+
 /// The vents in steps. Step n emits at the rate in force at its end, n clocks from the start.
 #[derive(Clone, Debug)]
 pub(super) struct Eruption {
@@ -96,15 +102,17 @@ impl Eruption {
 
     /// The cells that are open in a step, with the thickness that each adds.
     pub fn sources(&self, step: u32) -> Vec<(usize, f64)> {
-        let mut sources = BTreeMap::new();
-        for (cell, changes) in &self.vents {
-            if let Some(change) =
-                changes[..changes.partition_point(|change| change.0 <= step)].last()
-            {
-                *sources.entry(*cell).or_insert(0.0) += change.1;
-            }
-        }
-        sources.into_iter().collect()
+        summed_by_cell(self.vents.iter().filter_map(|(cell, changes)| {
+            let begun = &changes[..changes.partition_point(|change| change.0 <= step)];
+            Some((*cell, begun.last()?.1))
+        }))
+    }
+
+    /// The same, with every vent at its highest rate.
+    pub fn peaks(&self) -> Vec<(usize, f64)> {
+        let peak =
+            |changes: &[(u32, f64)]| changes.iter().map(|change| change.1).fold(0.0, f64::max);
+        summed_by_cell(self.vents.iter().map(|(cell, changes)| (*cell, peak(changes))))
     }
 
     /// The last step whose sources are those of this one.

@@ -4,6 +4,7 @@ use super::course::Progress;
 use super::eruption::Eruption;
 use super::{Limit, Parameters, Scenario};
 use crate::Result;
+use crate::device::require;
 use samebits_kernels::lava::{BORDER, Cell};
 use samebits_kernels::math::sqrt;
 use serde::{Deserialize, Serialize};
@@ -12,6 +13,8 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, PartialEq)]
 pub struct Flow {
     pub(super) progress: Progress,
+    /// Whether the stopping rule has ended the run.
+    pub(super) cooled: bool,
     pub(super) cells: Vec<(usize, Cell)>,
 }
 
@@ -22,6 +25,20 @@ pub struct Mapped {
     pub cells: Vec<usize>,
     /// Nanoseconds from the start of the eruption; `None` for the end.
     pub at_ns: Option<i64>,
+    /// How many more cells it covers beyond the map's edges. No run can match those.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub cells_off_map: usize,
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
+}
+
+impl Mapped {
+    /// The step at which it was mapped, unless that was at the end.
+    pub fn step(&self, clock_s: f64) -> Result<Option<u32>> {
+        self.at_ns.map(|at| Limit::Until(at).steps(clock_s)).transpose()
+    }
 }
 
 /// How well a flow matches a mapped one.
@@ -29,7 +46,7 @@ pub struct Mapped {
 pub struct Fit {
     /// The step of the flow that was compared.
     pub step: u32,
-    /// Cells in the mapped flow.
+    /// Cells in the mapped flow, on the map or off it.
     pub mapped_cells: usize,
     /// Cells in both.
     pub intersection_cells: usize,
@@ -81,7 +98,7 @@ pub struct Summary {
     pub runout_m: f64,
     /// When lava first came to the border, if it has.
     pub reached_border_s: Option<f64>,
-    /// To the mapped flow, if there is one.
+    /// To the mapped flow, if there is one and the run has come to its time.
     pub fit: Option<Fit>,
     /// The side of a cell.
     pub cell_m: f64,
@@ -117,20 +134,30 @@ impl Flow {
         self.cells.iter().map(|(_, cell)| cell).filter(|cell| cell.temperature == BORDER)
     }
 
-    /// Compares what had been invaded at the time of the mapping, or has been by now if that is less.
+    /// Whether the flow at a step is known: it is past, or the flow has cooled.
+    fn has_come_to(&self, step: Option<u32>) -> bool {
+        self.cooled || step.is_none_or(|step| step <= self.step())
+    }
+
+    /// Compares what had been invaded at the time of the mapping, which the run must have come to.
     pub fn fit(&self, mapped: &Mapped, clock_s: f64) -> Result<Fit> {
-        let then = mapped.at_ns.map(|at| Limit::Until(at).steps(clock_s)).transpose()?;
+        let then = mapped.step(clock_s)?;
+        require!(
+            self.has_come_to(then),
+            "the run has not come to the time of the mapped flow; run it further"
+        );
         let step = then.unwrap_or(u32::MAX).min(self.step());
         let (mut invaded, mut both) = (0, 0);
         for (index, _) in self.invaded().filter(|(_, cell)| arrival_step(cell) <= step.into()) {
             invaded += 1;
             both += usize::from(mapped.cells.binary_search(index).is_ok());
         }
-        let either = invaded + mapped.cells.len() - both;
+        let mapped_cells = mapped.cells.len().saturating_add(mapped.cells_off_map);
+        let either = mapped_cells.saturating_add(invaded - both);
         let ratio = both as f64 / either.max(1) as f64;
         Ok(Fit {
             step,
-            mapped_cells: mapped.cells.len(),
+            mapped_cells,
             intersection_cells: both,
             union_cells: either,
             intersection_over_union: ratio,
@@ -155,11 +182,21 @@ impl Flow {
             let [x, y] = grid.centre(*index);
             vents.iter().map(|[a, b]| (x - a) * (x - a) + (y - b) * (y - b)).reduce(f64::min)
         };
+        let (mut notes, mut fit) = (scenario.all_notes(), None);
+        match &scenario.mapped {
+            Some(mapped) if self.has_come_to(mapped.step(clock_s)?) => {
+                fit = Some(self.fit(mapped, clock_s)?)
+            }
+            Some(_) => {
+                notes.push("There is no fit, since the flow was mapped after this step.".into())
+            }
+            None => {}
+        }
         Ok(Summary {
             scenario: scenario.name.clone(),
             steps: self.step(),
             time_s: f64::from(self.step()) * clock_s,
-            cooled: self.progress.has_ended(&eruption),
+            cooled: self.cooled,
             eruption_cut_short: eruption.goes_on_after(self.step()),
             volume_m3: Volumes {
                 at_start: volume(
@@ -178,10 +215,10 @@ impl Flow {
                 .losses()
                 .map(|cell| arrival_step(cell) * clock_s)
                 .reduce(f64::min),
-            fit: scenario.mapped.as_ref().map(|mapped| self.fit(mapped, clock_s)).transpose()?,
+            fit,
             cell_m: grid.cell,
             parameters: scenario.parameters,
-            notes: scenario.all_notes(),
+            notes,
         })
     }
 }

@@ -11,7 +11,9 @@
 //! ```
 
 mod calibrate;
+mod capacity;
 mod course;
+mod earlier;
 mod eruption;
 mod flow;
 mod hazard;
@@ -22,9 +24,11 @@ mod run;
 mod scenario;
 mod state;
 mod terrain;
+mod voids;
 
 pub use calibrate::{Calibration, calibrate};
 pub use course::Limit;
+pub(crate) use earlier::Kind;
 pub use eruption::{Period, Vent};
 pub use flow::{Fit, Flow, Mapped, Summary, Volumes};
 pub use hazard::{Hazard, HazardMap, HazardStudy, HazardSummary, Member, Range};

@@ -1,5 +1,6 @@
 //! Folders of results.
 
+use super::earlier::{Earlier, Kind, snapshot_folder};
 use super::flow::arrival_step;
 use super::{Flow, HazardMap, Member, Scenario, state};
 use crate::files::{
@@ -10,18 +11,26 @@ use crate::{Error, Result};
 use samebits_kernels::lava::Cell;
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 
-const FLOW_GRIDS: [&str; 5] =
+pub(super) const FLOW_GRIDS: [&str; 5] =
     ["thickness", "solidified", "temperature", "altitude", "arrival_time"];
-const HAZARD_GRIDS: [&str; 3] = ["probability", "max_thickness", "earliest_arrival"];
-const SUMMARY: &str = "summary.json";
-const RUNS: &str = "runs.csv";
+pub(super) const HAZARD_GRIDS: [&str; 3] = ["probability", "max_thickness", "earliest_arrival"];
+pub(super) const SUMMARY: &str = "summary.json";
+pub(super) const RUNS: &str = "runs.csv";
 
 /// Where a scenario's results go. The files of one result take their names together, when all are whole.
+///
+/// The results and snapshots of an earlier run go at that moment. For the scenario of a
+/// [`State`](super::State), the snapshots up to that state stay.
 pub struct Folder<'a> {
     path: PathBuf,
     scenario: &'a Scenario,
     format: Format,
+    /// What the folder held at first, which its new results replace.
+    earlier: Earlier,
+    /// Folders that hold the results of another run, until this one or a snapshot has written any.
+    stale: Arc<Mutex<Vec<Earlier>>>,
 }
 
 impl<'a> Folder<'a> {
@@ -36,15 +45,37 @@ impl<'a> Folder<'a> {
         for name in grids.chain([SUMMARY, RUNS, state::NAME].map(String::from)) {
             check_not_an_input(&path.join(name), scenario.inputs())?;
         }
+        let earlier = Earlier::of(path, format);
+        earlier.check_no_input(scenario)?;
+        let mut stale = earlier.snapshots(format);
+        stale.push(Earlier::of(path, format));
+        stale.retain(|results| !results.is_history_of(scenario));
+        stale.iter().try_for_each(|results| results.check_no_input(scenario))?;
         std::fs::create_dir_all(path)
             .map_err(|error| Error::in_file(path, format!("cannot make the folder: {error}")))?;
         Output::create(&path.join(SUMMARY))?;
-        Ok(Self { path: path.into(), scenario, format })
+        Ok(Self {
+            path: path.into(),
+            scenario,
+            format,
+            earlier,
+            stale: Arc::new(Mutex::new(stale)),
+        })
+    }
+
+    /// Refuses, before the work, a folder where a run's results would replace or mix with other files.
+    pub(crate) fn check(&self, kind: Kind) -> Result<()> {
+        self.earlier.check_no_namesake(kind)?;
+        let stale = self.stale.lock().unwrap_or_else(PoisonError::into_inner);
+        stale.iter().chain([&self.earlier]).try_for_each(|results| results.check_kind(kind))
     }
 
     /// The folder within this one for a snapshot at a step.
     pub fn snapshot(&self, step: u32) -> Result<Self> {
-        Self::create(&self.path.join(format!("step_{step:09}")), self.scenario, Some(self.format))
+        self.check(Kind::Flow)?;
+        let folder =
+            Self::create(&snapshot_folder(&self.path, step), self.scenario, Some(self.format))?;
+        Ok(Self { stale: self.stale.clone(), ..folder })
     }
 
     fn grids(&self, grids: impl Iterator<Item = NamedGrid>) -> Result<Vec<Output>> {
@@ -58,12 +89,20 @@ impl<'a> Folder<'a> {
     fn finish(&self, mut outputs: Vec<Output>, summary: &impl serde::Serialize) -> Result<()> {
         let mut output = Output::create(&self.path.join(SUMMARY))?;
         writeln!(output, "{:#}", serde_json::json!(summary)).map_err(output.error())?;
+        let mut stale = self.stale.lock().unwrap_or_else(PoisonError::into_inner);
+        output.supersede(stale.iter().chain([&self.earlier]).flat_map(Earlier::own_files));
         outputs.push(output);
-        Output::finish_all(outputs)
+        Output::finish_all(outputs)?;
+        for results in stale.drain(..) {
+            // This fails, as it should, on a folder that still holds something.
+            let _ = std::fs::remove_dir(results.folder);
+        }
+        Ok(())
     }
 
     /// Writes a flow's grids, its summary, and the state to resume from.
     pub fn write_flow(&self, flow: &Flow) -> Result<()> {
+        self.check(Kind::Flow)?;
         let mut outputs = self.grids(flow.grids(self.scenario))?;
         let mut output = Output::create(&self.path.join(state::NAME))?;
         state::write(&mut output, self.scenario, flow).map_err(output.error())?;
@@ -73,6 +112,7 @@ impl<'a> Folder<'a> {
 
     /// Writes a hazard map's grids, its summary, and a row for each run.
     pub fn write_hazard(&self, map: &HazardMap) -> Result<()> {
+        self.check(Kind::Hazard)?;
         let mut outputs = self.grids(map.grids(self.scenario))?;
         outputs.push(map.write_runs(TableTarget::create(&self.path.join(RUNS))?)?);
         self.finish(outputs, &map.summary)

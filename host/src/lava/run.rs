@@ -1,9 +1,11 @@
 //! Running courses on a device: one that can be watched and resumed, or many at once.
 
 use super::course::{Course, Progress};
+use super::voids::Voids;
 use super::{Flow, Limit, Scenario, State};
 use crate::device::Slots;
 use crate::device::require;
+use crate::raster::Grid;
 use crate::{Device, Result};
 use samebits_kernels::lava::{Cell, Lava};
 use std::cmp::Reverse;
@@ -12,6 +14,8 @@ use std::cmp::Reverse;
 pub struct Run {
     slots: Slots<Lava>,
     course: Course,
+    grid: Grid,
+    voids: Voids,
 }
 
 impl Run {
@@ -42,7 +46,8 @@ impl Run {
         course.progress = progress;
         let mut slots = scenario.terrain.slots(device, 1)?;
         write(&mut slots, 0, cells)?;
-        Ok(Self { slots, course })
+        let (grid, voids) = (scenario.terrain.grid().clone(), scenario.terrain.voids.clone());
+        Ok(Self { slots, course, grid, voids })
     }
 
     /// The steps done.
@@ -58,16 +63,17 @@ impl Run {
     /// Goes on to that step, or to the end if that comes first. `progress` is told the steps done.
     pub fn advance_to(&mut self, step: u32, mut progress: impl FnMut(u64)) -> Result<()> {
         while !self.is_over() && self.step() < step {
-            let legs = [self.course.next_leg(0, step)];
+            let legs = [self.course.next_leg(0, self.slots.tiles(0), step)];
             self.course.finish_leg(&legs[0], self.slots.advance(&legs)?[0]);
             progress(self.step().into());
         }
         Ok(())
     }
 
-    /// The flow as it stands.
+    /// The flow as it stands. It is refused if it has come to a void that was too wide to fill.
     pub fn flow(&mut self) -> Result<Flow> {
-        Ok(Flow { progress: self.course.progress, cells: read(&mut self.slots, &[0])?.remove(0) })
+        let flow = self.course.flow(read(&mut self.slots, &[0])?.remove(0));
+        self.voids.check_unreached(&flow, &self.grid).map(|()| flow)
     }
 }
 
@@ -96,16 +102,13 @@ impl<'a> Ensemble<'a> {
         Ok(Self { scenario, slots: scenario.terrain.slots(device, most_at_once)? })
     }
 
-    /// How many runs go at once.
-    pub fn at_once(&self) -> usize {
-        self.slots.count()
-    }
-
     /// Runs each course to its end, and hands over its number and flow, in no fixed order.
+    ///
+    /// `courses` may pause by giving `None`: it is asked again for as long as any run is under way.
     pub fn run(
         &mut self,
         courses: impl Iterator<Item = Result<Course>>,
-        mut ended: impl FnMut(usize, Flow),
+        mut ended: impl FnMut(usize, Flow) -> Result<()>,
     ) -> Result<()> {
         /// Tiles in one copy to the host, about 100 MB.
         const MOST_TILES: u32 = 1 << 16;
@@ -125,8 +128,11 @@ impl<'a> Ensemble<'a> {
             }
 
             let going = running.iter_mut().filter(|(.., course)| !course.is_over());
-            let mut legs: Vec<_> =
-                going.map(|(slot, _, course)| (course.next_leg(*slot, u32::MAX), course)).collect();
+            let mut legs: Vec<_> = going
+                .map(|(slot, _, course)| {
+                    (course.next_leg(*slot, slots.tiles(*slot), u32::MAX), course)
+                })
+                .collect();
             // The longest first, so that the short ones fill in at the end.
             legs.sort_by_key(|(leg, _)| {
                 Reverse(
@@ -143,7 +149,7 @@ impl<'a> Ensemble<'a> {
             for runs in over.chunks(MOST_TILES.div_ceil(largest) as usize) {
                 let used: Vec<usize> = runs.iter().map(|run| run.0).collect();
                 for ((_, number, course), cells) in runs.iter().zip(read(slots, &used)?) {
-                    ended(*number, Flow { progress: course.progress, cells });
+                    ended(*number, course.flow(cells))?;
                 }
                 slots.clear(&used)?;
                 free.extend(used);

@@ -1,4 +1,7 @@
-//! `state.json`, version 1: all that is needed to go on with a run.
+//! `state.json`: all that is needed to go on with a run.
+//!
+//! Version 2 takes ground exactly at sea level for sea, and counts the mapped cells off the map. A
+//! run that has neither is written as version 1.
 
 use super::course::Progress;
 use super::eruption::Eruption;
@@ -14,7 +17,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 pub(super) const NAME: &str = "state.json";
-const VERSION: u32 = 1;
+const LATEST_VERSION: u32 = 2;
 
 /// A run that was stored.
 pub struct State {
@@ -52,8 +55,9 @@ pub(super) fn write(output: impl Write, scenario: &Scenario, flow: &Flow) -> io:
 }
 
 fn file_of<'a>(scenario: &'a Scenario, flow: &Flow) -> File<&'a [f64]> {
+    let is_partly_off_map = scenario.mapped.as_ref().is_some_and(|mapped| mapped.cells_off_map > 0);
     File {
-        version: VERSION,
+        version: if is_partly_off_map || scenario.terrain.has_sea_at_its_level() { 2 } else { 1 },
         name: scenario.name.clone(),
         notes: scenario.notes.clone(),
         format: scenario.format,
@@ -73,7 +77,7 @@ fn file_of<'a>(scenario: &'a Scenario, flow: &Flow) -> File<&'a [f64]> {
 impl Scenario {
     /// All that its runs need, for another process of this release. It is not a stored format.
     pub(crate) fn pack(&self) -> Vec<u8> {
-        let flow = Flow { progress: Progress::default(), cells: Vec::new() };
+        let flow = Flow { progress: Progress::default(), cooled: false, cells: Vec::new() };
         serde_json::to_vec(&(file_of(self, &flow), &self.hazard))
             .expect("no key is other than text")
     }
@@ -81,7 +85,7 @@ impl Scenario {
     pub(crate) fn unpack(bytes: &[u8]) -> Result<Self> {
         let damaged = |error| Error::Input(format!("the packed scenario is damaged: {error}"));
         let (file, hazard) = serde_json::from_slice(bytes).map_err(damaged)?;
-        Ok(Self { hazard, ..State::of(file)?.scenario })
+        Ok(Self { hazard, ..State::of(&file, Terrain::new)?.scenario })
     }
 }
 
@@ -99,26 +103,34 @@ impl State {
         };
         let Versioned { version } = serde_json::from_str(&text).map_err(|error| damaged(&error))?;
         require!(
-            version == VERSION,
-            "{}: this samebits reads version {VERSION}, not {version}",
+            (1..=LATEST_VERSION).contains(&version),
+            "{}: this samebits reads versions 1 to {LATEST_VERSION}, not {version}",
             path.display()
         );
         let file = serde_json::from_str(&text).map_err(|error| damaged(&error))?;
-        Self::of(file).map_err(|error| damaged(&error))
+        // A stored flow that has met a void, or ground at sea level, fits only the border that it
+        // was run with. Any other is the same under both.
+        let state =
+            Self::of(&file, Terrain::new).or_else(|_| Self::of(&file, Terrain::with_old_border));
+        state.map_err(|error| damaged(&error))
     }
 
-    fn of(file: File<Vec<Option<f64>>>) -> Result<Self> {
-        let values = file.altitudes.into_iter().map(|z| z.unwrap_or(f64::NAN)).collect();
-        let terrain = Terrain::new(Raster { grid: file.grid, values }, file.sea_level_m)?;
+    fn of(
+        file: &File<Vec<Option<f64>>>,
+        terrain: fn(Raster, Option<f64>) -> Result<Terrain>,
+    ) -> Result<Self> {
+        let values = file.altitudes.iter().map(|z| z.unwrap_or(f64::NAN)).collect();
+        let terrain = terrain(Raster { grid: file.grid.clone(), values }, file.sea_level_m)?;
+        let bare = Scenario::new(&file.name, terrain, file.parameters, file.vents.clone())?;
         let scenario = Scenario {
-            notes: file.notes,
+            notes: [&file.notes[..], &bare.notes].concat(),
             format: file.format,
             max_steps: file.max_steps,
-            mapped: file.mapped,
+            mapped: file.mapped.clone(),
             lava_at_start: convert(&file.lava_at_start),
-            ..Scenario::new(&file.name, terrain, file.parameters, file.vents)?
+            ..bare
         };
-        let flow = Flow { progress: file.progress, cells: convert(&file.cells) };
+        let flow = Flow { progress: file.progress, cooled: false, cells: convert(&file.cells) };
         let len = scenario.terrain.grid().len();
         let is_sound = |&(index, cell): &(usize, Cell)| {
             let inland = cell.temperature >= 0.0 && cell.molten >= 0.0;
@@ -133,6 +145,15 @@ impl State {
             scenario.mapped.iter().flat_map(|mapped| &mapped.cells).all(|&cell| cell < len),
             "the mapped flow is off the map"
         );
+        scenario.terrain.voids.check_unreached(&flow, scenario.terrain.grid())?;
+        Self::new(scenario, flow)
+    }
+
+    fn new(mut scenario: Scenario, mut flow: Flow) -> Result<Self> {
+        let eruption =
+            Eruption::new(&scenario.vents, &scenario.terrain, scenario.parameters.clock_s)?;
+        flow.cooled = flow.progress.has_ended(&eruption);
+        scenario.origin.resumed_at = Some(flow.step());
         Ok(Self { scenario, flow })
     }
 
@@ -148,7 +169,18 @@ impl State {
 
     /// The same run under a scenario that may differ in what is still to come: rates and vents.
     pub fn revised(self, scenario: Scenario) -> Result<Self> {
+        self.check_revision(&scenario)?;
+        Self::new(scenario, self.flow)
+    }
+
+    /// Refuses a scenario under which the run would not have come to this state.
+    pub(super) fn check_revision(&self, scenario: &Scenario) -> Result<()> {
         let (old, clock_s) = (&self.scenario, scenario.parameters.clock_s);
+        require!(
+            old.terrain.has_old_border == scenario.terrain.has_old_border,
+            "the stored run lost lava in a void of the DEM, or took ground at sea level for land; \
+             run the scenario from the start, or resume without it"
+        );
         let cure = "a resumed run may change only future rates and vents";
         require!(
             old.terrain.is_same(&scenario.terrain),
@@ -169,7 +201,7 @@ impl State {
         let eruption =
             |scenario: &Scenario| Eruption::new(&scenario.vents, &scenario.terrain, clock_s);
         if let Some((step, cell)) =
-            eruption(old)?.first_difference(&eruption(&scenario)?, self.flow.step())
+            eruption(old)?.first_difference(&eruption(scenario)?, self.flow.step())
         {
             let vent = scenario.vents.iter().chain(&old.vents).find(|vent| vent.cell == cell);
             let [then, now] = [step, self.flow.step()].map(|step| f64::from(step) * clock_s);
@@ -178,6 +210,6 @@ impl State {
                 vent.map_or("", |vent| &vent.name)
             )));
         }
-        Ok(Self { scenario, ..self })
+        Ok(())
     }
 }

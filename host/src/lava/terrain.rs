@@ -1,10 +1,12 @@
 //! The ground, and the border at which lava leaves it.
 
+use super::voids::Voids;
 use crate::device::Slots;
 use crate::device::require;
 use crate::raster::{Grid, Raster};
 use crate::{Device, Error, Result};
 use samebits_kernels::lava::{BORDER, Lava};
+use samebits_kernels::shapes::stencil::Layout;
 
 /// A DEM in metres, and its border: the outer ring, and the cells in or next to no-data or the sea.
 #[derive(Clone, Debug)]
@@ -12,11 +14,30 @@ pub struct Terrain {
     dem: Raster,
     sea_level_m: Option<f64>,
     border: Vec<bool>,
+    pub(super) voids: Voids,
+    /// Whether it follows the rules of [`Self::with_old_border`].
+    pub(super) has_old_border: bool,
 }
 
 impl Terrain {
-    /// Ground below `sea_level_m`, if that is given, is outside like no-data.
-    pub fn new(dem: Raster, sea_level_m: Option<f64>) -> Result<Self> {
+    /// Ground at or below `sea_level_m`, if that is given, is outside like no-data.
+    ///
+    /// No-data that is enclosed by land is filled by interpolation, if it is at most 300 m wide.
+    pub fn new(mut dem: Raster, sea_level_m: Option<f64>) -> Result<Self> {
+        Self::check(&dem, sea_level_m)?;
+        let is_sea = |z: f64| sea_level_m.is_some_and(|level| z <= level);
+        let voids = Voids::fill(&mut dem, is_sea);
+        Ok(Self { border: border(&dem, is_sea), dem, sea_level_m, voids, has_old_border: false })
+    }
+
+    /// As a stored run of version 1 had it: voids take lava, and ground at sea level is land.
+    pub(super) fn with_old_border(dem: Raster, sea_level_m: Option<f64>) -> Result<Self> {
+        Self::check(&dem, sea_level_m)?;
+        let border = border(&dem, |z| sea_level_m.is_some_and(|level| z < level));
+        Ok(Self { border, dem, sea_level_m, voids: Voids::default(), has_old_border: true })
+    }
+
+    fn check(dem: &Raster, sea_level_m: Option<f64>) -> Result<()> {
         dem.grid.check()?;
         let Grid { columns, rows, cell, .. } = dem.grid;
         require!(
@@ -30,21 +51,7 @@ impl Terrain {
         require!((1e-3..=1e5).contains(&cell), "cells of {cell} m are outside 1 mm to 100 km");
         require!(dem.values.iter().all(|z| !z.is_infinite()), "the DEM has an infinite altitude");
         require!(sea_level_m.is_none_or(f64::is_finite), "the sea level is not a number");
-
-        let on_ring = |index: usize| {
-            [0, rows - 1].contains(&(index / columns))
-                || [0, columns - 1].contains(&(index % columns))
-        };
-        let mut border: Vec<bool> = (0..dem.values.len()).map(on_ring).collect();
-        let is_outside = |z: f64| z.is_nan() || sea_level_m.is_some_and(|level| z < level);
-        for index in (0..dem.values.len()).filter(|&index| is_outside(dem.values[index])) {
-            let (row, column) = (index / columns, index % columns);
-            for near in row.saturating_sub(1)..rows.min(row + 2) {
-                border[near * columns..][column.saturating_sub(1)..columns.min(column + 2)]
-                    .fill(true);
-            }
-        }
-        Ok(Self { dem, sea_level_m, border })
+        Ok(())
     }
 
     /// Where its cells are.
@@ -60,6 +67,12 @@ impl Terrain {
     /// The level of the sea, if there is one.
     pub fn sea_level_m(&self) -> Option<f64> {
         self.sea_level_m
+    }
+
+    /// Whether some of the sea is exactly at sea level, which version 1 of stored runs took for land.
+    pub(super) fn has_sea_at_its_level(&self) -> bool {
+        !self.has_old_border
+            && self.sea_level_m.is_some_and(|level| self.dem.values.contains(&level))
     }
 
     /// Whether lava that comes to a cell is lost.
@@ -84,7 +97,8 @@ impl Terrain {
         require!(cell < self.border.len(), "cell {cell} is off the map");
         let ([x, y], z) = (self.grid().centre(cell), self.dem.values[cell]);
         require!(!z.is_nan(), "({x}, {y}) is on no-data");
-        require!(self.sea_level_m.is_none_or(|level| z >= level), "({x}, {y}) is under the sea");
+        let is_land = !self.border[cell] || self.sea_level_m.is_none_or(|level| z > level);
+        require!(is_land, "({x}, {y}) is under the sea");
         require!(
             !self.border[cell],
             "({x}, {y}) is on the border: at the map's edge, or next to no-data or the sea"
@@ -107,6 +121,47 @@ impl Terrain {
             // Adding 0 rids the ground of −0, which a step would change in some tiles only.
             [if z.is_nan() { 0.0 } else { z + 0.0 }, if self.border[cell] { BORDER } else { 0.0 }]
         };
+        let most = if device.is_gpu() { most } else { slots_that_fit(self.grid(), most) };
         device.slots((self.grid().columns, self.grid().rows), seed, [0.0, BORDER], most)
     }
+}
+
+fn border(dem: &Raster, is_sea: impl Fn(f64) -> bool) -> Vec<bool> {
+    let Grid { columns, rows, .. } = dem.grid;
+    let on_ring = |index: usize| {
+        [0, rows - 1].contains(&(index / columns)) || [0, columns - 1].contains(&(index % columns))
+    };
+    let mut border: Vec<bool> = (0..dem.values.len()).map(on_ring).collect();
+    let is_outside = |z: f64| z.is_nan() || is_sea(z);
+    for index in (0..dem.values.len()).filter(|&index| is_outside(dem.values[index])) {
+        let (row, column) = (index / columns, index % columns);
+        for near in row.saturating_sub(1)..rows.min(row + 2) {
+            border[near * columns..][column.saturating_sub(1)..columns.min(column + 2)].fill(true);
+        }
+    }
+    border
+}
+
+/// How many copies of a grid, from 1 to `most`, this process may reserve with room left to work in.
+///
+/// It finds out by reserving address space, which touches no memory. So it heeds `ulimit -v`, and
+/// the system's limit on overcommitting.
+fn slots_that_fit(grid: &Grid, most: usize) -> usize {
+    let Some(layout) = Layout::new(grid.columns, grid.rows) else { return most };
+    let slot_bytes = 8 * layout.numbers() + 4 * layout.words();
+    // The seeds and their copy, a hazard map's sums, and the flows that are read back.
+    let spare_bytes = 64 * grid.len() + (1 << 30);
+    let fits = |count: usize| {
+        let mut probe = Vec::<u8>::new();
+        let reserved =
+            probe.try_reserve_exact(count.saturating_mul(slot_bytes).saturating_add(spare_bytes));
+        // An allocation that nothing uses could be optimised away.
+        std::hint::black_box(&probe);
+        reserved.is_ok()
+    };
+    let mut count = most;
+    while count > 1 && !fits(count) {
+        count -= count.div_ceil(8);
+    }
+    count
 }

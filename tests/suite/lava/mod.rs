@@ -1,8 +1,12 @@
 //! Lava: the model, its scenarios, resuming, ensembles, and the published runs.
 
+mod border;
 mod ensembles;
 mod etna;
+mod folders;
+mod long_work;
 mod model;
+mod range;
 mod resume;
 mod scenarios;
 mod sciara;
@@ -16,9 +20,13 @@ use samebits::lava::{Flow, Limit, Run, Scenario, Summary};
 
 pub fn register(suite: &mut Suite) {
     for register in [
+        border::register,
         ensembles::register,
         etna::register,
+        folders::register,
+        long_work::register,
         model::register,
+        range::register,
         resume::register,
         scenarios::register,
         sciara::register,
@@ -41,7 +49,7 @@ fn grid_text(value: impl Fn(usize, usize) -> f64) -> String {
     (0..ROWS).map(line).collect()
 }
 
-/// A bumpy slope down to the south-east and below 0, with a hole of no-data.
+/// A bumpy slope down to the south-east and below 0, with a void.
 fn altitude(row: usize, column: usize) -> f64 {
     let (x, y) = (column as f64, row as f64);
     let z =

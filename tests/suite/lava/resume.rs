@@ -70,7 +70,7 @@ fn the_past_cannot_be_revised() -> Result<()> {
     for (text, cause) in [
         (state[..state.len() / 2].to_owned(), "the state is damaged"),
         (state.replace("\"rows\":50", "\"rows\":49"), "the state is damaged"),
-        (state.replace("\"version\":1", "\"version\":2"), "reads version 1, not 2"),
+        (state.replace("\"version\":1", "\"version\":3"), "reads versions 1 to 2, not 3"),
     ] {
         folder.write("so-far/state.json", text)?;
         folder.refuses("lava run --resume so-far", cause)?;

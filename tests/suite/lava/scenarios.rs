@@ -60,7 +60,6 @@ fn faults_name_their_cause() -> Result<()> {
         ("cooling_m2 = 30", "critical_thickness_hot_m = 70", "stiffens as it cools"),
         ("x_m = 1085", "x_m = 15.0", "line 14: vent upper: (15, 5395) is off the map"),
         ("x_m = 1085", "x_m = 1005", "is on the border"),
-        ("1205\ny_m = 5255", "1455\ny_m = 5185", "vent 2: (1455, 5185) is on no-data"),
         ("1205\ny_m = 5255", "1595\ny_m = 5015", "is under the sea"),
         ("[1.5, 0, 3]", "[1.5, -1, 3]", "the rate -1 m³/s is negative"),
         ("[1.5, 0, 3]", "[1.5, 3]", "2 rates and 3 durations"),

@@ -1,11 +1,12 @@
 //! Hazard maps: ensembles over the vent's position, the rate and the duration.
 
+mod records;
 mod study;
 
 pub use study::HazardStudy;
 
 use super::eruption::volume_and_end;
-use super::{Limit, Parameters, Period, Scenario, Vent};
+use super::{Limit, Parameters, Period, Scenario, Terrain, Vent};
 use crate::device::require;
 use crate::parts::{Journal, Part};
 use crate::{Device, Error, Result};
@@ -16,7 +17,7 @@ use serde::{Deserialize, Serialize};
 /// What varies between the runs of an ensemble. The rest is the scenario's.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Hazard {
-    /// Cells where the eruption may open, each with the sum of the weights up to its own.
+    /// Cells where the first vent may open, each with the sum of the weights up to its own.
     pub sites: Vec<(usize, f64)>,
     /// The mean rate of all vents together.
     pub rate_m3_s: Option<Range>,
@@ -57,6 +58,8 @@ impl Hazard {
     }
 
     /// The vents of one run: the scenario's, moved and scaled as drawn. With none, one steady vent.
+    ///
+    /// The first moves to the drawn cell, and the others keep their offsets from it.
     pub fn vents(&self, given: &[Vent], seed: u64, run: u64) -> Result<Vec<Vent>> {
         let draws = Draws::new(seed, run);
         let site = self.sites.last().map(|&(_, total)| {
@@ -89,12 +92,26 @@ impl Hazard {
         };
         let vent = |vent: &Vent| Vent {
             name: vent.name.clone(),
-            cell: site.unwrap_or(vent.cell),
+            cell: site.map_or(vent.cell, |site| (vent.cell + site).wrapping_sub(given[0].cell)),
             start_s: vent.start_s * longer,
             periods: vent.periods.iter().map(scale).collect(),
         };
         Ok(given.iter().map(vent).collect())
     }
+}
+
+/// Whether all of some vents are on the map and off its border, once the first is moved to a cell.
+pub(super) fn has_room(terrain: &Terrain, vents: &[Vent], site: usize) -> bool {
+    let (columns, rows) = (terrain.grid().columns, terrain.grid().rows);
+    vents.iter().all(|vent| {
+        let moved = |along: &dyn Fn(usize) -> usize, count: usize| {
+            (along(vent.cell) + along(site))
+                .checked_sub(along(vents[0].cell))
+                .filter(|&at| at < count)
+        };
+        let place = moved(&|cell| cell / columns, rows).zip(moved(&|cell| cell % columns, columns));
+        place.is_some_and(|(row, column)| !terrain.is_border(row * columns + column))
+    })
 }
 
 /// One run of an ensemble.

@@ -1,23 +1,22 @@
 //! An ensemble as a study that can be cut into ranges of runs.
-//!
-//! A record has three words for each of its runs: the steps, the area and the volume lost. Then it
-//! has three for each invaded cell: the index above the count of runs, the greatest thickness and
-//! the earliest arrival.
 
-use super::{Hazard, HazardMap, HazardSummary, Member};
+use super::records::{Invasion, Recorder};
+use super::{Hazard, HazardMap, HazardSummary, Member, has_room};
 use crate::device::require;
 use crate::lava::course::Course;
 use crate::lava::eruption::volume_and_end;
-use crate::lava::flow::arrival_step;
 use crate::lava::run::Ensemble;
 use crate::lava::{Limit, MAX_RUNS, Scenario, Vent};
 use crate::parts::{Divisible, Identity, Journal, Recipient};
-use crate::{Device, Result};
+use crate::{Device, Error, Result};
 use samebits_kernels::shapes::stencil::Fields;
+use std::cell::RefCell;
 use std::ops::Range;
+use std::time::{Duration, Instant};
 
-/// The runs in a record, for each that goes at once. Slots stand idle at a record's end.
-const ROUNDS: u64 = 32;
+/// The least time between records, which is that between a journal's saves. Like that, it grows to
+/// a fiftieth of the time so far, since each record holds a map.
+const RECORD_EVERY: Duration = Duration::from_secs(5);
 
 /// The runs of a hazard map, checked. Run k depends only on the seed and k.
 pub struct HazardStudy<'a> {
@@ -30,36 +29,6 @@ pub struct HazardStudy<'a> {
     /// The limit in steps, and what a run costs one core in seconds.
     most_steps: Option<u32>,
     core_seconds: f64,
-}
-
-/// What some runs did to each cell.
-struct Invasion {
-    counts: Vec<u32>,
-    max_thickness_m: Vec<f64>,
-    earliest_arrival_s: Vec<f64>,
-}
-
-impl Invasion {
-    fn new(cells: usize) -> Self {
-        Self {
-            counts: vec![0; cells],
-            max_thickness_m: vec![0.0; cells],
-            earliest_arrival_s: vec![f64::NAN; cells],
-        }
-    }
-
-    fn add(&mut self, cell: usize, count: u32, thickness_m: f64, arrival_s: f64) {
-        self.counts[cell] += count;
-        self.max_thickness_m[cell] = self.max_thickness_m[cell].max(thickness_m);
-        self.earliest_arrival_s[cell] = self.earliest_arrival_s[cell].min(arrival_s);
-    }
-
-    fn words(&self) -> impl Iterator<Item = [u64; 3]> {
-        self.counts.iter().enumerate().filter(|&(_, &count)| count > 0).map(|(cell, &count)| {
-            let place = (cell as u64) << 32 | u64::from(count);
-            [place, self.max_thickness_m[cell].to_bits(), self.earliest_arrival_s[cell].to_bits()]
-        })
-    }
 }
 
 impl<'a> HazardStudy<'a> {
@@ -94,7 +63,12 @@ impl<'a> HazardStudy<'a> {
 
     fn draw(&self, run: u64) -> Result<(Vec<Vent>, Course)> {
         let vents = self.hazard.vents(&self.scenario.vents, self.seed, run)?;
-        let course = Course::new(self.scenario, &self.scenario.parameters, &vents, self.limit)?;
+        require!(
+            has_room(&self.scenario.terrain, &self.scenario.vents, vents[0].cell),
+            "run {run} would have a vent off the map or on its border"
+        );
+        let course = Course::new(self.scenario, &self.scenario.parameters, &vents, self.limit)
+            .map_err(|error| Error::Input(format!("run {run}: {error}")))?;
         Ok((vents, course))
     }
 
@@ -109,14 +83,7 @@ impl<'a> HazardStudy<'a> {
                 (member.steps, member.area_m2, member.lost_m3) =
                     (steps as u32, f64::from_bits(area), f64::from_bits(lost));
             }
-            for &[place, thickness, arrival] in cells {
-                invasion.add(
-                    (place >> 32) as usize,
-                    place as u32,
-                    f64::from_bits(thickness),
-                    f64::from_bits(arrival),
-                );
-            }
+            cells.iter().for_each(|&cell| invasion.add(cell));
             Ok(())
         })?;
 
@@ -128,6 +95,9 @@ impl<'a> HazardStudy<'a> {
             members.iter().filter(|member| passes(member)).count() as u32
         };
         let left = count(&|member| member.lost_m3 > 0.0);
+        let left_out = Some(scenario.origin.sites_left_out).filter(|&cells| cells > 0).map(|cells| {
+            format!("{cells} cells of the place are never drawn, as another vent would be off the map or on its border.")
+        });
         let summary = HazardSummary {
             scenario: scenario.name.clone(),
             runs,
@@ -145,7 +115,7 @@ impl<'a> HazardStudy<'a> {
             max_probability: probability.iter().copied().fold(0.0, f64::max),
             cell_m: grid.cell,
             parameters: scenario.parameters,
-            notes: scenario.all_notes(),
+            notes: scenario.all_notes().into_iter().chain(left_out).collect(),
         };
         Ok(HazardMap { probability, max_thickness_m, earliest_arrival_s, members, summary })
     }
@@ -177,6 +147,17 @@ impl Divisible for HazardStudy<'_> {
                 vent.periods.iter().map(|period| [period.until_s, period.rate_m3_s]).collect();
             identity = identity.with(&[vent.cell as f64, vent.start_s]).with(&periods);
         }
+        // Where these rules apply, checkpoints that were made without them hold other runs.
+        let moves_apart = !sites.is_empty() && vents.iter().any(|vent| vent.cell != vents[0].cell);
+        for (applies, rule) in [
+            (moves_apart, "vents keep their offsets"),
+            (terrain.has_sea_at_its_level(), "sea level is sea"),
+            (terrain.voids.has_wide(), "wide voids are refused"),
+        ] {
+            if applies {
+                identity = identity.with(rule.as_bytes());
+            }
+        }
         lava_at_start.iter().fold(identity, |identity, &(index, cell)| {
             identity.with(&[index as u64]).with::<Fields>(&[cell.into()])
         })
@@ -191,34 +172,32 @@ impl Divisible for HazardStudy<'_> {
     }
 
     fn sweep(&self, device: &Device, steps: Range<u64>, to: &mut dyn Recipient) -> Result<()> {
-        let (grid, clock_s) = (self.scenario.terrain.grid(), self.scenario.parameters.clock_s);
-        let area = grid.cell * grid.cell;
-        let mut ensemble =
-            Ensemble::new(device, self.scenario, (steps.end - steps.start) as usize)?;
-        let batch = ROUNDS * ensemble.at_once() as u64;
-        for first in steps.clone().step_by(batch as usize) {
-            let runs = first..steps.end.min(first + batch);
-            let mut words = vec![[0; 3]; (runs.end - first) as usize];
-            let (mut invasion, mut done) = (Invasion::new(grid.len()), 0);
-            ensemble.run(runs.clone().map(|run| Ok(self.draw(run)?.1)), |run, flow| {
-                for (index, cell) in flow.invaded() {
-                    invasion.add(
-                        *index,
-                        1,
-                        cell.molten + cell.settled,
-                        arrival_step(cell) * clock_s,
-                    );
-                }
-                let area_m2 = area * flow.invaded().count() as f64;
-                let lost_m3 = area * flow.losses().fold(0.0, |sum, cell| sum + cell.settled);
-                words[run] = [flow.step().into(), area_m2.to_bits(), lost_m3.to_bits()];
-                done += 1;
-                to.partly(done);
-            })?;
-            words.extend(invasion.words());
-            to.take(runs, words.into_flattened())?;
-        }
-        Ok(())
+        let (scenario, grid) = (self.scenario, self.scenario.terrain.grid());
+        let mut ensemble = Ensemble::new(device, scenario, (steps.end - steps.start) as usize)?;
+        let recorder = RefCell::new(Recorder::new(steps.start, grid.len()));
+        let mut unstarted = steps.clone();
+        let runs =
+            std::iter::from_fn(
+                || if recorder.borrow().is_full() { None } else { unstarted.next() },
+            );
+        let (began, mut unrecorded) = (Instant::now(), 0);
+        let mut recorded = began;
+        ensemble.run(runs.map(|run| Ok(self.draw(run)?.1)), |number, flow| {
+            scenario.terrain.voids.check_unreached(&flow, grid)?;
+            let mut recorder = recorder.borrow_mut();
+            recorder.add(steps.start + number as u64, &flow, scenario);
+            unrecorded += 1;
+            if recorded.elapsed() > RECORD_EVERY.max(began.elapsed() / 50)
+                && let Some((runs, words)) = recorder.take()
+            {
+                unrecorded -= runs.end - runs.start;
+                to.take(runs, words)?;
+                recorded = Instant::now();
+            }
+            to.partly(unrecorded);
+            Ok(())
+        })?;
+        recorder.into_inner().take().map_or(Ok(()), |(runs, words)| to.take(runs, words))
     }
 
     fn is_sound(&self, steps: &Range<u64>, words: &[u64]) -> bool {

@@ -3,7 +3,7 @@
 use super::Scenario;
 use crate::Result;
 use crate::device::require;
-use crate::raster::{Raster, is_geojson, read_outline};
+use crate::raster::{Footprint, Raster, is_geojson, read_footprint};
 use std::path::Path;
 
 /// A layer on the DEM's own grid or on the resampled one, with `prepare` applied to each value.
@@ -25,16 +25,16 @@ pub fn values(scenario: &Scenario, path: &Path, prepare: impl Fn(f64) -> f64) ->
     Ok((0..grid.len()).map(under).collect())
 }
 
-/// The cells inside a GeoJSON outline, or those of a grid with a value above 0.
-pub fn covered(scenario: &Scenario, path: &Path) -> Result<Vec<usize>> {
-    let inside = match is_geojson(path)? {
-        true => read_outline(path, scenario.terrain.grid())?,
-        false => values(scenario, path, |value| f64::from(value > 0.0))?
-            .iter()
-            .map(|&share| share >= 0.5)
-            .collect(),
+/// The cells inside a GeoJSON outline, or those of a grid with a value above 0, and how many more
+/// the outline covers off the map.
+pub fn covered(scenario: &Scenario, path: &Path) -> Result<(Vec<usize>, usize)> {
+    let Footprint { inside, cells_off_map } = if is_geojson(path)? {
+        read_footprint(path, scenario.terrain.grid())?
+    } else {
+        let shares = values(scenario, path, |value| f64::from(value > 0.0))?;
+        Footprint { inside: shares.iter().map(|&share| share >= 0.5).collect(), cells_off_map: 0 }
     };
     let cells: Vec<usize> = (0..inside.len()).filter(|&cell| inside[cell]).collect();
     require!(!cells.is_empty(), "{}: no cell has a value above 0", path.display());
-    Ok(cells)
+    Ok((cells, cells_off_map))
 }

@@ -46,6 +46,10 @@ pub(super) struct Origin {
     resampled_from: Option<Grid>,
     /// Its description, with paths as the process sees them.
     file: Option<format::File>,
+    /// The step of the stored run that it goes on with.
+    pub resumed_at: Option<u32>,
+    /// Cells of the hazard's place from which another vent would be off the map or on its border.
+    pub sites_left_out: usize,
 }
 
 impl Scenario {
@@ -58,6 +62,7 @@ impl Scenario {
     ) -> Result<Self> {
         parameters.check()?;
         Eruption::new(&vents, &terrain, parameters.clock_s)?;
+        let notes = terrain.voids.note(terrain.grid()).into_iter().collect();
         Ok(Self {
             name: name.into(),
             terrain,
@@ -68,7 +73,7 @@ impl Scenario {
             hazard: None,
             format: Format::Asc,
             lava_at_start: Vec::new(),
-            notes: Vec::new(),
+            notes,
             origin: Origin::default(),
         })
     }
@@ -91,7 +96,8 @@ impl Scenario {
     /// Takes a grid or a GeoJSON outline as the real flow, at some nanoseconds or at its end.
     pub fn observe(&mut self, path: &Path, at_ns: Option<i64>) -> Result<()> {
         at_ns.map(|at| Limit::Until(at).steps(self.parameters.clock_s)).transpose()?;
-        self.mapped = Some(Mapped { cells: layers::covered(self, path)?, at_ns });
+        let (cells, cells_off_map) = layers::covered(self, path)?;
+        self.mapped = Some(Mapped { cells, at_ns, cells_off_map });
         self.origin.inputs.push(path.into());
         self.origin.file.iter_mut().for_each(|file| file.observed = Some(path.into()));
         Ok(())
@@ -115,7 +121,19 @@ impl Scenario {
     /// What was done to the input, and where the parameters come from.
     pub fn all_notes(&self) -> Vec<String> {
         let fitted = self.parameters.published_set().map(|set| set.note("are"));
-        self.notes.iter().cloned().chain(fitted).collect()
+        let old_border = self.terrain.has_old_border.then(|| {
+            "As when this run was stored, voids take its lava and ground at sea level is land; a \
+             run from the start corrects that."
+                .into()
+        });
+        let off_map = self.mapped.iter().filter(|mapped| mapped.cells_off_map > 0).map(|mapped| {
+            let (on, off) = (mapped.cells.len() as f64, mapped.cells_off_map as f64);
+            let percent = 100.0 * off / (on + off);
+            format!(
+                "{percent:.1}% of the mapped flow is off the map, and a fit counts it as missed."
+            )
+        });
+        self.notes.iter().cloned().chain(old_border).chain(off_map).chain(fitted).collect()
     }
 
     /// Roughly how many steps a run takes, and what they cost one CPU core in seconds.

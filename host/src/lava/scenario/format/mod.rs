@@ -137,7 +137,10 @@ pub fn read(toml: TomlFile, sea_level_m: Option<f64>) -> Result<Scenario> {
         scenario.vents.push(vent);
     }
     match &file.hazard {
-        Some(table) => scenario.hazard = Some(toml.read(table, |table| table.hazard(&scenario))?),
+        Some(table) => {
+            let (hazard, left_out) = toml.read(table, |table| table.hazard(&scenario))?;
+            (scenario.hazard, scenario.origin.sites_left_out) = (Some(hazard), left_out);
+        }
         None if scenario.vents.is_empty() => return fault("it has no [[vent]]"),
         None => {}
     }

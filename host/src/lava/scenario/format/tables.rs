@@ -2,6 +2,7 @@
 
 use crate::device::require;
 use crate::files::within;
+use crate::lava::hazard::has_room;
 use crate::lava::scenario::layers;
 use crate::lava::{Hazard, Period, Range, Scenario, Terrain, Vent};
 use crate::time::{parse_duration, seconds};
@@ -98,7 +99,17 @@ impl HazardTable {
                 let is_inside = |[a, b]: [f64; 2]| order(x).contains(&a) && order(y).contains(&b);
                 (0..grid.len()).filter(|&cell| is_inside(grid.centre(cell))).collect()
             }
-            (None, None, Some(area), None) => layers::covered(scenario, area)?,
+            (None, None, Some(area), None) => {
+                let (cells, off_map) = layers::covered(scenario, area)?;
+                // An outline traced along the map's edge may stray a little over it.
+                require!(
+                    off_map <= cells.len() / 100,
+                    "{}: {off_map} of its cells are off the map, where no vent can be drawn; clip \
+                     it, or give a larger DEM",
+                    area.display()
+                );
+                cells
+            }
             (None, None, None, Some(path)) => {
                 let density = layers::values(scenario, path, |value| value)?;
                 require!(
@@ -130,20 +141,26 @@ impl HazardTable {
         Ok(Range { low, high, log_uniform: self.log_uniform.unwrap_or(false) })
     }
 
-    pub fn hazard(&self, scenario: &Scenario) -> Result<Hazard> {
-        let mut hazard = Hazard::default();
+    /// Also how many cells of the place leave no room for the other vents.
+    pub fn hazard(&self, scenario: &Scenario) -> Result<(Hazard, usize)> {
+        let (mut hazard, mut left_out) = (Hazard::default(), 0);
         if let Some(weights) = self.weights(scenario)? {
             let mut total = 0.0;
             for (cell, weight) in weights
                 .into_iter()
                 .filter(|&(cell, weight)| weight > 0.0 && !scenario.terrain.is_border(cell))
             {
-                total += weight;
-                hazard.sites.push((cell, total));
+                if has_room(&scenario.terrain, &scenario.vents, cell) {
+                    total += weight;
+                    hazard.sites.push((cell, total));
+                } else {
+                    left_out += 1;
+                }
             }
             require!(
                 !hazard.sites.is_empty(),
-                "the place holds the centre of no cell that can be a vent"
+                "the place holds the centre of no cell that can be the first vent, with any others \
+                 on the map at their own distances from it"
             );
         }
         hazard.rate_m3_s = self
@@ -155,6 +172,6 @@ impl HazardTable {
             let durations: Vec<f64> = nanoseconds(durations)?.into_iter().map(seconds).collect();
             hazard.duration_s = Some(self.range("duration", &durations, 4e9)?);
         }
-        hazard.vents(&scenario.vents, 0, 0).map(|_| hazard)
+        hazard.vents(&scenario.vents, 0, 0).map(|_| (hazard, left_out))
     }
 }

@@ -32,6 +32,9 @@ fn words(text: &str) -> impl Iterator<Item = (u64, &str)> {
 
 /// Whether a grid's text starts with a number, where a header would be.
 fn is_headerless(path: &Path) -> Result<bool> {
+    if Format::of_file(path)? == Format::Tif {
+        return Ok(false);
+    }
     let mut start = Vec::new();
     open_text(path)?
         .take(256)
@@ -152,7 +155,8 @@ pub fn read(path: &Path, sea_level_m: Option<f64>) -> Result<Scenario> {
     if let Some(mapped) = set.find(&["RealEvent"])? {
         let values = read_layer(mapped, scenario.terrain.grid())?;
         let cells: Vec<usize> = (0..values.len()).filter(|&cell| values[cell] > 0.0).collect();
-        scenario.mapped = (!cells.is_empty()).then_some(Mapped { cells, at_ns: None });
+        scenario.mapped =
+            (!cells.is_empty()).then_some(Mapped { cells, at_ns: None, cells_off_map: 0 });
     }
 
     if !set.stem.is_empty() && set.stem != plain(&name) {

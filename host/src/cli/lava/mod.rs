@@ -1,15 +1,17 @@
 //! `samebits lava`.
 
+mod options;
+
 use super::parts::PartOptions;
 use super::{Common, Console, Role, lava_report};
+use crate::Result;
 use crate::device::require;
-use crate::files::{Output, PlotFormat, check_not_an_input};
-use crate::lava::{self, Folder, HazardStudy, Limit, Run, Scenario, State};
-use crate::raster::Format;
+use crate::files::{Output, check_not_an_input};
+use crate::lava::{self, HazardStudy, Kind, Limit, Run, Scenario, State};
 use crate::time::parse_duration;
-use crate::{Error, Result};
 use clap::ArgGroup;
-use std::path::{Path, PathBuf};
+use options::{Observed, Products, Setting};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 #[derive(clap::Subcommand)]
@@ -20,45 +22,6 @@ pub enum Lava {
     Hazard(Hazard),
     /// Search for the rheology and cooling that best fit a mapped flow
     Calibrate(Calibrate),
-}
-
-#[derive(clap::Args)]
-struct Setting {
-    /// A TOML scenario, or the .cfg of a SCIARA file set [default: a built-in volcano]
-    #[arg(value_name = "SCENARIO")]
-    scenario: Option<PathBuf>,
-    /// Ground below this altitude is sea, which takes the lava that reaches it [without M: 0]
-    #[arg(long, value_name = "M", num_args = 0..=1, default_missing_value = "0", allow_negative_numbers = true)]
-    sea_level: Option<f64>,
-}
-
-#[derive(clap::Args)]
-struct Observed {
-    /// The real flow, as a grid or a GeoJSON outline [default: the scenario's]
-    #[arg(long, value_name = "FILE")]
-    observed: Option<PathBuf>,
-    /// When it was mapped, such as 72h [default: at the end]
-    #[arg(long, value_name = "TIME", value_parser = parse_duration, allow_hyphen_values = true)]
-    observed_at: Option<i64>,
-}
-
-#[derive(clap::Args)]
-struct Products {
-    /// Stop after this step at the latest
-    #[arg(long, value_name = "N", conflicts_with = "until")]
-    steps: Option<u32>,
-    /// Stop at this time from the start of the eruption at the latest, such as 48h
-    #[arg(long, value_name = "TIME", value_parser = parse_duration, allow_hyphen_values = true)]
-    until: Option<i64>,
-    /// The folder for the grids and summary.json
-    #[arg(short, long, value_name = "DIR")]
-    output: Option<PathBuf>,
-    /// The grids' format [default: the DEM's]
-    #[arg(long, ignore_case = true, requires = "output")]
-    format: Option<Format>,
-    /// Draw the result on a hillshade: FILE.png or FILE.svg
-    #[arg(long, value_name = "FILE")]
-    plot: Option<PathBuf>,
 }
 
 #[derive(clap::Args)]
@@ -126,64 +89,6 @@ impl Lava {
     }
 }
 
-impl Setting {
-    /// A resumed run keeps its sea, unless the option or the scenario names one.
-    fn open(&self, stored_sea_level: Option<f64>) -> Result<Scenario> {
-        let open = |sea_level| match &self.scenario {
-            Some(path) => Scenario::read(path, sea_level),
-            None => Scenario::built_in(sea_level),
-        };
-        let scenario = open(self.sea_level)?;
-        let lacks_sea = scenario.terrain.sea_level_m().is_none() && stored_sea_level.is_some();
-        if lacks_sea { open(stored_sea_level) } else { Ok(scenario) }
-    }
-}
-
-impl Observed {
-    fn apply(&self, scenario: &mut Scenario) -> Result<()> {
-        // A scenario's time of mapping goes with its own mapped flow alone.
-        let is_own = |path: &Path| {
-            scenario
-                .observed_file()
-                .is_some_and(|own| own.canonicalize().ok() == path.canonicalize().ok())
-        };
-        if let Some(path) = self.observed.as_deref().filter(|path| !is_own(path)) {
-            scenario.observe(path, None)?;
-        }
-        if let Some(at) = self.observed_at {
-            let lacking = || Error::Input("--observed-at needs --observed".into());
-            Limit::Until(at).steps(scenario.parameters.clock_s)?;
-            scenario.mapped.as_mut().ok_or_else(lacking)?.at_ns = Some(at);
-        }
-        Ok(())
-    }
-}
-
-type Plot = Option<(PlotFormat, Output)>;
-
-impl Products {
-    fn limit(&self) -> Option<Limit> {
-        self.steps.map(Limit::Steps).or(self.until.map(Limit::Until))
-    }
-
-    fn create<'a>(&self, scenario: &'a Scenario) -> Result<(Option<Folder<'a>>, Plot)> {
-        let format = self.plot.as_deref().map(PlotFormat::of).transpose()?;
-        require!(
-            self.output.as_ref().is_none_or(|path| path != Path::new("-")),
-            "-o takes a folder here"
-        );
-        let folder = self
-            .output
-            .as_deref()
-            .map(|path| Folder::create(path, scenario, self.format))
-            .transpose()?;
-        let plot = self.plot.as_deref().map(|path| {
-            check_not_an_input(path, scenario.inputs()).and_then(|()| Output::create(path))
-        });
-        Ok((folder, format.zip(plot.transpose()?)))
-    }
-}
-
 impl One {
     fn run(self, common: &Common, console: &Console) -> Result<()> {
         let state = self.resume.as_deref().map(State::read).transpose()?;
@@ -205,7 +110,9 @@ impl One {
             "the scenario has no [[vent]], so it serves only `lava hazard`"
         );
         let state = state.map(|state| state.revised(scenario.clone())).transpose()?;
+        let scenario = state.as_ref().map_or(&scenario, State::scenario);
         let (limit, clock_s) = (self.products.limit(), scenario.parameters.clock_s);
+        self.observed.check_within(limit.or(scenario.max_steps.map(Limit::Steps)), clock_s)?;
         let every =
             self.snapshots.map(|interval| Limit::Until(interval).steps(clock_s)).transpose()?;
         require!(every != Some(0), "--snapshots is shorter than a step, which is {clock_s} s");
@@ -216,9 +123,9 @@ impl One {
             common.open_device(console, core_seconds * rayon::current_num_threads() as f64)?;
         let mut run = match &state {
             Some(state) => Run::resume(&device, state, limit)?,
-            None => Run::start(&device, &scenario, limit)?,
+            None => Run::start(&device, scenario, limit)?,
         };
-        let (folder, plot) = self.products.create(&scenario)?;
+        let (folder, plot) = self.products.create(scenario, Kind::Flow)?;
         let (mut progress, mut stepping, first) =
             (console.progress(steps.into()), Duration::ZERO, run.step());
         while !run.is_over() {
@@ -241,12 +148,12 @@ impl One {
 
         let flow = run.flow()?;
         let plot = plot
-            .map(|(format, output)| output.holding(&lava::plot_flow(&scenario, &flow, format)?))
+            .map(|(format, output)| output.holding(&lava::plot_flow(scenario, &flow, format)?))
             .transpose()?;
         folder.iter().try_for_each(|folder| folder.write_flow(&flow))?;
         plot.map(Output::finish).transpose()?;
-        console.callers_maps(scenario.terrain.grid(), flow.grids(&scenario));
-        lava_report::flow(console, &scenario, &flow.summary(&scenario)?)
+        console.callers_maps(scenario.terrain.grid(), flow.grids(scenario));
+        lava_report::flow(console, scenario, &flow.summary(scenario)?)
     }
 }
 
@@ -266,7 +173,7 @@ impl Hazard {
             .checkpoint
             .iter()
             .try_for_each(|path| check_not_an_input(path, scenario.inputs()))?;
-        let (folder, plot) = self.products.create(&scenario)?;
+        let (folder, plot) = self.products.create(&scenario, Kind::Hazard)?;
         let (output, cargo) = (self.products.output.as_deref(), || scenario.pack());
         self.parts.run_with_cargo(
             (common, console),

@@ -11,7 +11,7 @@ use crate::device::require;
 use crate::files::{Output, TableTarget};
 use crate::orbits::epfd::{EpfdStudy, Limits, Mask, Plan, Precession, Receiver, Rules};
 use crate::orbits::{FiledSystem, Fleet};
-use crate::parts::{Divisible, Journal};
+use crate::parts::Divisible;
 use clap::ArgGroup;
 use std::path::PathBuf;
 
@@ -137,9 +137,7 @@ impl Epfd {
         system: &FiledSystem,
         study: &EpfdStudy,
     ) -> Result<()> {
-        let stored = self.parts.merge.iter().chain(&self.parts.checkpoint);
-        for (path, identity) in stored.filter_map(|path| Some((path, Journal::identity_in(path)?)))
-        {
+        for (path, identity) in self.parts.stored() {
             if self.run.duration.is_some() || identity == study.identity().bytes() {
                 continue;
             }

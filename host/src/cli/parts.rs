@@ -27,6 +27,12 @@ fn warn_unkept(error: Error) {
 }
 
 impl PartOptions {
+    /// The checkpoints that were named and exist, each with the identity of its study.
+    pub fn stored(&self) -> Vec<(&PathBuf, [u8; 32])> {
+        let named = self.merge.iter().chain(&self.checkpoint);
+        named.filter_map(|path| Some((path, Journal::identity_in(path)?))).collect()
+    }
+
     /// Runs or merges the study of the command `name`, then has `finish` write its results.
     pub fn run(
         &self,

@@ -1,7 +1,7 @@
 //! The course of one run: how it is cut into legs, and when it stops.
 
 use super::eruption::Eruption;
-use super::{Flow, MAX_STEPS, Parameters, Scenario, Vent, capacity};
+use super::{Flow, MAX_STEPS, Parameters, Rules, Scenario, Vent, capacity};
 use crate::Result;
 use crate::device::Leg;
 use crate::device::require;
@@ -80,7 +80,9 @@ impl Course {
         let limit = limit.unwrap_or(Limit::Steps(scenario.max_steps.unwrap_or(MAX_STEPS)));
         let eruption = Eruption::new(vents, &scenario.terrain, parameters.clock_s)?;
         let limit = limit.steps(parameters.clock_s)?;
-        capacity::check(&eruption, vents, scenario.terrain.grid(), parameters.clock_s, limit)?;
+        if scenario.terrain.rules == Rules::Current {
+            capacity::check(&eruption, vents, scenario.terrain.grid(), parameters.clock_s, limit)?;
+        }
         Ok(Self { eruption, rule, limit, progress: Progress::default() })
     }
 

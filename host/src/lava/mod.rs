@@ -38,6 +38,7 @@ pub use results::Folder;
 pub use run::Run;
 pub use scenario::Scenario;
 pub use state::State;
+pub(crate) use terrain::Rules;
 pub use terrain::Terrain;
 
 /// The most steps in a run.

@@ -3,9 +3,9 @@
 //! Version 2 takes ground exactly at sea level for sea, and counts the mapped cells off the map. A
 //! run that has neither is written as version 1.
 
-use super::course::Progress;
+use super::course::{Course, Progress};
 use super::eruption::Eruption;
-use super::{Flow, MAX_STEPS, Mapped, Parameters, Scenario, Terrain, Vent};
+use super::{Flow, Limit, MAX_STEPS, Mapped, Parameters, Rules, Scenario, Terrain, Vent};
 use crate::device::require;
 use crate::files::read_text;
 use crate::raster::{Format, Grid, Raster};
@@ -78,14 +78,16 @@ impl Scenario {
     /// All that its runs need, for another process of this release. It is not a stored format.
     pub(crate) fn pack(&self) -> Vec<u8> {
         let flow = Flow { progress: Progress::default(), cooled: false, cells: Vec::new() };
-        serde_json::to_vec(&(file_of(self, &flow), &self.hazard))
+        let is_old = self.terrain.rules == Rules::Version1;
+        serde_json::to_vec(&(file_of(self, &flow), &self.hazard, is_old))
             .expect("no key is other than text")
     }
 
     pub(crate) fn unpack(bytes: &[u8]) -> Result<Self> {
         let damaged = |error| Error::Input(format!("the packed scenario is damaged: {error}"));
-        let (file, hazard) = serde_json::from_slice(bytes).map_err(damaged)?;
-        Ok(Self { hazard, ..State::of(&file, Terrain::new)?.scenario })
+        let (file, hazard, is_old) = serde_json::from_slice(bytes).map_err(damaged)?;
+        let rules = if is_old { Rules::Version1 } else { Rules::Current };
+        Ok(Self { hazard, ..State::of(&file, rules)?.scenario })
     }
 }
 
@@ -108,19 +110,16 @@ impl State {
             path.display()
         );
         let file = serde_json::from_str(&text).map_err(|error| damaged(&error))?;
-        // A stored flow that has met a void, or ground at sea level, fits only the border that it
-        // was run with. Any other is the same under both.
-        let state =
-            Self::of(&file, Terrain::new).or_else(|_| Self::of(&file, Terrain::with_old_border));
+        // A stored flow that has met a void, ground at sea level or too high a rate fits only the
+        // rules that it was run under. Any other is the same under both.
+        let state = Self::of(&file, Rules::Current).or_else(|_| Self::of(&file, Rules::Version1));
         state.map_err(|error| damaged(&error))
     }
 
-    fn of(
-        file: &File<Vec<Option<f64>>>,
-        terrain: fn(Raster, Option<f64>) -> Result<Terrain>,
-    ) -> Result<Self> {
+    fn of(file: &File<Vec<Option<f64>>>, rules: Rules) -> Result<Self> {
         let values = file.altitudes.iter().map(|z| z.unwrap_or(f64::NAN)).collect();
-        let terrain = terrain(Raster { grid: file.grid.clone(), values }, file.sea_level_m)?;
+        let terrain =
+            Terrain::under(rules, Raster { grid: file.grid.clone(), values }, file.sea_level_m)?;
         let bare = Scenario::new(&file.name, terrain, file.parameters, file.vents.clone())?;
         let scenario = Scenario {
             notes: [&file.notes[..], &bare.notes].concat(),
@@ -146,6 +145,13 @@ impl State {
             "the mapped flow is off the map"
         );
         scenario.terrain.voids.check_unreached(&flow, scenario.terrain.grid())?;
+        // This refuses the rates so far, if they are more than the cells can carry.
+        Course::new(
+            &scenario,
+            &scenario.parameters,
+            &scenario.vents,
+            Some(Limit::Steps(flow.step())),
+        )?;
         Self::new(scenario, flow)
     }
 
@@ -177,9 +183,9 @@ impl State {
     pub(super) fn check_revision(&self, scenario: &Scenario) -> Result<()> {
         let (old, clock_s) = (&self.scenario, scenario.parameters.clock_s);
         require!(
-            old.terrain.has_old_border == scenario.terrain.has_old_border,
-            "the stored run lost lava in a void of the DEM, or took ground at sea level for land; \
-             run the scenario from the start, or resume without it"
+            old.terrain.rules == scenario.terrain.rules,
+            "the stored run lost lava in a void of the DEM, took ground at sea level for land, or had \
+             too high a rate; run the scenario from the start, or resume without it"
         );
         let cure = "a resumed run may change only future rates and vents";
         require!(

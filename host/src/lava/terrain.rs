@@ -15,8 +15,16 @@ pub struct Terrain {
     sea_level_m: Option<f64>,
     border: Vec<bool>,
     pub(super) voids: Voids,
-    /// Whether it follows the rules of [`Self::with_old_border`].
-    pub(super) has_old_border: bool,
+    pub(super) rules: Rules,
+}
+
+/// The rules that a scenario runs under.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Rules {
+    Current,
+    /// Only for states and checkpoints of version 1 that hold lava from these rules: voids take lava,
+    /// ground at sea level is land, any rate runs, and a hazard map puts all vents in the drawn cell.
+    Version1,
 }
 
 impl Terrain {
@@ -27,14 +35,16 @@ impl Terrain {
         Self::check(&dem, sea_level_m)?;
         let is_sea = |z: f64| sea_level_m.is_some_and(|level| z <= level);
         let voids = Voids::fill(&mut dem, is_sea);
-        Ok(Self { border: border(&dem, is_sea), dem, sea_level_m, voids, has_old_border: false })
+        Ok(Self { border: border(&dem, is_sea), dem, sea_level_m, voids, rules: Rules::Current })
     }
 
-    /// As a stored run of version 1 had it: voids take lava, and ground at sea level is land.
-    pub(super) fn with_old_border(dem: Raster, sea_level_m: Option<f64>) -> Result<Self> {
+    pub(super) fn under(rules: Rules, dem: Raster, sea_level_m: Option<f64>) -> Result<Self> {
+        if rules == Rules::Current {
+            return Self::new(dem, sea_level_m);
+        }
         Self::check(&dem, sea_level_m)?;
         let border = border(&dem, |z| sea_level_m.is_some_and(|level| z < level));
-        Ok(Self { border, dem, sea_level_m, voids: Voids::default(), has_old_border: true })
+        Ok(Self { border, dem, sea_level_m, voids: Voids::default(), rules })
     }
 
     fn check(dem: &Raster, sea_level_m: Option<f64>) -> Result<()> {
@@ -71,7 +81,7 @@ impl Terrain {
 
     /// Whether some of the sea is exactly at sea level, which version 1 of stored runs took for land.
     pub(super) fn has_sea_at_its_level(&self) -> bool {
-        !self.has_old_border
+        self.rules == Rules::Current
             && self.sea_level_m.is_some_and(|level| self.dem.values.contains(&level))
     }
 

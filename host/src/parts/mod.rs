@@ -46,6 +46,9 @@ pub trait Recipient {
     /// Hears that the chunk under way has had about this many steps' worth of work.
     fn partly(&mut self, steps: u64);
 
+    /// Whether it is time to save, for a study that can end a chunk at any step.
+    fn is_due(&self) -> bool;
+
     /// Hears how far the chunk under way has come, and may save that for a later run.
     fn keep(&mut self, draft: &Draft) -> Result<()>;
 

@@ -16,6 +16,7 @@ pub fn register(suite: &mut Suite) {
     suite.once(filling_keeps_a_plane);
     suite.once(lava_at_a_wide_void_is_refused);
     suite.once(runs_stored_under_the_old_border_open_whole);
+    suite.once(work_stored_under_the_old_rules_ends_as_it_would_have);
 }
 
 fn coast(_: usize, column: usize) -> f64 {
@@ -130,7 +131,38 @@ fn runs_stored_under_the_old_border_open_whole() -> Result<()> {
     let late = include_str!("../../data/raster/shore-late-state-v1.json");
     folder.write("state.json", late)?;
     let summary = folder.json("lava run --resume . --steps 30 -o same")?;
-    assert!(summary["notes"].to_string().contains("voids take its lava"), "{summary}");
+    assert!(summary["notes"].to_string().contains("voids take lava"), "{summary}");
     assert_eq!(folder.text("same/state.json")?, late);
     folder.refuses("lava run a.toml --resume .", "run the scenario from the start")
+}
+
+/// Version 0.1.0 stored the first half of this map and one step of this run, and wrote the whole
+/// map's table. The scenario has a void, a sea at 0, too high a rate, and two vents.
+fn work_stored_under_the_old_rules_ends_as_it_would_have() -> Result<()> {
+    let folder = Folder::new()?;
+    folder.write("dem.asc", include_str!("../../data/raster/shore.asc"))?;
+    let place = "[hazard]\nx_m = [20, 120]\ny_m = [20, 70]";
+    write_scenario(
+        &folder,
+        &format!("sea_level_m = 0\n{}{}{place}", vent(25, "200"), vent(65, "5")),
+    )?;
+    folder.write("half", include_bytes!("../../data/hazard-old-rules-v1.checkpoint"))?;
+    let hazard = "lava hazard a.toml --runs 4 --steps 20 -o map";
+    folder.refuses(hazard, "carry at most")?;
+    for stored in ["--checkpoint half", "--merge half"] {
+        let ran = folder.run(&format!("{hazard} {stored}"))?;
+        assert!(
+            ran.stderr.contains("rules of release 0.1.0") && ran.stdout.contains("share one cell")
+        );
+        assert_eq!(
+            folder.text("map/runs.csv")?,
+            include_str!("../../data/hazard-old-rules-runs.csv")
+        );
+    }
+
+    folder.write("state.json", include_str!("../../data/state-high-rate-v1.json"))?;
+    let summary = folder.json("lava run --resume . --steps 20")?;
+    assert!(summary["notes"].to_string().contains("any rate runs"), "{summary}");
+    assert_eq!(summary["volume_m3"]["lost"], 168_770.116_298_582);
+    Ok(())
 }

@@ -10,7 +10,6 @@ use serde_json::{Value, json};
 
 pub fn register(suite: &mut Suite) {
     suite.once(a_rate_that_the_cells_cannot_carry_is_refused);
-    suite.once(checkpoints_of_the_old_rules_are_not_merged);
     suite.once(drawn_vents_keep_their_offsets);
     suite.once(a_fit_is_of_the_time_of_the_mapping);
     suite.once(a_fit_is_against_the_whole_outline);
@@ -89,15 +88,6 @@ fn a_rate_that_the_cells_cannot_carry_is_refused() -> Result<()> {
     }
     write_scenario(&folder, &(vent(205, "5") + "[hazard]\nrate_m3_s = [5, 900]"))?;
     folder.refuses(COMMANDS[1], cause)
-}
-
-/// Version 0.1.0 made the checkpoint, with both vents in one cell.
-fn checkpoints_of_the_old_rules_are_not_merged() -> Result<()> {
-    let folder = eruption_on(|_, column| slope(column))?;
-    let place = "[hazard]\nx_m = [100, 120]\ny_m = [200, 210]";
-    write_scenario(&folder, &(vent(105, "5") + &vent(205, "5") + place))?;
-    folder.write("old", include_bytes!("../../data/raster/collapsed-vents-v1.checkpoint"))?;
-    folder.refuses("lava hazard a.toml --runs 2 --steps 2 --merge old -o map", "other input")
 }
 
 fn drawn_vents_keep_their_offsets() -> Result<()> {

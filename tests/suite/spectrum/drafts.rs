@@ -36,6 +36,10 @@ impl Recipient for Gathered {
 
     fn partly(&mut self, _: u64) {}
 
+    fn is_due(&self) -> bool {
+        false
+    }
+
     fn keep(&mut self, draft: &Draft) -> samebits::Result<()> {
         if self.stops {
             self.draft = Some(draft.clone());

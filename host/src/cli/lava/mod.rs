@@ -7,7 +7,8 @@ use super::{Common, Console, Role, lava_report};
 use crate::Result;
 use crate::device::require;
 use crate::files::{Output, check_not_an_input};
-use crate::lava::{self, HazardStudy, Kind, Limit, Run, Scenario, State};
+use crate::lava::{self, HazardStudy, Kind, Limit, Rules, Run, Scenario, State};
+use crate::parts::Divisible;
 use crate::time::parse_duration;
 use clap::ArgGroup;
 use options::{Observed, Products, Setting};
@@ -119,34 +120,35 @@ impl One {
 
         let (steps, core_seconds) = scenario.effort(limit)?;
         // One run takes one thread.
-        let device =
-            common.open_device(console, core_seconds * rayon::current_num_threads() as f64)?;
-        let mut run = match &state {
-            Some(state) => Run::resume(&device, state, limit)?,
-            None => Run::start(&device, scenario, limit)?,
-        };
-        let (folder, plot) = self.products.create(scenario, Kind::Flow)?;
-        let (mut progress, mut stepping, first) =
-            (console.progress(steps.into()), Duration::ZERO, run.step());
-        while !run.is_over() {
-            let (next, start) = (
-                every.map_or(u32::MAX, |every| (run.step() + 1).next_multiple_of(every)),
-                Instant::now(),
-            );
-            run.advance_to(next, &mut progress)?;
-            stepping += start.elapsed();
-            if let Some(folder) = folder.as_ref().filter(|_| run.step() == next) {
-                folder.snapshot(next)?.write_flow(&run.flow()?)?;
+        let core_seconds = core_seconds * rayon::current_num_threads() as f64;
+        let (flow, folder, plot) = common.on_device(console, core_seconds, |device| {
+            let mut run = match &state {
+                Some(state) => Run::resume(device, state, limit)?,
+                None => Run::start(device, scenario, limit)?,
+            };
+            let (folder, plot) = self.products.create(scenario, Kind::Flow)?;
+            let (mut progress, mut stepping, first) =
+                (console.progress(steps.into()), Duration::ZERO, run.step());
+            while !run.is_over() {
+                let (next, start) = (
+                    every.map_or(u32::MAX, |every| (run.step() + 1).next_multiple_of(every)),
+                    Instant::now(),
+                );
+                run.advance_to(next, &mut progress)?;
+                stepping += start.elapsed();
+                if let Some(folder) = folder.as_ref().filter(|_| run.step() == next) {
+                    folder.snapshot(next)?.write_flow(&run.flow()?)?;
+                }
             }
-        }
-        drop(progress);
-        console.note(&format!(
-            "stepping: {} steps in {:.3} s",
-            run.step() - first,
-            stepping.as_secs_f64()
-        ));
+            drop(progress);
+            console.note(&format!(
+                "stepping: {} steps in {:.3} s",
+                run.step() - first,
+                stepping.as_secs_f64()
+            ));
+            Ok((run.flow()?, folder, plot))
+        })?;
 
-        let flow = run.flow()?;
         let plot = plot
             .map(|(format, output)| output.holding(&lava::plot_flow(scenario, &flow, format)?))
             .transpose()?;
@@ -158,6 +160,27 @@ impl One {
 }
 
 impl Hazard {
+    /// The scenario, under version 1's rules if that is what its checkpoints were made with.
+    fn scenario(&self, console: &Console) -> Result<Scenario> {
+        let (current, stored) = (self.setting.open(None), self.parts.stored());
+        let is_stored = |scenario: &Scenario| {
+            let study = HazardStudy::new(scenario, self.runs, self.seed, self.products.limit());
+            let identity = study.map(|study| study.identity().bytes()).ok();
+            stored.iter().all(|checkpoint| Some(checkpoint.1) == identity)
+        };
+        if stored.is_empty() || current.as_ref().is_ok_and(is_stored) {
+            return current;
+        }
+        let Setting { scenario: path, sea_level } = &self.setting;
+        let old = Scenario::open(path.as_deref(), *sea_level, Rules::Version1);
+        let Some(old) = old.ok().filter(is_stored) else { return current };
+        console.warn(
+            "the checkpoint holds runs under the rules of release 0.1.0, and the map keeps to them; \
+             run it without the checkpoint for today's",
+        );
+        Ok(old)
+    }
+
     fn run(self, common: &Common, console: &Console) -> Result<()> {
         let role = common.caller.as_ref().map(|caller| &caller.role);
         require!(
@@ -166,7 +189,7 @@ impl Hazard {
         );
         let scenario = match role {
             Some(Role::Worker(_, brief)) => Scenario::unpack(&brief.cargo)?,
-            _ => self.setting.open(None)?,
+            _ => self.scenario(console)?,
         };
         let study = HazardStudy::new(&scenario, self.runs, self.seed, self.products.limit())?;
         self.parts
@@ -214,15 +237,11 @@ impl Calibrate {
         scenario.to_toml(&scenario.parameters, &self.output)?;
 
         let limit = scenario.mapped.as_ref().and_then(|mapped| mapped.at_ns).map(Limit::Until);
-        let device =
-            common.open_device(console, scenario.effort(limit)?.1 * f64::from(self.runs))?;
-        let found = lava::calibrate(
-            &device,
-            &scenario,
-            self.runs,
-            self.seed,
-            console.progress(self.runs.into()),
-        )?;
+        let core_seconds = scenario.effort(limit)?.1 * f64::from(self.runs);
+        let found = common.on_device(console, core_seconds, |device| {
+            let progress = console.progress(self.runs.into());
+            lava::calibrate(device, &scenario, self.runs, self.seed, progress)
+        })?;
         let heading = format!(
             "# Calibrated in {} runs from seed {}. Intersection over union: {}.\n",
             found.runs, found.seed, found.fit.intersection_over_union

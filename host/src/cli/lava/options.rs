@@ -2,7 +2,7 @@
 
 use crate::device::require;
 use crate::files::{Output, PlotFormat, check_not_an_input};
-use crate::lava::{Folder, Kind, Limit, Scenario};
+use crate::lava::{Folder, Kind, Limit, Rules, Scenario};
 use crate::raster::Format;
 use crate::time::parse_duration;
 use crate::{Error, Result};
@@ -50,10 +50,7 @@ pub struct Products {
 impl Setting {
     /// A resumed run keeps its sea, unless the option or the scenario names one.
     pub fn open(&self, stored_sea_level: Option<f64>) -> Result<Scenario> {
-        let open = |sea_level| match &self.scenario {
-            Some(path) => Scenario::read(path, sea_level),
-            None => Scenario::built_in(sea_level),
-        };
+        let open = |sea_level| Scenario::open(self.scenario.as_deref(), sea_level, Rules::Current);
         let scenario = open(self.sea_level)?;
         let lacks_sea = scenario.terrain.sea_level_m().is_none() && stored_sea_level.is_some();
         if lacks_sea { open(stored_sea_level) } else { Ok(scenario) }

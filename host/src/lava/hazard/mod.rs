@@ -6,7 +6,7 @@ mod study;
 pub use study::HazardStudy;
 
 use super::eruption::volume_and_end;
-use super::{Limit, Parameters, Period, Scenario, Terrain, Vent};
+use super::{Limit, Parameters, Period, Rules, Scenario, Terrain, Vent};
 use crate::device::require;
 use crate::parts::{Journal, Part};
 use crate::{Device, Error, Result};
@@ -103,15 +103,17 @@ impl Hazard {
 /// Whether all of some vents are on the map and off its border, once the first is moved to a cell.
 pub(super) fn has_room(terrain: &Terrain, vents: &[Vent], site: usize) -> bool {
     let (columns, rows) = (terrain.grid().columns, terrain.grid().rows);
-    vents.iter().all(|vent| {
-        let moved = |along: &dyn Fn(usize) -> usize, count: usize| {
-            (along(vent.cell) + along(site))
-                .checked_sub(along(vents[0].cell))
-                .filter(|&at| at < count)
-        };
-        let place = moved(&|cell| cell / columns, rows).zip(moved(&|cell| cell % columns, columns));
-        place.is_some_and(|(row, column)| !terrain.is_border(row * columns + column))
-    })
+    terrain.rules == Rules::Version1
+        || vents.iter().all(|vent| {
+            let moved = |along: &dyn Fn(usize) -> usize, count: usize| {
+                (along(vent.cell) + along(site))
+                    .checked_sub(along(vents[0].cell))
+                    .filter(|&at| at < count)
+            };
+            let place =
+                moved(&|cell| cell / columns, rows).zip(moved(&|cell| cell % columns, columns));
+            place.is_some_and(|(row, column)| !terrain.is_border(row * columns + column))
+        })
 }
 
 /// One run of an ensemble.

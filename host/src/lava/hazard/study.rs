@@ -6,17 +6,12 @@ use crate::device::require;
 use crate::lava::course::Course;
 use crate::lava::eruption::volume_and_end;
 use crate::lava::run::Ensemble;
-use crate::lava::{Limit, MAX_RUNS, Scenario, Vent};
+use crate::lava::{Limit, MAX_RUNS, Rules, Scenario, Vent};
 use crate::parts::{Divisible, Identity, Journal, Recipient};
 use crate::{Device, Error, Result};
 use samebits_kernels::shapes::stencil::Fields;
 use std::cell::RefCell;
 use std::ops::Range;
-use std::time::{Duration, Instant};
-
-/// The least time between records, which is that between a journal's saves. Like that, it grows to
-/// a fiftieth of the time so far, since each record holds a map.
-const RECORD_EVERY: Duration = Duration::from_secs(5);
 
 /// The runs of a hazard map, checked. Run k depends only on the seed and k.
 pub struct HazardStudy<'a> {
@@ -62,7 +57,11 @@ impl<'a> HazardStudy<'a> {
     }
 
     fn draw(&self, run: u64) -> Result<(Vec<Vent>, Course)> {
-        let vents = self.hazard.vents(&self.scenario.vents, self.seed, run)?;
+        let mut vents = self.hazard.vents(&self.scenario.vents, self.seed, run)?;
+        if self.scenario.terrain.rules == Rules::Version1 && !self.hazard.sites.is_empty() {
+            let site = vents[0].cell;
+            vents.iter_mut().for_each(|vent| vent.cell = site);
+        }
         require!(
             has_room(&self.scenario.terrain, &self.scenario.vents, vents[0].cell),
             "run {run} would have a vent off the map or on its border"
@@ -154,7 +153,7 @@ impl Divisible for HazardStudy<'_> {
             (terrain.has_sea_at_its_level(), "sea level is sea"),
             (terrain.voids.has_wide(), "wide voids are refused"),
         ] {
-            if applies {
+            if applies && terrain.rules == Rules::Current {
                 identity = identity.with(rule.as_bytes());
             }
         }
@@ -180,19 +179,18 @@ impl Divisible for HazardStudy<'_> {
             std::iter::from_fn(
                 || if recorder.borrow().is_full() { None } else { unstarted.next() },
             );
-        let (began, mut unrecorded) = (Instant::now(), 0);
-        let mut recorded = began;
+        let mut unrecorded = 0;
         ensemble.run(runs.map(|run| Ok(self.draw(run)?.1)), |number, flow| {
             scenario.terrain.voids.check_unreached(&flow, grid)?;
             let mut recorder = recorder.borrow_mut();
             recorder.add(steps.start + number as u64, &flow, scenario);
             unrecorded += 1;
-            if recorded.elapsed() > RECORD_EVERY.max(began.elapsed() / 50)
+            // Each record holds a map, so one is made only when it will be saved.
+            if to.is_due()
                 && let Some((runs, words)) = recorder.take()
             {
                 unrecorded -= runs.end - runs.start;
                 to.take(runs, words)?;
-                recorded = Instant::now();
             }
             to.partly(unrecorded);
             Ok(())

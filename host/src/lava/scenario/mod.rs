@@ -6,7 +6,7 @@ mod sciara;
 mod volcano;
 
 use super::eruption::{Eruption, volume_and_end};
-use super::{Hazard, Limit, Mapped, Parameters, Terrain, Vent};
+use super::{Hazard, Limit, Mapped, Parameters, Rules, Terrain, Vent};
 use crate::Result;
 use crate::files::{TomlFile, read_text};
 use crate::raster::{Format, Grid};
@@ -80,17 +80,27 @@ impl Scenario {
 
     /// Reads a TOML scenario, or the SCIARA file set of a `.cfg`. A sea level replaces the file's.
     pub fn read(path: &Path, sea_level_m: Option<f64>) -> Result<Self> {
+        Self::open(Some(path), sea_level_m, Rules::Current)
+    }
+
+    /// A file's scenario or the built-in one, under either rules.
+    pub(crate) fn open(
+        path: Option<&Path>,
+        sea_level_m: Option<f64>,
+        rules: Rules,
+    ) -> Result<Self> {
+        let Some(path) = path else { return volcano::scenario(sea_level_m, rules) };
         if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("cfg")) {
-            let mut scenario = sciara::read(path, sea_level_m)?;
+            let mut scenario = sciara::read(path, sea_level_m, rules)?;
             scenario.origin.file = Some(format::File::of_sciara(path));
             return Ok(scenario);
         }
-        format::read(TomlFile { path, text: &read_text(path, 32)? }, sea_level_m)
+        format::read(TomlFile { path, text: &read_text(path, 32)? }, sea_level_m, rules)
     }
 
     /// A generated volcano with an eruption on its flank.
     pub fn built_in(sea_level_m: Option<f64>) -> Result<Self> {
-        volcano::scenario(sea_level_m)
+        Self::open(None, sea_level_m, Rules::Current)
     }
 
     /// Takes a grid or a GeoJSON outline as the real flow, at some nanoseconds or at its end.
@@ -121,9 +131,9 @@ impl Scenario {
     /// What was done to the input, and where the parameters come from.
     pub fn all_notes(&self) -> Vec<String> {
         let fitted = self.parameters.published_set().map(|set| set.note("are"));
-        let old_border = self.terrain.has_old_border.then(|| {
-            "As when this run was stored, voids take its lava and ground at sea level is land; a \
-             run from the start corrects that."
+        let old_rules = (self.terrain.rules == Rules::Version1).then(|| {
+            "As when this work was stored, voids take lava, ground at sea level is land, any rate \
+             runs, and drawn vents share one cell; running it from the start corrects that."
                 .into()
         });
         let off_map = self.mapped.iter().filter(|mapped| mapped.cells_off_map > 0).map(|mapped| {
@@ -133,7 +143,7 @@ impl Scenario {
                 "{percent:.1}% of the mapped flow is off the map, and a fit counts it as missed."
             )
         });
-        self.notes.iter().cloned().chain(old_border).chain(off_map).chain(fitted).collect()
+        self.notes.iter().cloned().chain(old_rules).chain(off_map).chain(fitted).collect()
     }
 
     /// Roughly how many steps a run takes, and what they cost one CPU core in seconds.

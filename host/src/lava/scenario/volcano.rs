@@ -2,7 +2,7 @@
 
 use super::Scenario;
 use crate::Result;
-use crate::lava::{Hazard, ParameterSet, Period, Range, Terrain, Vent};
+use crate::lava::{Hazard, ParameterSet, Period, Range, Rules, Terrain, Vent};
 use crate::raster::{Crs, Grid, Raster};
 use samebits_kernels::draws::Draws;
 use samebits_kernels::math::{exp, sqrt};
@@ -32,7 +32,7 @@ fn altitude(point: [f64; 2]) -> f64 {
     (100.0 * (cone + roughness)).round() / 100.0
 }
 
-pub fn scenario(sea_level_m: Option<f64>) -> Result<Scenario> {
+pub fn scenario(sea_level_m: Option<f64>, rules: Rules) -> Result<Scenario> {
     let grid = Grid {
         columns: 480,
         rows: 380,
@@ -42,7 +42,7 @@ pub fn scenario(sea_level_m: Option<f64>) -> Result<Scenario> {
         crs: Crs::default(),
     };
     let values = (0..grid.len()).map(|cell| altitude(grid.centre(cell))).collect();
-    let terrain = Terrain::new(Raster { grid: grid.clone(), values }, sea_level_m)?;
+    let terrain = Terrain::under(rules, Raster { grid: grid.clone(), values }, sea_level_m)?;
     let period = |(days, rate_m3_s)| Period { until_s: days * DAY, rate_m3_s };
     let periods = [(1.0, 9.0), (2.0, 6.0), (3.0, 3.0)].map(period).into();
     let vent = Vent {

@@ -23,10 +23,6 @@ impl<'r, 'a> Running<'r, 'a> {
         let began = Instant::now();
         Self { journal, progress, done: 0, began, saved: began }
     }
-
-    fn is_due(&self) -> bool {
-        self.saved.elapsed() > INTERVAL.max(self.began.elapsed() / 50)
-    }
 }
 
 impl Recipient for Running<'_, '_> {
@@ -48,6 +44,10 @@ impl Recipient for Running<'_, '_> {
 
     fn partly(&mut self, steps: u64) {
         (self.progress)(self.done + steps);
+    }
+
+    fn is_due(&self) -> bool {
+        self.saved.elapsed() > INTERVAL.max(self.began.elapsed() / 50)
     }
 
     fn keep(&mut self, draft: &Draft) -> Result<()> {

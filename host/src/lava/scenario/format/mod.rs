@@ -5,7 +5,7 @@ mod tables;
 use super::{Scenario, sciara};
 use crate::device::require;
 use crate::files::TomlFile;
-use crate::lava::{ParameterSet, Parameters, Terrain};
+use crate::lava::{ParameterSet, Parameters, Rules, Terrain};
 use crate::raster::{Format, Raster};
 use crate::time::{parse_duration, seconds};
 use crate::{Error, Result};
@@ -73,6 +73,7 @@ impl File {
         path: &Path,
         cell_m: Option<f64>,
         sea_level_m: Option<f64>,
+        rules: Rules,
     ) -> Result<Scenario> {
         let parameters = self.parameters(toml, None)?;
         let dem = Raster::read_dem(path)?;
@@ -82,7 +83,7 @@ impl File {
             None => Ok(dem),
         };
         let terrain = dem
-            .and_then(|dem| Terrain::new(dem, sea_level_m))
+            .and_then(|dem| Terrain::under(rules, dem, sea_level_m))
             .map_err(|error| Error::in_file(path, error))?;
         let mut scenario = Scenario::new("", terrain, parameters, Vec::new())?;
         scenario.format = Format::of_file(path)?;
@@ -99,7 +100,7 @@ impl File {
     }
 }
 
-pub fn read(toml: TomlFile, sea_level_m: Option<f64>) -> Result<Scenario> {
+pub fn read(toml: TomlFile, sea_level_m: Option<f64>, rules: Rules) -> Result<Scenario> {
     let mut file: File = toml.parse(VERSION)?;
     let folder = toml.path.parent().unwrap_or(Path::new(""));
     file.paths().for_each(|path| *path = folder.join(&*path));
@@ -113,9 +114,9 @@ pub fn read(toml: TomlFile, sea_level_m: Option<f64>) -> Result<Scenario> {
     }
 
     let mut scenario = match (&file.dem, &file.sciara) {
-        (Some(dem), None) => file.of_dem(toml, dem, cell_m, sea_level_m)?,
+        (Some(dem), None) => file.of_dem(toml, dem, cell_m, sea_level_m, rules)?,
         (None, Some(config)) => {
-            let scenario = sciara::read(config, sea_level_m)?;
+            let scenario = sciara::read(config, sea_level_m, rules)?;
             if cell_m.is_some_and(|cell_m| cell_m != scenario.terrain.grid().cell) {
                 return fault(
                     "a SCIARA file set cannot be resampled; name its DEM with `dem`, and give the vents",

@@ -4,7 +4,7 @@ use crate::device::require;
 use crate::files::within;
 use crate::lava::hazard::has_room;
 use crate::lava::scenario::layers;
-use crate::lava::{Hazard, Period, Range, Scenario, Terrain, Vent};
+use crate::lava::{Hazard, Period, Range, Rules, Scenario, Terrain, Vent};
 use crate::time::{parse_duration, seconds};
 use crate::{Error, Result};
 use serde::{Deserialize, Serialize};
@@ -103,7 +103,7 @@ impl HazardTable {
                 let (cells, off_map) = layers::covered(scenario, area)?;
                 // An outline traced along the map's edge may stray a little over it.
                 require!(
-                    off_map <= cells.len() / 100,
+                    off_map <= cells.len() / 100 || scenario.terrain.rules == Rules::Version1,
                     "{}: {off_map} of its cells are off the map, where no vent can be drawn; clip \
                      it, or give a larger DEM",
                     area.display()

@@ -7,7 +7,7 @@ mod rates;
 use super::Scenario;
 use crate::device::require;
 use crate::files::open_text;
-use crate::lava::{MAX_VENTS, Mapped, Terrain, Vent};
+use crate::lava::{MAX_VENTS, Mapped, Rules, Terrain, Vent};
 use crate::raster::{Format, Grid, Raster};
 use crate::{Error, Result};
 use config::Config;
@@ -137,10 +137,10 @@ fn read_lava(set: &FileSet, scenario: &Scenario) -> Result<Vec<(usize, Cell)>> {
     Ok(lava)
 }
 
-pub fn read(path: &Path, sea_level_m: Option<f64>) -> Result<Scenario> {
+pub fn read(path: &Path, sea_level_m: Option<f64>, rules: Rules) -> Result<Scenario> {
     let (config, set) = (config::read(path)?, FileSet::beside(path)?);
     let dem_path = set.need(&["Morphology"])?;
-    let terrain = Terrain::new(read_dem(dem_path, &config)?, sea_level_m)
+    let terrain = Terrain::under(rules, read_dem(dem_path, &config)?, sea_level_m)
         .map_err(|error| Error::in_file(dem_path, error))?;
     let vents = read_vents(
         set.need(&["Vents"])?,

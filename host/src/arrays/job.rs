@@ -78,7 +78,10 @@ impl Job {
         if let Some((array, fault)) =
             arrays.iter().find_map(|array| Some((array, array.unevenness()?)))
         {
-            return Err(Error::Input(format!("{}: {fault}", array.name())));
+            return Err(Error::Input(format!(
+                "{}: {fault}; write a missing value as nan, or say how to read it with --delimiter or --decimal",
+                array.name()
+            )));
         }
         let is_single = match dtype {
             Some(dtype) => dtype.is_single(),

@@ -3,10 +3,12 @@
 use super::console::count_of;
 use super::{Common, Console};
 use crate::arrays::files::{
-    Destination, Dtype, Endian, Flagged, ReadOptions, Report, Source, shape_text,
+    Destination, Dtype, Endian, Flagged, ReadOptions, Report, Source, TextOptions, shape_text,
 };
 use crate::files::check_not_an_input;
+use crate::files::rows::Delimiter;
 use crate::{Device, Result, arrays, matrices};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use std::path::{Path, PathBuf};
 
 /// Matrices that a warning names. JSON names more.
@@ -56,14 +58,38 @@ struct Files {
     /// The results: .npy, .csv, .tsv, .txt, .bin or .raw [default: print them]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// What parts the numbers of a text [default: as the text shows]
+    #[arg(long, ignore_case = true)]
+    delimiter: Option<Delimiter>,
+    /// The decimal mark of a text [default: as the text shows]
+    #[arg(long, value_name = "MARK", value_parser = either("comma", "point"))]
+    decimal: Option<bool>,
+    /// Whether a text has a row that names its columns [default: as the text shows]
+    #[arg(long, value_name = "YES|NO", value_parser = either("yes", "no"))]
+    header: Option<bool>,
+    /// Whether an empty row of a text is missing values, or only spacing
+    #[arg(long, value_name = "WHAT", value_parser = either("nan", "skip"))]
+    empty_rows: Option<bool>,
+}
+
+/// Reads one of two words, as true for the first.
+fn either(first: &'static str, second: &'static str) -> impl TypedValueParser<Value = bool> {
+    PossibleValuesParser::new([first, second]).map(move |word| word == first)
 }
 
 impl Files {
-    fn open(&self, console: &Console, path: &Path, pair_up: bool) -> Result<Source> {
+    fn open(&self, console: &Console, path: &Path, complex: bool) -> Result<Source> {
         self.output.iter().try_for_each(|output| check_not_an_input(output, [path]))?;
+        let text = TextOptions {
+            delimiter: self.delimiter,
+            decimal_mark: self.decimal.map(|is_comma| if is_comma { ',' } else { '.' }),
+            header: self.header,
+            empty_rows_are_nan: self.empty_rows,
+            complex,
+        };
         let source =
-            Source::open(path, ReadOptions { dtype: self.dtype, endian: self.endian, pair_up })?;
-        source.warning().inspect(|warning| console.warn(warning));
+            Source::open(path, ReadOptions { dtype: self.dtype, endian: self.endian, text })?;
+        source.warnings().iter().for_each(|warning| console.warn(warning));
         Ok(source)
     }
 

@@ -1,42 +1,36 @@
-//! The one reader of CSV tables, which takes them as spreadsheets save them.
+//! Tables with named columns, as people and spreadsheets save them.
 
-use super::number::{evident_mark, parse_number};
+use super::number::parse_number;
+use super::rows::{Delimiter, Rows, SAMPLE_BYTES, filled, without_comment};
 use crate::{Error, Result};
-use csv::{ReaderBuilder, StringRecord};
-use std::io::{self, BufRead, BufReader, Cursor, Read};
-use std::path::{Path, PathBuf};
-
-/// The header must be within this many bytes of the start.
-const HEAD: u64 = 1 << 16;
-const LONGEST_ROW: u64 = 1 << 20;
+use std::io::{Cursor, Read};
+use std::path::Path;
 
 /// A table, read a row at a time.
 pub struct TableReader<'a> {
-    path: PathBuf,
-    reader: csv::Reader<Lines<'a>>,
+    rows: Rows<'a>,
     header: Vec<String>,
+    delimiter: Delimiter,
     decimal_mark: char,
-    row: StringRecord,
+    /// The cells in each row so far.
+    width: Option<usize>,
 }
 
 /// A column's name in lower case, with its words joined by `_`: `Height (m)` is `height_m`.
 fn normalise(name: &str) -> String {
     let lower = name.to_lowercase();
-    lower
-        .split(|c: char| !c.is_alphanumeric())
-        .filter(|word| !word.is_empty())
-        .collect::<Vec<_>>()
-        .join("_")
+    let words = lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    words.collect::<Vec<_>>().join("_")
 }
 
-fn builder(delimiter: u8) -> ReaderBuilder {
-    let mut builder = ReaderBuilder::new();
-    builder.delimiter(delimiter).has_headers(false).flexible(true);
-    builder
+/// Only whole lines are comments, since a name may have a `#` in it.
+fn is_comment(line: &str) -> bool {
+    line.trim_start().starts_with('#') && without_comment(line).trim().is_empty()
 }
 
 impl<'a> TableReader<'a> {
     /// Finds the first row that `is_header`, under any title, with whichever delimiter makes it so.
+    /// If there is none it may be a comment, as NumPy writes it.
     ///
     /// `wanted` describes that header, for the error when there is none.
     pub fn new(
@@ -45,49 +39,40 @@ impl<'a> TableReader<'a> {
         wanted: &str,
         is_header: impl Fn(&[String]) -> bool,
     ) -> Result<Self> {
+        use Delimiter::*;
         let mut head = Vec::new();
-        source
-            .by_ref()
-            .take(HEAD)
-            .read_to_end(&mut head)
-            .map_err(|error| Error::in_file(path, error))?;
+        let read = source.by_ref().take(SAMPLE_BYTES as u64).read_to_end(&mut head);
+        read.map_err(|error| Error::in_file(path, error))?;
         let sample = String::from_utf8_lossy(&head).replace("\r\n", "\n").replace('\r', "\n");
-
-        let found = sample.lines().enumerate().find_map(|(title_lines, line)| {
-            b",;\t|".iter().find_map(|&delimiter| {
-                let cells =
-                    builder(delimiter).from_reader(line.as_bytes()).records().next()?.ok()?;
-                let header: Vec<String> = cells.iter().map(normalise).collect();
-                is_header(&header).then_some((title_lines + 1, delimiter, header))
+        let (comments, lines): (Vec<_>, Vec<_>) =
+            (1..).zip(sample.lines()).partition(|(_, line)| is_comment(line));
+        let found = lines.iter().chain(&comments).find_map(|&(number, line)| {
+            [Comma, Semicolon, Tab, Bar].into_iter().find_map(|delimiter| {
+                let header: Vec<String> = delimiter.cells(line).iter().map(normalise).collect();
+                is_header(&header).then_some((number, delimiter, header))
             })
         });
-        let Some((skipped, delimiter, header)) = found else {
+
+        // With no header, the sample is still read: its encoding may be the cause.
+        let mut rows = Rows::new(path, Cursor::new(head).chain(source), 1);
+        let whole_lines = sample.lines().count().saturating_sub(1).max(1) as u64;
+        while rows.line < found.as_ref().map_or(whole_lines, |found| found.0) && rows.next_line()? {
+        }
+        let Some((number, delimiter, header)) = found else {
             return Err(Error::in_file(path, format!("no header row names {wanted}")));
         };
-
-        let body = sample.splitn(skipped + 1, '\n').nth(skipped).unwrap_or_default();
-        let rows = builder(delimiter).from_reader(body.as_bytes()).into_records().flatten();
-        let marks: Vec<char> = rows
-            .flat_map(|row| {
-                row.iter().filter_map(|cell| evident_mark(cell.trim())).collect::<Vec<_>>()
-            })
-            .collect();
-        let commas = marks.iter().filter(|&&mark| mark == ',').count();
-        let by_custom = marks.is_empty() && delimiter == b';' && !body.contains('.');
-        let decimal_mark = if 2 * commas > marks.len() || by_custom { ',' } else { '.' };
-
-        let source: Box<dyn Read> = Box::new(Cursor::new(head).chain(source));
-        let lines = Lines {
-            source: BufReader::new(source),
-            skipped: skipped as u64,
-            line: 0,
-            after_return: false,
-            row_bytes: 0,
-            in_quotes: false,
-            ended: true,
-        };
-        let reader = builder(delimiter).from_reader(lines);
-        Ok(Self { path: path.into(), reader, header, decimal_mark, row: StringRecord::new() })
+        let (title, body) = lines.split_at(lines.partition_point(|line| line.0 < number));
+        for &(number, line) in title {
+            let cells = delimiter.cells(line);
+            let numbers = cells.iter().filter(|cell| parse_number(cell, '.').is_ok());
+            if cells.len() == header.len() && numbers.count() > 1 {
+                let cause = "this row of data is above the header; move it, or put # before it";
+                return Err(Error::at_line(path, number, cause));
+            }
+        }
+        let body: Vec<_> = body.iter().map(|line| delimiter.cells(line.1)).collect();
+        let decimal_mark = delimiter.decimal_mark(&body);
+        Ok(Self { rows, header, delimiter, decimal_mark, width: None })
     }
 
     /// The normalised names of the columns.
@@ -97,82 +82,70 @@ impl<'a> TableReader<'a> {
 
     /// The column that has one of these normalised names. Two such are an error.
     pub fn column(&self, names: &[&str]) -> Result<Option<usize>> {
-        let mut matches =
-            (0..self.header.len()).filter(|&i| names.contains(&self.header[i].as_str()));
-        match (matches.next(), matches.next()) {
-            (Some(a), Some(b)) => Err(Error::in_file(
-                &self.path,
-                format!(
-                    "the columns `{}` and `{}` mean the same; keep one",
-                    self.header[a], self.header[b]
-                ),
-            )),
-            (first, _) => Ok(first),
+        let mut found =
+            self.header.iter().enumerate().filter(|(_, name)| names.contains(&&***name));
+        match (found.next(), found.next()) {
+            (Some((_, a)), Some((_, b))) => {
+                let cause = format!("the columns `{a}` and `{b}` mean the same; keep one");
+                Err(Error::in_file(&self.rows.path, cause))
+            }
+            (first, _) => Ok(first.map(|(column, _)| column)),
         }
     }
 
     /// Moves to the next row with data; false at the end.
     pub fn advance(&mut self) -> Result<bool> {
-        loop {
-            let lines = self.reader.get_mut();
-            (lines.row_bytes, lines.in_quotes) = (0, false);
-            match self.reader.read_record(&mut self.row) {
-                Ok(false) => return Ok(false),
-                Ok(true) => {}
-                Err(error) if error.is_io_error() => return Err(self.error(error)),
-                Err(_) => return Err(self.error("the text is not UTF-8")),
-            }
-            let filled =
-                (0..self.row.len()).rfind(|&i| !self.text(i).is_empty()).map_or(0, |last| last + 1);
-            let is_comment = filled == 1 && self.text(0).starts_with('#');
-            // Files that were joined repeat the header.
-            let is_header =
-                || self.row.iter().zip(&self.header).all(|(cell, name)| normalise(cell) == *name);
-            if filled > self.header.len() {
-                return Err(
-                    self.error(format!("{filled} values under {} column names", self.header.len()))
-                );
-            }
-            if let Some(open) =
-                self.row.iter().next_back().filter(|_| self.reader.get_ref().in_quotes)
-            {
-                let later = open.trim_end().lines().count().saturating_sub(1) as u64;
-                if later > 0 {
-                    return Err(Error::at_line(
-                        &self.path,
-                        self.line() - later,
-                        "a quotation mark is never closed",
-                    ));
+        while self.rows.next_line()? {
+            if is_comment(&self.rows.text) {
+                let is_numbered = self.rows.text.as_bytes().get(1).is_some_and(u8::is_ascii_digit);
+                if is_numbered && self.header[0].ends_with("name") {
+                    let cure = "quote a name, or put a space after a comment's #";
+                    return Err(self.error(format!("this may be a name or a comment; {cure}")));
                 }
+                continue;
             }
-            let is_label = |word: &&str| self.text(0).eq_ignore_ascii_case(word);
-            if ["total", "totals", "sum"].iter().any(is_label) {
+            self.rows.split(self.delimiter)?;
+            let (cells, filled) = (&self.rows.cells, filled(&self.rows.cells));
+            // A spreadsheet quotes a comment that has commas, and joined files repeat the header.
+            let is_header = || cells.iter().zip(&self.header).all(|(a, b)| normalise(a) == *b);
+            if filled == 0 || (filled == 1 && is_comment(&cells[0])) || (filled > 1 && is_header())
+            {
+                continue;
+            }
+            if ["total", "totals", "sum"].iter().any(|word| cells[0].eq_ignore_ascii_case(word)) {
                 return Err(self.error("this looks like a row of totals; remove or rename it"));
             }
-            if filled > 0 && !is_comment && !(filled > 1 && is_header()) {
-                return Ok(true);
+            // The header, or all the rows, may end in a delimiter.
+            let names = self.header.iter().rposition(|name| !name.is_empty()).map_or(0, |i| i + 1);
+            let (len, width) = (cells.len(), self.width.unwrap_or(cells.len()));
+            if len != width || (len != self.header.len() && !(filled..=len).contains(&names)) {
+                let cure = "give each row a cell, if only an empty one, for each column";
+                return Err(self.error(format!("{len} values under {names} column names; {cure}")));
             }
+            self.width = Some(len);
+            return Ok(true);
         }
+        Ok(false)
     }
 
     /// Whether the last error was one row's alone.
     pub fn can_go_on(&self) -> bool {
-        !self.reader.is_done()
+        !self.rows.is_lost
     }
 
     /// The line that the row ends on.
     pub fn line(&self) -> u64 {
-        self.reader.get_ref().line
+        self.rows.line
     }
 
     /// An error at this row.
     pub fn error(&self, cause: impl std::fmt::Display) -> Error {
-        Error::at_line(&self.path, self.line(), cause)
+        self.rows.error(cause)
     }
 
-    /// A cell without the spaces around it; empty if the row is short.
+    /// A cell without the spaces around it.
     pub fn text(&self, column: usize) -> &str {
-        self.row.get(column).unwrap_or_default().trim()
+        self.rows.cells.get(column).unwrap_or_default()
     }
 
     /// The file's decimal mark, for [`parse_number`].
@@ -193,47 +166,5 @@ impl<'a> TableReader<'a> {
     /// A cell as a finite number.
     pub fn number(&self, column: usize) -> Result<f64> {
         self.parse(column, parse_number)
-    }
-}
-
-/// Feeds the parser the lines below the header one at a time, to know which it is on. The csv
-/// crate's own count leaves out empty lines and is one short after CRLF.
-struct Lines<'a> {
-    source: BufReader<Box<dyn Read + 'a>>,
-    skipped: u64,
-    line: u64,
-    /// Whether the last piece ended its line, and whether it did so with a carriage return.
-    ended: bool,
-    after_return: bool,
-    row_bytes: u64,
-    /// Whether the row has had an odd number of quotation marks.
-    in_quotes: bool,
-}
-
-impl Read for Lines<'_> {
-    fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
-        loop {
-            let buffer = self.source.fill_buf()?;
-            let buffer = &buffer[..buffer.len().min(into.len())];
-            if buffer.is_empty() {
-                return Ok(0);
-            }
-            let end = buffer.iter().position(|byte| b"\r\n".contains(byte));
-            let len = end.map_or(buffer.len(), |end| end + 1);
-            let ends_pair = self.after_return && buffer[0] == b'\n';
-            self.line += u64::from(self.ended && !ends_pair);
-            (self.ended, self.after_return) = (end.is_some(), buffer[len - 1] == b'\r');
-            into[..len].copy_from_slice(&buffer[..len]);
-            self.source.consume(len);
-
-            self.row_bytes += len as u64;
-            if self.row_bytes > LONGEST_ROW {
-                return Err(io::Error::other("a row is over the limit of 1 MB"));
-            }
-            if self.line > self.skipped {
-                self.in_quotes ^= into[..len].iter().filter(|&&byte| byte == b'"').count() % 2 == 1;
-                return Ok(len);
-            }
-        }
     }
 }

@@ -1,15 +1,29 @@
 //! Text files, and users' text.
 
+use super::container;
 use crate::{Error, Result};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{Cursor, Read};
 use std::path::Path;
 
-/// Opens a text file as UTF-8 without a byte-order mark.
+/// Opens a text file, without its byte-order mark and with UTF-16 turned into UTF-8. An archive or
+/// another program's binary file is refused as what it is.
 pub fn open_text(path: &Path) -> Result<impl Read + use<>> {
-    let file = File::open(path).map_err(|error| Error::in_file(path, error))?;
-    Ok(DecodeReaderBytesBuilder::new().build(file))
+    let failed = |error| Error::in_file(path, error);
+    let file = File::open(path).map_err(failed)?;
+    let mut text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file);
+    let mut head = Vec::new();
+    text.by_ref().take(container::HEAD_BYTES).read_to_end(&mut head).map_err(failed)?;
+    // Text may start with the letters of a signature. A TIFF passes, because the readers of maps
+    // open a file in order to see whether it is text.
+    if String::from_utf8_lossy(&head).contains(['\0', char::REPLACEMENT_CHARACTER])
+        && !infer::image::is_tiff(&head)
+        && let Some(refusal) = container::refusal(&head)
+    {
+        return Err(Error::in_file(path, refusal));
+    }
+    Ok(Cursor::new(head).chain(text))
 }
 
 /// Reads a whole text file of at most `megabytes`.
@@ -20,9 +34,27 @@ pub fn read_text(path: &Path, megabytes: u64) -> Result<String> {
     if path.metadata().is_ok_and(|metadata| metadata.len() > limit) {
         return Err(too_large());
     }
-    let text = io::read_to_string(open_text(path)?.take(limit + 1));
-    let text = text.map_err(|error| Error::in_file(path, error))?;
-    if text.len() as u64 > limit { Err(too_large()) } else { Ok(text) }
+    let mut bytes = Vec::new();
+    let read = open_text(path)?.take(limit + 1).read_to_end(&mut bytes);
+    if read.map_err(|error| Error::in_file(path, error))? as u64 > limit {
+        return Err(too_large());
+    }
+    decode(bytes, path, 1)
+}
+
+/// Takes bytes that start on `line` of a file as UTF-8. NUL is refused too: it is how UTF-16
+/// without a byte-order mark looks.
+pub(super) fn decode(bytes: Vec<u8>, path: &Path, line: u64) -> Result<String> {
+    let refusal = |good: &[u8], sign: &str| {
+        let line = line + good.iter().filter(|&&byte| byte == b'\n').count() as u64;
+        Error::at_line(path, line, format!("this is not UTF-8 text{sign}; save the file as UTF-8"))
+    };
+    let text = String::from_utf8(bytes)
+        .map_err(|error| refusal(&error.as_bytes()[..error.utf8_error().valid_up_to()], ""))?;
+    match text.find('\0') {
+        Some(at) => Err(refusal(&text.as_bytes()[..at], ", since it has a NUL byte")),
+        None => Ok(text),
+    }
 }
 
 /// The text with its control characters escaped, so that a terminal or a picture only shows it.
@@ -30,4 +62,9 @@ pub fn printable(text: &str) -> String {
     let escape =
         |c: char| if c.is_control() { c.escape_default().to_string() } else { c.to_string() };
     text.chars().map(escape).collect()
+}
+
+/// The start of a text, for quoting in a message.
+pub fn excerpt(text: &str) -> String {
+    text.trim().chars().take(40).collect()
 }

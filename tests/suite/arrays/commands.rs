@@ -58,7 +58,7 @@ fn every_layout_of_text_gives_the_same_matrices() -> Result<()> {
     for (text, options) in [
         ("1.5,2,3,4\n5,6,7,8.25\n", ""),
         ("1.5 2\n3 4\n\n5 6\n7 8.25", ""),
-        ("\u{feff}1.5, 2,\r\n3, 4,\r\n5, 6,\r\n7, 8.25,\r\n,,\r\n", ""),
+        ("\u{feff}1.5, 2,\r\n3, 4,\r\n5, 6,\r\n7, 8.25,\r\n,,\r\n", "--empty-rows skip"),
         ("1,5;2;3;4\r5;6;7;8,25\r", ""),
         ("1,5\t2\t3\t4\n5\t6\t7\t8,25\n", ""),
         ("\"1,5\",2,3,4\n5,6,7,\"8,25\"\n", ""),
@@ -103,12 +103,10 @@ fn doubtful_text_names_the_cause() -> Result<()> {
         ),
         ("1 2\n3 4.5", "matrix det --dtype i32", "line 2: 4.5 is not an i32"),
         ("1 2j\n3 4", "matrix det", "complex matrices"),
-        ("1,2\n3,n/a", "array sum", "line 2: `n/a` is not a number"),
-        ("1,2,3\n4,,6", "array sum", "line 2: cell 2 is empty"),
-        (",a,b\n0,1,2", "array sum", "line 1: cell 1 is empty"),
-        ("1,5 2,5", "array sum", "a comma may be a decimal mark"),
+        ("1,2\n3,many", "array sum", "line 2: `many` is not a number"),
+        ("1,5 2,5", "array sum", "if spaces part the numbers, give --delimiter space"),
         ("1,234\t2.5", "array sum", "`1,234` could be a decimal or thousands"),
-        ("[1. +2.j  3.5+4.j]", "array sum", "only a space between them"),
+        ("[1. +2.j  3.5+4.j]", "array sum", "`[1. +2.j` may be one complex number or two"),
         ("1,(2),3", "array sum", "`(2)` may be an accountant's negative"),
         ("#DIV/0!,2\n3,4", "array sum", "line 1: `#DIV/0!` is not a number"),
         ("1e39", "array sum --dtype f32", "too large for f32"),
@@ -118,9 +116,9 @@ fn doubtful_text_names_the_cause() -> Result<()> {
         folder.write("a.txt", text)?;
         folder.refuses(&format!("{words} a.txt"), cause)?;
     }
-    folder.write("a.txt", "n/a\n1\n2")?;
+    folder.write("a.txt", "mass\n1\n2")?;
     assert!(
-        folder.run("array sum a.txt -q")?.stderr.contains("line 1, `n/a`, is taken as a heading")
+        folder.run("array sum a.txt -q")?.stderr.contains("line 1, `mass`, is taken as a heading")
     );
     Ok(())
 }

@@ -4,11 +4,17 @@ use super::bytes;
 use crate::support::{Folder, Suite};
 use anyhow::Result;
 use samebits::Device;
+use samebits_tests::Random;
+use std::io::Write;
 
 pub fn register(suite: &mut Suite) {
     suite.once(npy_reads_in_any_order_and_type);
     suite.once(results_keep_the_shape_and_type);
     suite.once(broken_binary_files_are_refused);
+    suite.once(other_programs_files_are_named);
+    suite.once(fortran_order_reads_as_c_order_does);
+    #[cfg(target_os = "linux")]
+    suite.once(a_fortran_file_larger_than_memory_streams);
     suite.on_each_device(long_files_stream);
 }
 
@@ -24,6 +30,7 @@ fn npy(descr: &str, fortran: bool, shape: &str, data: &[u8]) -> Vec<u8> {
 
 /// Two matrices, whose determinants are −2 and 3.
 const ROWS: [u8; 8] = [1, 2, 3, 4, 5, 6, 7, 9];
+const HALVES: [u16; 8] = [0x3c00, 0x4000, 0x4200, 0x4400, 0x4500, 0x4600, 0x4700, 0x4880];
 const FORTRAN: [u8; 8] = [1, 5, 3, 7, 2, 6, 4, 9];
 
 fn npy_reads_in_any_order_and_type() -> Result<()> {
@@ -42,6 +49,7 @@ fn npy_reads_in_any_order_and_type() -> Result<()> {
             integers,
         ),
         (">i2", false, "(4, 2)", store(ROWS, |x| i16::from(x).to_be_bytes().into()), integers),
+        ("<f2", false, "(2, 2, 2)", bytes(&HALVES).into(), floats),
         ("|u1", false, "(2L, 2L, 2L)", ROWS.into(), integers),
         ("<f8", true, "(0, 3, 3)", vec![], ""),
     ] {
@@ -115,7 +123,7 @@ fn broken_binary_files_are_refused() -> Result<()> {
             "a.npy",
             npy("<f8", false, "(1000000000000, 1000000000000)", &[]),
             "array sum",
-            "do not make the shape",
+            "larger than any file",
         ),
         (
             "a.npy",
@@ -137,6 +145,9 @@ fn broken_binary_files_are_refused() -> Result<()> {
             "array sum",
             "element 0: 9223372036854775807 is not exactly an f64",
         ),
+        ("a.npy", npy("<f16", false, "(1,)", &[0; 16]), "array sum", "its type is `<f16`"),
+        ("a.npy", npy("<f8", false, "((((1,))))", &[0; 8]), "array sum", "records"),
+        ("a.npy", b"\x93NUMPY\x02\x00\xff\xff\xff\xff{".to_vec(), "array sum", "over 65536 bytes"),
         ("a.npy", b"1 2 3".to_vec(), "array sum", "does not start as a .npy"),
         ("a.dat", vec![0; 32], "array sum", "raw binary needs --dtype"),
         ("a.bin", vec![0; 30], "array sum --dtype f64", "30 bytes are not whole numbers of 8"),
@@ -145,6 +156,79 @@ fn broken_binary_files_are_refused() -> Result<()> {
         folder.write(name, bytes)?;
         folder.refuses(&format!("{words} {name}"), cause)?;
     }
+    Ok(())
+}
+
+fn other_programs_files_are_named() -> Result<()> {
+    let folder = Folder::new()?;
+    let padded = |start: &[u8]| [start, &vec![0; 128 - start.len()]].concat();
+    let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    gzip.write_all(b"1 2 3\n")?;
+    let record = [&16u32.to_le_bytes(), bytes(&[1.5f64, 2.5]), &16u32.to_le_bytes()].concat();
+    for (name, content, cause) in [
+        ("a.mat", padded(b"MATLAB 5.0 MAT-file"), "it is a MATLAB file"),
+        ("a.h5", padded(b"\x89HDF\r\n\x1a\n"), "it is an HDF5 file"),
+        ("a.nc", padded(b"CDF\x01"), "it is a NetCDF file"),
+        ("a.csv", padded(b"PAR1\x15"), "it is a Parquet file"),
+        ("a.tif", padded(b"II*\0\x08"), "it is a .tif file"),
+        ("a.npz", padded(b"PK\x03\x04"), "it is a .zip archive; unpack it"),
+        ("a.csv.gz", gzip.finish()?, "it is a .gz archive"),
+        ("a.bin", record.repeat(2), "Fortran's record markers"),
+    ] {
+        folder.write(name, content)?;
+        folder.refuses(&format!("array sum {name}"), cause)?;
+        folder.refuses(&format!("array sum {name} --dtype f64"), cause)?;
+    }
+    // Raw numbers may start as a bitmap or a program does, or look like records.
+    for first in [0x4d42, 0x5a4d, 256, 65_536] {
+        folder.write("a.dat", bytes(&[first, 1i32]))?;
+        assert_eq!(folder.json("array sum a.dat --dtype i32")?["results"][0], f64::from(first + 1));
+    }
+    folder.write("a.bin", bytes(&[4i32; 3]))?;
+    assert_eq!(folder.run("array sum a.bin --dtype i32 --endian little")?.stdout, "12.0\n");
+    Ok(())
+}
+
+/// The last shapes are over the 32 MiB that are gathered at once, which cuts each along another axis.
+fn fortran_order_reads_as_c_order_does() -> Result<()> {
+    let (folder, mut random) = (Folder::new()?, Random(31));
+    let mut small =
+        |_| (0..2 + random.bits() % 3).map(|_| 1 + random.bits() as usize % 6).collect();
+    let shapes: Vec<Vec<usize>> = (0..20).map(&mut small).collect();
+    for shape in shapes.into_iter().chain([vec![2100, 3, 701], vec![2, 3, 1_400_001]]) {
+        // Each element is its index in C's order.
+        let value = |mut at: usize| {
+            shape.iter().fold(0, |index, len| {
+                let along = at % len;
+                at /= len;
+                index * len + along
+            }) as f64
+        };
+        let values: Vec<f64> = (0..shape.iter().product()).map(value).collect();
+        let text = format!("{shape:?}").replace('[', "(").replace(']', ")");
+        folder.write("a.npy", npy("<f8", true, &text, bytes(&values)))?;
+        folder.run("array abs a.npy -o out.bin")?;
+        let expected: Vec<f64> = (0..values.len()).map(|index| index as f64).collect();
+        assert!(std::fs::read(folder.path("out.bin"))? == bytes(&expected), "{text}");
+    }
+    Ok(())
+}
+
+/// The file has 640 MB, nearly all a hole, and the command has 500 MB of address space.
+#[cfg(target_os = "linux")]
+fn a_fortran_file_larger_than_memory_streams() -> Result<()> {
+    use std::os::unix::fs::FileExt;
+    let folder = Folder::new()?;
+    let path = folder.write("a.npy", npy("<f8", true, "(20000, 4000)", &[]))?;
+    let file = std::fs::File::options().write(true).open(path)?;
+    file.set_len(128 + 8 * 20_000 * 4000)?;
+    file.write_all_at(&1f64.to_le_bytes(), 128 + 8 * (19_998 + 20_000 * 3001))?;
+    let command = folder.command("array argmax a.npy --threads 1");
+    let mut limited = std::process::Command::new("sh");
+    limited.args(["-c", "ulimit -v 500000 && exec \"$@\"", "sh"]).arg(command.get_program());
+    let ran =
+        crate::support::Ran::of(limited.args(command.get_args()).current_dir(folder.path("")))?;
+    assert_eq!(ran.stdout, format!("{}\n", 19_998 * 4000 + 3001), "{ran:?}");
     Ok(())
 }
 

@@ -6,6 +6,7 @@ mod exact;
 mod formats;
 mod matrices;
 mod reductions;
+mod text;
 
 use crate::support::Suite;
 use samebits::kernels::real::Real;
@@ -18,6 +19,7 @@ pub fn register(suite: &mut Suite) {
         formats::register,
         matrices::register,
         reductions::register,
+        text::register,
     ] {
         register(suite);
     }

@@ -1,8 +1,8 @@
 //! The elements of a binary file, in either byte order and either order of axes.
 
 use super::scalar::Value;
+use super::transposed::Transposed;
 use super::{Dtype, Scalar};
-use memmap2::Mmap;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 
@@ -57,7 +57,7 @@ impl Stored {
     pub fn dtype(self) -> Dtype {
         match (self.kind, self.bytes) {
             (Kind::Float | Kind::Complex, _) => {
-                Dtype::float(self.part() == 4, self.kind == Kind::Complex)
+                Dtype::float(self.part() <= 4, self.kind == Kind::Complex)
             }
             (Kind::Signed, ..=4) | (Kind::Unsigned, ..=2) => Dtype::I32,
             _ => Dtype::I64,
@@ -74,6 +74,7 @@ impl Stored {
         let real =
             |bytes: &[u8]| if bytes.len() == 4 { read::<f32>(bytes).into() } else { read(bytes) };
         match (self.kind, self.bytes) {
+            (Kind::Float, 2) => Value::Real(half::f16::from_bits(read(bytes)).into()),
             (Kind::Float, _) => Value::Real(real(bytes)),
             (Kind::Complex, _) => {
                 Value::Complex(real(&bytes[..self.part()]), real(&bytes[self.part()..]))
@@ -99,12 +100,7 @@ pub struct Binary {
 
 enum Bytes {
     InOrder(File),
-    /// With the first axis fastest. Each axis has its length, its stride in bytes, and the index.
-    Fortran {
-        map: Mmap,
-        at: usize,
-        axes: Vec<[usize; 3]>,
-    },
+    Fortran(Transposed),
 }
 
 impl Binary {
@@ -115,19 +111,9 @@ impl Binary {
         stored: Stored,
         fortran_shape: Option<&[u64]>,
     ) -> io::Result<Self> {
-        let bytes = match fortran_shape {
+        let bytes = match fortran_shape.filter(|shape| shape.len() > 1) {
             None => file.seek(SeekFrom::Start(start)).map(|_| Bytes::InOrder(file))?,
-            Some(shape) => {
-                let mut stride = stored.bytes;
-                let axis = |&len: &u64| {
-                    let next = stride.saturating_mul(len as usize);
-                    [len as usize, std::mem::replace(&mut stride, next), 0]
-                };
-                // SAFETY: the map is only read, as plain bytes. Like any reader, this relies on no
-                // other program changing the file meanwhile.
-                let map = unsafe { Mmap::map(&file)? };
-                Bytes::Fortran { map, at: start as usize, axes: shape.iter().map(axis).collect() }
-            }
+            Some(shape) => Bytes::Fortran(Transposed::new(file, start, stored.bytes, shape)),
         };
         Ok(Self { stored, bytes, done: 0 })
     }
@@ -135,18 +121,7 @@ impl Binary {
     fn fill(&mut self, into: &mut [u8]) -> io::Result<()> {
         match &mut self.bytes {
             Bytes::InOrder(file) => file.read_exact(into)?,
-            Bytes::Fortran { map, at, axes } => {
-                for element in into.chunks_exact_mut(self.stored.bytes) {
-                    element.copy_from_slice(&map[*at..][..element.len()]);
-                    for [len, stride, index] in axes.iter_mut().rev() {
-                        (*index, *at) = (*index + 1, *at + *stride);
-                        if index < len {
-                            break;
-                        }
-                        (*index, *at) = (0, *at - *len * *stride);
-                    }
-                }
-            }
+            Bytes::Fortran(file) => file.read_exact(into)?,
         }
         self.stored.endian.convert(into, self.stored.part());
         Ok(())

@@ -1,12 +1,12 @@
 //! Files of numbers: NumPy's `.npy`, text, and raw binary. All are read and written in chunks.
 
 mod binary;
-mod cells;
 mod npy;
 mod scalar;
 mod sink;
 mod source;
 mod text;
+mod transposed;
 
 pub use binary::Endian;
 pub use scalar::Dtype;
@@ -15,6 +15,7 @@ pub(crate) use sink::Sink;
 pub use sink::{Destination, Flagged, Report};
 pub(crate) use source::Feed;
 pub use source::{ReadOptions, Source};
+pub use text::TextOptions;
 
 use crate::Result;
 

@@ -2,10 +2,11 @@
 
 use super::binary::{Endian, Kind, Stored};
 use super::{Dtype, shape_text};
-use std::io::Read;
+use crate::files::excerpt;
+use npyz::{DType, Endianness, NpyHeader, Order, TypeChar};
 
 pub const MAGIC: &[u8] = b"\x93NUMPY";
-const LONGEST_HEADER: u32 = 1 << 16;
+pub const LONGEST_HEADER: u64 = 1 << 16;
 
 pub struct Header {
     pub stored: Stored,
@@ -15,65 +16,54 @@ pub struct Header {
     pub bytes: u64,
 }
 
-pub fn read(mut file: impl Read) -> Result<Header, String> {
-    let mut take = |count: u32| {
-        let mut bytes = vec![0; count as usize];
-        file.read_exact(&mut bytes)
-            .map(|()| bytes)
-            .map_err(|_| "its header is cut short".to_owned())
-    };
-    let width = match take(8)?[6] {
-        1 => 2,
-        2 | 3 => 4,
-        version => return Err(format!("it is of .npy version {version}, and 1 to 3 are known")),
-    };
-    let len = take(width)?.iter().rev().fold(0, |len, &byte| len << 8 | u32::from(byte));
-    if len > LONGEST_HEADER {
-        return Err(format!("its header is over the limit of {LONGEST_HEADER} bytes"));
-    }
-    // It is a Python dictionary of three keys.
-    let text =
-        String::from_utf8_lossy(&take(len)?).replace('"', "'").replace(char::is_whitespace, "");
-    let value = |key: &str| {
-        text.split_once(&format!("'{key}':"))
-            .map(|(_, rest)| rest)
-            .ok_or(format!("its header has no `{key}`"))
-    };
-    let shape = value("shape")?.strip_prefix('(').and_then(|rest| {
-        let lengths = rest.split_once(')')?.0.split_terminator(',');
-        lengths
-            .map(|length| length.trim_end_matches('L').parse().ok())
-            .collect::<Option<Vec<u64>>>()
-    });
-    let descr = value("descr")?
-        .strip_prefix('\'')
-        .and_then(|rest| rest.split('\'').next())
-        .unwrap_or("records");
+/// Reads the header from the first bytes of a file.
+pub fn read(head: &[u8]) -> Result<Header, String> {
+    let head = guarded(head)?;
+    let mut rest = &head[..];
+    let header = NpyHeader::from_reader(&mut rest)
+        .map_err(|error| format!("its header is malformed: {}", excerpt(&error.to_string())))?;
+    let descr = header.dtype().descr().replace('\'', "`");
     Ok(Header {
-        stored: stored(descr).ok_or(format!(
-            "its type is `{descr}`, not integers, float32, float64, complex64 or complex128"
-        ))?,
-        shape: shape.ok_or("its shape is malformed")?,
-        is_fortran: value("fortran_order")?.starts_with("True"),
-        bytes: (8 + width + len).into(),
+        stored: stored(&header.dtype()).ok_or(format!("its type is {descr}, {WANTED}"))?,
+        shape: header.shape().into(),
+        is_fortran: header.order() == Order::Fortran,
+        bytes: (head.len() - rest.len()) as u64,
     })
 }
 
-fn stored(descr: &str) -> Option<Stored> {
-    let (order, rest) = descr.split_at_checked(1)?;
-    let endian = match order {
-        "<" | "|" => Endian::Little,
-        ">" => Endian::Big,
+const WANTED: &str = "not integers, floats or complex numbers of up to double precision";
+
+/// The header alone, if npyz can be trusted with it: npyz allocates the length that is declared,
+/// parses nested brackets by recursion, and multiplies the shape out unchecked.
+fn guarded(head: &[u8]) -> Result<Vec<u8>, String> {
+    let cut_short = || format!("its header is cut short, or over {LONGEST_HEADER} bytes");
+    let start = if head.get(6) == Some(&1) { 10 } else { 12 };
+    let (prefix, rest) = head.split_at_checked(start).ok_or_else(cut_short)?;
+    let len = prefix[8..].iter().rev().fold(0, |len, &byte| len << 8 | usize::from(byte));
+    // Python 2 wrote lengths as `2L`.
+    let text = String::from_utf8_lossy(rest.get(..len).ok_or_else(cut_short)?).replace('L', " ");
+    if text.matches(['(', '[', '{']).count() > 2 {
+        return Err(format!("its elements are records or dates, {WANTED}"));
+    }
+    let mut numbers = text.split(|c: char| !c.is_ascii_digit()).filter(|digits| !digits.is_empty());
+    numbers
+        .try_fold(1u64, |product, digits| product.checked_mul(digits.parse::<u64>().ok()?.max(1)))
+        .ok_or("its shape is larger than any file")?;
+    Ok([prefix, text.as_bytes()].concat())
+}
+
+fn stored(dtype: &DType) -> Option<Stored> {
+    let DType::Plain(plain) = dtype else { return None };
+    let bytes = plain.num_bytes()?;
+    let kind = match (plain.type_char(), bytes) {
+        (TypeChar::Int, ..=8) => Kind::Signed,
+        (TypeChar::Uint | TypeChar::Bool, ..=8) => Kind::Unsigned,
+        (TypeChar::Float, ..=8) => Kind::Float,
+        (TypeChar::Complex, ..=16) => Kind::Complex,
         _ => return None,
     };
-    let kind = match rest {
-        "i1" | "i2" | "i4" | "i8" => Kind::Signed,
-        "b1" | "u1" | "u2" | "u4" | "u8" => Kind::Unsigned,
-        "f4" | "f8" => Kind::Float,
-        "c8" | "c16" => Kind::Complex,
-        _ => return None,
-    };
-    Some(Stored { kind, bytes: rest[1..].parse().ok()?, endian })
+    let endian = if plain.endianness() == Endianness::Big { Endian::Big } else { Endian::Little };
+    Some(Stored { kind, bytes, endian })
 }
 
 /// The header for elements in C's order and little-endian.

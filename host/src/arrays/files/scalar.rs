@@ -1,5 +1,6 @@
 //! The types of elements: converting, parsing and printing them.
 
+use crate::files::excerpt;
 use bytemuck::Pod;
 use samebits_kernels::Complex;
 use samebits_kernels::exact::Integer;
@@ -90,7 +91,22 @@ pub trait Scalar: Shared + Printed {
 }
 
 fn not_a_number(text: &str) -> String {
-    format!("`{}` is not a number", text.chars().take(40).collect::<String>())
+    format!("`{}` is not a number", excerpt(text))
+}
+
+/// A real number as Rust reads it. Documents have another minus sign. Fortran and Julia have other
+/// letters for the exponent, and Fortran has none before an exponent of three digits: `0.25-119`.
+fn usual_spelling(text: &str) -> String {
+    let mut text = text.replace('−', "-");
+    if text.ends_with(|c: char| c.is_ascii_digit()) {
+        text = text.replace(['D', 'd', 'f'], "e");
+    }
+    if let [.., b'0'..=b'9', b'+' | b'-', _, _, _] = text.as_bytes()
+        && text.contains('.')
+    {
+        text.insert(text.len() - 4, 'e');
+    }
+    text
 }
 
 macro_rules! floats {
@@ -120,8 +136,7 @@ macro_rules! floats {
             }
 
             fn parse(text: &str) -> Result<Self, String> {
-                // Documents have another minus sign, and Fortran another letter for the exponent.
-                let number = text.parse().or_else(|_| text.replace('−', "-").replace(['D', 'd'], "e").parse());
+                let number = text.parse().or_else(|_| usual_spelling(text).parse());
                 let number: Self = number.map_err(|_| not_a_number(text))?;
                 let overflows = number.is_infinite() && text.contains(|c: char| c.is_ascii_digit());
                 if overflows { Err(format!("{text} is too large for {}", Self::DTYPE)) } else { Ok(number) }
@@ -153,32 +168,41 @@ macro_rules! floats {
             }
 
             fn parse(text: &str) -> Result<Self, String> {
-                let (re, im) = complex_parts(text);
-                let part = |part: &str| $type::parse(part).map_err(|cause| if cause.starts_with('`') { not_a_number(text) } else { cause });
-                Ok(Self::new(part(&re)?, part(&im)?))
+                let Some([re, sign, size]) = complex_parts(text) else { return $type::parse(text).map(Self::from) };
+                let part = |part: &str, left_out| match part {
+                    "" => Ok(left_out),
+                    _ => $type::parse(part).map_err(|cause| if cause.starts_with('`') { not_a_number(text) } else { cause }),
+                };
+                let size = part(size, 1.0)?;
+                Ok(Self::new(part(re, 0.0)?, if ["", "+"].contains(&sign) { size } else { -size }))
             }
         }
     )*};
 }
 floats!(f32 F32 Complex64, f64 F64 Complex128);
 
-/// Whether a number's text has an imaginary part.
-pub fn is_complex_text(text: &str) -> bool {
-    text.ends_with(['i', 'j', 'I', 'J'])
+/// A complex number's text without its imaginary unit, and without the parentheses that Python adds.
+fn without_unit(text: &str) -> Option<&str> {
+    let text = text.strip_suffix(')').and_then(|text| text.strip_prefix('(')).unwrap_or(text);
+    text.strip_suffix(['i', 'j', 'I', 'J']).or_else(|| text.strip_suffix("im"))
 }
 
-/// The texts of the two parts of `1+2j`, `2i`, `-j` or `1`.
-fn complex_parts(text: &str) -> (String, String) {
-    if !is_complex_text(text) {
-        return (text.into(), "0".into());
-    }
+/// Whether a number's text has an imaginary part.
+pub fn is_complex_text(text: &str) -> bool {
+    without_unit(text).is_some()
+}
+
+/// The real part, the sign and the size of the imaginary part of `1+2j`, `1 - 2im`, `2i` or `-j`.
+/// What is left out is empty.
+pub fn complex_parts(text: &str) -> Option<[&str; 3]> {
+    let text = without_unit(text)?;
+    let is_exponent =
+        |before: &str| before.ends_with(['e', 'E', 'd', 'D', 'f']) && !before.ends_with("nf");
+    let mut signs = text.rmatch_indices(['+', '-', '−']);
+    let (at, sign) = signs.find(|&(at, _)| !is_exponent(&text[..at])).unwrap_or((0, ""));
     // Older NumPy writes `1+-2j`.
-    let text = text[..text.len() - 1].replace('−', "-").replace("+-", "-");
-    let starts_part = |&(at, _): &(usize, _)| !text[..at].ends_with(['e', 'E', 'd', 'D']);
-    let (re, im) =
-        text.split_at(text.rmatch_indices(['+', '-']).find(starts_part).map_or(0, |sign| sign.0));
-    let one = if ["", "+", "-"].contains(&im) { "1" } else { "" };
-    (if re.is_empty() { "0" } else { re }.into(), format!("{im}{one}"))
+    let real = text[..at].strip_suffix('+').filter(|_| sign == "-").unwrap_or(&text[..at]);
+    Some([real.trim_end(), sign, text[at + sign.len()..].trim_start()])
 }
 
 macro_rules! integers {

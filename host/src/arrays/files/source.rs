@@ -2,14 +2,14 @@
 
 use super::binary::{Binary, Endian, Stored};
 use super::scalar::is_complex_text;
-use super::text::{Survey, Text};
+use super::text::{Survey, Text, TextOptions};
 use super::{Dtype, Scalar, npy, shape_text};
 use crate::arrays::Complex;
 use crate::device::require;
-use crate::files::with_scratch_file;
+use crate::files::{container, with_scratch_file};
 use crate::{Error, Result};
 use std::fs::File;
-use std::io::{self, Read, Seek};
+use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 /// How to read a file.
@@ -19,8 +19,8 @@ pub struct ReadOptions {
     pub dtype: Option<Dtype>,
     /// The byte order of a raw file.
     pub endian: Option<Endian>,
-    /// Take each two reals as one complex number.
-    pub pair_up: bool,
+    /// How to read text. Its `complex` also takes each two reals of any file as one complex number.
+    pub text: TextOptions,
 }
 
 /// Numbers that have yet to be read.
@@ -46,6 +46,21 @@ pub(super) const TEXT: [&str; 3] = ["txt", "csv", "tsv"];
 
 pub(super) fn has_extension(path: &Path, any: &[&str]) -> bool {
     path.extension().is_some_and(|own| any.iter().any(|known| own.eq_ignore_ascii_case(known)))
+}
+
+/// Why a binary file is more than raw numbers, if it shows that.
+fn not_raw(mut file: &File, head: &[u8], len: u64) -> Option<String> {
+    // Fortran's unformatted output has each record's length before and after it.
+    let mut marker = |at: u64| {
+        let mut bytes = [0; 4];
+        file.seek(SeekFrom::Start(at)).and_then(|_| file.read_exact(&mut bytes)).ok()?;
+        Some(u64::from(u32::from_le_bytes(bytes))).filter(|&length| length > 0)
+    };
+    container::refusal(head).or_else(|| {
+        let (first, last) = (marker(0)?, marker(len.checked_sub(4)?)?);
+        (marker(first + 4)? == first && marker(len.checked_sub(last + 8)?)? == last)
+            .then(|| "it has Fortran's record markers; write it with access='stream'".into())
+    })
 }
 
 impl Source {
@@ -82,7 +97,7 @@ impl Source {
             });
             copy.map_err(failed)??
         };
-        if options.pair_up && !source.dtype.is_complex() {
+        if options.text.complex && !source.dtype.is_complex() {
             let last = source.shape.pop().unwrap_or(1);
             require!(
                 last.is_multiple_of(2),
@@ -98,17 +113,21 @@ impl Source {
     fn of_file(path: &Path, name: &Path, options: ReadOptions) -> Result<Self> {
         let fault = |cause: &dyn std::fmt::Display| Error::in_file(name, cause);
         let failed = |error: io::Error| fault(&error);
-        let (mut file, mut head) = (File::open(path).map_err(failed)?, Vec::new());
-        (&file).take(4096).read_to_end(&mut head).and_then(|_| file.rewind()).map_err(failed)?;
+        let (file, mut head) = (File::open(path).map_err(failed)?, Vec::new());
+        (&file).take(npy::LONGEST_HEADER).read_to_end(&mut head).map_err(failed)?;
         let len = file.metadata().map_err(failed)?.len();
-        let is_binary = !head.starts_with(b"\xff\xfe")
-            && head.iter().any(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace());
+        let is_binary = !matches!(head[..], [0xff, 0xfe, ..] | [0xfe, 0xff, 0, ..])
+            && head
+                .iter()
+                .take(container::HEAD_BYTES as usize)
+                .any(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace());
         let is_raw = has_extension(name, &RAW)
             || (!has_extension(name, &TEXT) && (options.endian.is_some() || is_binary));
+        let is_doubted = is_raw && !(has_extension(name, &RAW) && options.endian.is_some());
 
         let (dtype, shape, body) = if head.starts_with(npy::MAGIC) {
             let npy::Header { stored, shape, is_fortran, bytes } =
-                npy::read(&file).map_err(|cause| fault(&cause))?;
+                npy::read(&head).map_err(|cause| fault(&cause))?;
             let wanted =
                 shape.iter().try_fold(stored.bytes as u64, |bytes, &len| bytes.checked_mul(len));
             if wanted != Some(len - bytes) || shape.len() > 64 {
@@ -121,6 +140,10 @@ impl Source {
             let binary =
                 Binary::new(file, bytes, stored, is_fortran.then_some(&shape)).map_err(failed)?;
             (stored.dtype(), shape, Body::Npy(binary))
+        } else if let Some(refusal) = is_doubted.then(|| not_raw(&file, &head, len)).flatten() {
+            return Err(fault(&format!(
+                "{refusal} (if it is raw numbers after all, name it .bin and give --endian)"
+            )));
         } else if has_extension(name, &["npy", "npz"]) {
             return Err(fault(&"it does not start as a .npy file does"));
         } else if is_raw {
@@ -140,11 +163,12 @@ impl Source {
                 Body::Raw(Binary::new(file, 0, stored, None).map_err(failed)?),
             )
         } else {
-            let (text, survey) = Text::open(path, name)?;
-            require!(survey.count > 0, "{}: it holds no number", name.display());
-            let is_table = survey.rows > 1 && survey.width > 1 && survey.uneven.is_none();
-            let shape = if is_table { vec![survey.rows, survey.width] } else { vec![survey.count] };
-            (survey.dtype(), shape, Body::Text(Box::new(text), survey))
+            let (text, survey) = Text::open(path, name, options.text)?;
+            let Survey { count, rows, .. } = survey;
+            require!(count > 0, "{}: it holds no number", name.display());
+            let is_table = rows > 1 && count > rows && survey.uneven.is_none();
+            let shape = if is_table { vec![rows, count / rows] } else { vec![count] };
+            (survey.dtype, shape, Body::Text(Box::new(text), survey))
         };
         Ok(Self {
             name: name.into(),
@@ -176,15 +200,10 @@ impl Source {
         self.shape.iter().product()
     }
 
-    /// A warning if text above the numbers was passed over.
-    pub fn warning(&self) -> Option<String> {
-        let Body::Text(_, Survey { heading: Some((line, text)), .. }) = &self.body else {
-            return None;
-        };
-        Some(format!(
-            "{}: the text up to line {line}, `{text}`, is taken as a heading",
-            self.name()
-        ))
+    /// What was passed over in a text, or read as NaN.
+    pub fn warnings(&self) -> Vec<String> {
+        let Body::Text(_, survey) = &self.body else { return Vec::new() };
+        survey.warnings.iter().map(|warning| format!("{}: {warning}", self.name())).collect()
     }
 
     pub(crate) fn is_number(&self) -> bool {
@@ -206,10 +225,7 @@ impl Source {
 
     /// Which line of a text has another length than the first, if any has.
     pub(crate) fn unevenness(&self) -> Option<String> {
-        let Body::Text(_, Survey { uneven: Some((line, count)), width, .. }) = &self.body else {
-            return None;
-        };
-        Some(format!("line {line} has {count} numbers, and the first has {width}"))
+        if let Body::Text(_, survey) = &self.body { survey.uneven.clone() } else { None }
     }
 
     fn read<T: Scalar>(&mut self, into: &mut [T]) -> Result<()> {

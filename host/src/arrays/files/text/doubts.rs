@@ -1,0 +1,81 @@
+//! Tables of numbers that could be read two ways, judged by their first rows.
+
+use super::TextOptions;
+use super::notation::is_whole;
+use crate::files::rows::{Cells, Delimiter, filled};
+
+/// The first doubt that no option has settled. `top` is the line of the heading, whose cells are
+/// `names`, or else the first row.
+pub fn first(
+    table: &[Cells],
+    delimiter: Delimiter,
+    (top, names): (&str, Option<&Cells>),
+    options: TextOptions,
+) -> Option<&'static str> {
+    let (len, width) = (table[0].len(), table.iter().map(filled).max().unwrap_or(0));
+    let found = options.delimiter.is_none().then_some(delimiter);
+    let is_gap = |index| {
+        let name = names.and_then(|names| names.get(index)).unwrap_or_default();
+        name.is_empty() && column(table, index).all(str::is_empty)
+    };
+    // R leaves its column of row names out of the heading.
+    let lacks_row_names = |named: usize| {
+        named + 1 == width
+            && (top.starts_with('"') || (named > 1 && counts_from(1, column(table, 0))))
+    };
+    let misfits = |names: &Cells| {
+        delimiter != Delimiter::Space && names.len() > 1 && !(width..=len).contains(&filled(names))
+    };
+    Some(match names {
+        _ if (found, width, options.decimal_mark) == (Some(Delimiter::Comma), 2, None)
+            && may_be_decimals(table, names) =>
+        {
+            "this may be one column with decimal commas, or two columns; give --decimal comma or --decimal point"
+        }
+        _ if found == Some(Delimiter::Tab) && (0..width).any(is_gap) => {
+            "tabs may line up the numbers, or mark missing ones; give --delimiter space or --delimiter tab"
+        }
+        _ if options.header.is_some() => return None,
+        None if may_be_numbered(table) => {
+            "this may be data, or the numbers that pandas gives to columns; give --header yes or --header no"
+        }
+        Some(names) if lacks_row_names(filled(names)) || misfits(names) => {
+            "the heading does not have a name for each column; leave out row names, or give --header no if it is a title"
+        }
+        _ => return None,
+    })
+}
+
+/// Whether two columns are under one name, or have none and show the leading zeros of a fraction.
+fn may_be_decimals(table: &[Cells], names: Option<&Cells>) -> bool {
+    let is_padded = |cell: &str| cell.len() > 1 && cell.starts_with('0');
+    column(table, 1).all(|cell| !cell.starts_with(['-', '+']) && !cell.contains('.'))
+        && names.map_or_else(|| column(table, 1).any(is_padded), |names| filled(names) == 1)
+}
+
+/// Whether the first row is 0, 1, 2 … above what pandas could have written: it writes a column as
+/// whole numbers throughout or not at all. With no index, whole numbers alone are taken for data.
+fn may_be_numbered(table: &[Cells]) -> bool {
+    let (top, rows, has_index) = (&table[0], &table[1..], table[0].get(0) == Some(""));
+    let wholes = |index| column(rows, index).filter(|cell| is_whole(cell)).count();
+    filled(top) > 0
+        && counts_from(0, top.iter().skip(has_index.into()))
+        && (0..top.len()).all(|index| [0, rows.len()].contains(&wholes(index)))
+        && (has_index || (0..top.len()).any(|index| wholes(index) < rows.len()))
+}
+
+/// Whether it is, beyond doubt, what pandas writes by default: columns and rows numbered from 0.
+pub fn is_numbered_with_index(table: &[Cells]) -> bool {
+    table.len() > 1
+        && table[0].get(0) == Some("")
+        && counts_from(0, table[0].iter().skip(1))
+        && counts_from(0, column(&table[1..], 0))
+}
+
+fn counts_from<'a>(first: usize, cells: impl Iterator<Item = &'a str>) -> bool {
+    (first..).zip(cells).all(|(index, cell)| cell == index.to_string())
+}
+
+fn column(table: &[Cells], index: usize) -> impl Iterator<Item = &str> {
+    table.iter().map(move |row| row.get(index).unwrap_or_default())
+}

@@ -1,0 +1,158 @@
+//! Numbers in a text file. It is read twice: for its shape and type, and then for its values.
+
+mod doubts;
+mod layout;
+mod notation;
+
+use super::scalar::is_complex_text;
+use super::{Dtype, Scalar};
+use crate::Result;
+use crate::files::parse_number;
+use crate::files::rows::{Delimiter, Rows, filled, without_comment};
+use layout::Layout;
+use notation::{is_missing, is_whole};
+use std::ops::Range;
+use std::path::Path;
+
+/// What settles text that could be read two ways. `None` leaves it to the text.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct TextOptions {
+    pub delimiter: Option<Delimiter>,
+    pub decimal_mark: Option<char>,
+    /// Whether the first row, or the last line of words above the numbers, names the columns.
+    pub header: Option<bool>,
+    /// Whether an empty row is missing values, rather than spacing.
+    pub empty_rows_are_nan: Option<bool>,
+    /// Whether what may be the two parts of a complex number is that.
+    pub complex: bool,
+}
+
+/// What the first reading finds.
+pub struct Survey {
+    pub count: u64,
+    pub rows: u64,
+    /// Which line shows that the rows differ in length, if they do.
+    pub uneven: Option<String>,
+    pub dtype: Dtype,
+    /// What was passed over, or read as NaN.
+    pub warnings: Vec<String>,
+}
+
+pub struct Text {
+    rows: Rows<'static>,
+    layout: Layout,
+    /// The cells of each row; `None` for uneven rows, which are a flat list.
+    width: Option<usize>,
+    /// What is left to read: the blank lines above this row, as NaN, and then its cells.
+    gap: u64,
+    unread: Range<usize>,
+}
+
+impl Text {
+    /// Errors call the file `name`.
+    pub fn open(path: &Path, name: &Path, options: TextOptions) -> Result<(Self, Survey)> {
+        let layout = Layout::of(path, name, options)?;
+        let rows = layout.open(path, name)?;
+        let mut text = Self { rows, layout, width: None, gap: 0, unread: 0..0 };
+        let survey = text.survey()?;
+        (text.rows, text.gap) = (text.layout.open(path, name)?, 0);
+        Ok((text, survey))
+    }
+
+    /// Moves to the next row; false at the end. In a single column a blank line may be a missing
+    /// value, unless it is next to a comment or below the last number.
+    fn next_row(&mut self) -> Result<bool> {
+        let Layout { delimiter, is_list, is_column, options, .. } = self.layout;
+        let (rows, mut blanks, mut after_comment) = (&mut self.rows, 0, false);
+        while rows.next_line()? {
+            let kept = without_comment(&rows.text).len();
+            let has_comment = kept < rows.text.len();
+            rows.text.truncate(kept);
+            if rows.text.trim().is_empty() && (has_comment || !rows.text.contains('\t')) {
+                after_comment |= has_comment;
+                blanks = if is_column && !after_comment { blanks + 1 } else { 0 };
+                continue;
+            }
+            if delimiter == Delimiter::Space {
+                notation::plain(&mut rows.text, is_list, options).map_err(|why| rows.error(why))?;
+            }
+            rows.split(delimiter)?;
+            // A single cell of `""` is how pandas writes a missing value.
+            let is_bare = rows.cells.len() > 1 && filled(&rows.cells) == 0;
+            if rows.cells.is_empty() || (is_bare && options.empty_rows_are_nan == Some(false)) {
+                continue;
+            }
+            if (is_bare || blanks > 0) && options.empty_rows_are_nan.is_none() {
+                rows.line -= blanks;
+                return Err(rows.error("an empty row may be missing values or only spacing; give --empty-rows nan or --empty-rows skip"));
+            }
+            self.gap = if options.empty_rows_are_nan == Some(true) { blanks } else { 0 };
+            return Ok(true);
+        }
+        Ok(false)
+    }
+
+    /// Rows are even if all have as many cells, or all have as many but for delimiters at their
+    /// ends. Last columns with neither a name nor a value are only such delimiters.
+    fn survey(&mut self) -> Result<Survey> {
+        let (mut rows, mut listed, mut numbers, mut wholes, mut is_complex) = (0, 0, 0, 0, false);
+        let (mut first, mut differ, mut uneven) = (None, [false; 2], None);
+        let (labels, mut width) = (self.layout.labels, self.layout.names.max(1));
+        while self.next_row()? {
+            let cells = &self.rows.cells;
+            let (len, filled) = (cells.len(), filled(cells).max(1));
+            let (first_len, first_filled) = *first.get_or_insert((len, filled));
+            differ = [differ[0] || len != first_len, differ[1] || filled != first_filled];
+            if uneven.is_none() && (differ == [true; 2] || len < self.layout.names) {
+                let line = self.rows.line;
+                uneven =
+                    Some(format!("line {line} has {len} numbers, and the first has {first_len}"));
+            }
+            (rows, width) = (rows + self.gap + 1, width.max(filled));
+            listed += self.gap + (filled - labels) as u64;
+            for cell in cells.iter().skip(labels).filter(|cell| !is_missing(cell)) {
+                (numbers, wholes) = (numbers + 1, wholes + u64::from(is_whole(cell)));
+                is_complex |= is_complex_text(cell);
+            }
+        }
+        self.width = uneven.is_none().then_some(width);
+        let count = self.width.map_or(listed, |width| rows * (width - labels) as u64);
+        let dtype = if wholes == count { Dtype::I64 } else { Dtype::float(false, is_complex) };
+        let missing = (count > numbers)
+            .then(|| format!("missing values are read as NaN: {} of {count}", count - numbers));
+        let warnings = self.layout.warning.clone().into_iter().chain(missing).collect();
+        Ok(Survey { count, rows, uneven, dtype, warnings })
+    }
+
+    pub fn read<T: Scalar>(&mut self, into: &mut [T]) -> Result<()> {
+        for element in into {
+            while self.unread.is_empty() {
+                if !self.next_row()? {
+                    return Err(self.rows.error("the file changed while it was read"));
+                }
+                let end = self.width.unwrap_or_else(|| filled(&self.rows.cells).max(1));
+                self.unread = self.layout.labels..end;
+            }
+            let column = if self.gap == 0 { self.unread.next() } else { None };
+            self.gap = self.gap.saturating_sub(1);
+            let cell = column.and_then(|column| self.rows.cells.get(column)).unwrap_or_default();
+            *element = parse(cell, self.layout.decimal_mark).map_err(|why| self.rows.error(why))?;
+        }
+        Ok(())
+    }
+}
+
+fn parse<T: Scalar>(cell: &str, decimal_mark: char) -> Result<T, String> {
+    let number = match cell.contains(',') || (decimal_mark == ',' && cell.contains('.')) {
+        false => T::parse(if is_missing(cell) { "nan" } else { cell }),
+        true if is_complex_text(cell) => T::parse(&cell.replace(',', ".")),
+        true => {
+            parse_number(cell, decimal_mark).and_then(|number| T::parse(&format!("{number:e}")))
+        }
+    };
+    number.map_err(|cause| match cell {
+        _ if cell.contains(' ') => cause + "; if spaces part the numbers, give --delimiter space",
+        _ if cause.contains("thousands") => cause + ", or give --decimal",
+        _ => cause,
+    })
+}

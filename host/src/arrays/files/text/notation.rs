@@ -1,0 +1,109 @@
+//! How programs write numbers: missing values, lists in brackets, and complex numbers with spaces.
+
+use super::TextOptions;
+use crate::arrays::Complex;
+use crate::arrays::files::Scalar;
+use crate::arrays::files::scalar::{complex_parts, is_complex_text};
+
+pub const BRACKETS: [char; 6] = ['[', ']', '(', ')', '{', '}'];
+
+/// Whether a cell is how pandas, R, Julia, Python, SQL or a spreadsheet writes a missing value.
+pub fn is_missing(cell: &str) -> bool {
+    const WORDS: [&str; 8] = ["", "NA", "N/A", "#N/A", "<NA>", "null", "None", "missing"];
+    !cell.ends_with(|c: char| c.is_ascii_digit())
+        && WORDS.iter().any(|word| word.eq_ignore_ascii_case(cell))
+}
+
+pub fn is_whole(cell: &str) -> bool {
+    let digits = cell.trim_start_matches(['+', '-', '−']);
+    !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// A bare `i`, `j` or `im` is a column's name here.
+pub fn is_number(word: &str) -> bool {
+    let is_name = word.len() <= 2 && word.starts_with(char::is_alphabetic);
+    !is_name && Complex::<f64>::parse(word).is_ok()
+}
+
+/// Whether a line has brackets, other than the parentheses of Python's `(1+2j)`.
+pub fn is_list(line: &str) -> bool {
+    let is_complex = |(inner, _): (&str, &str)| is_complex_text(inner) && !inner.contains(',');
+    line.contains(['[', '{'])
+        || line.split('(').skip(1).any(|after| !after.split_once(')').is_some_and(is_complex))
+}
+
+/// Rewrites a line so that spaces, and only they, part its numbers.
+pub fn plain(line: &mut String, is_list: bool, options: TextOptions) -> Result<(), String> {
+    let has_unit = || ['i', 'j', 'I', 'J'].into_iter().any(|unit| line.contains(unit));
+    if line.contains(' ') && has_unit() && line.split_ascii_whitespace().any(is_imaginary) {
+        *line = join_complex(line, options)?;
+    }
+    if is_list {
+        let comma = if options.decimal_mark == Some(',') { ';' } else { ',' };
+        check_list(line, comma, options)?;
+        let mut bytes = std::mem::take(line).into_bytes();
+        for byte in &mut bytes {
+            let is_mark = matches!(*byte, b';' | b'[' | b']' | b'(' | b')' | b'{' | b'}');
+            *byte = if is_mark || *byte == comma as u8 { b' ' } else { *byte };
+        }
+        *line = String::from_utf8(bytes).expect("only ASCII was replaced");
+    }
+    Ok(())
+}
+
+/// Whether a word, up to any mark of a list, is a number with no real part.
+fn is_imaginary(word: &str) -> bool {
+    let end = word.bytes().position(|byte| matches!(byte, b',' | b';' | b')' | b']' | b'}'));
+    complex_parts(&word[..end.unwrap_or(word.len())]).is_some_and(|[real, ..]| real.is_empty())
+}
+
+/// Closes up `3 + 4im` and, with `--complex`, `3 +4j`.
+fn join_complex(line: &str, options: TextOptions) -> Result<String, String> {
+    let mut words: Vec<String> = Vec::new();
+    let is_real = |word: &str| word.ends_with(|c: char| c.is_ascii_digit() || c == '.');
+    for word in line.split_whitespace() {
+        let is_imaginary = is_imaginary(word);
+        let earlier_parts = match &words[..] {
+            [.., _, sign] if is_imaginary && (sign == "+" || sign == "-") => 2,
+            [.., real] if is_imaginary && is_real(real) && word.starts_with(['+', '-']) => {
+                if !options.complex && options.delimiter.is_none() {
+                    return Err(format!(
+                        "`{real} {word}` may be one complex number or two; give --complex or --delimiter space"
+                    ));
+                }
+                options.complex.into()
+            }
+            _ => 0,
+        };
+        let joined = words.split_off(words.len() - earlier_parts).concat() + word;
+        words.push(joined);
+    }
+    Ok(words.join(" "))
+}
+
+/// Refuses what would change its meaning if the brackets and commas were dropped.
+fn check_list(line: &str, comma: char, options: TextOptions) -> Result<(), String> {
+    let is_bare = |after: &str| after.trim_start().starts_with(|c| !"[]{}(),;\"".contains(c));
+    if line.split(']').skip(1).any(is_bare) {
+        return Err(
+            "a number stands outside the brackets, which may hold a row's label; leave labels out"
+                .into(),
+        );
+    }
+    if line.trim_end().split_terminator(comma).skip(1).any(|cell| cell.trim_start().is_empty()) {
+        return Err("a cell is empty; in a list, write a missing value as nan".into());
+    }
+    for (inner, _) in line.split('(').skip(1).filter_map(|after| after.split_once(')')) {
+        let is_pair = inner.matches(comma).count() == 1 && !inner.contains(", ");
+        if !inner.contains([comma, ' ']) && !is_complex_text(inner) {
+            return Err(format!(
+                "`({inner})` may be an accountant's negative; write it with or without a minus sign"
+            ));
+        } else if is_pair && !options.complex && options.delimiter.is_none() {
+            return Err(format!(
+                "`({inner})` may be a complex number of Fortran or C++, or two numbers; give --complex or --delimiter comma"
+            ));
+        }
+    }
+    Ok(())
+}

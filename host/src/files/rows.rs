@@ -1,0 +1,160 @@
+//! The one reader of delimited text: its lines, comments, quotation marks and decimal mark.
+//! Tables with named columns and arrays of numbers are both read through it.
+
+use super::number::evident_mark;
+use super::text::decode;
+use crate::{Error, Result};
+pub use csv::StringRecord as Cells;
+use std::io::{BufRead, BufReader, Read};
+use std::path::{Path, PathBuf};
+
+/// How much of a file is looked at to find its delimiter, heading and decimal mark.
+pub const SAMPLE_BYTES: usize = 1 << 16;
+const MOST_LINES_IN_A_ROW: u64 = 100;
+const UNCLOSED: &str = "a quotation mark is never closed";
+
+/// What stands between the cells of a row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[repr(u8)]
+pub enum Delimiter {
+    Comma = b',',
+    Semicolon = b';',
+    Tab = b'\t',
+    Bar = b'|',
+    // Any run of spaces and tabs.
+    Space = b' ',
+}
+
+impl Delimiter {
+    fn split(self, mut rest: &str, cells: &mut Cells) -> Result<(), &'static str> {
+        let other = if self == Self::Space { b'\t' } else { self as u8 };
+        cells.clear();
+        loop {
+            rest = rest.trim_start_matches(|c| c == ' ' || (c == '\t' && self != Self::Tab));
+            if rest.is_empty() && self == Self::Space {
+                return Ok(());
+            }
+            let mut quoted = None;
+            while let Some(inner) = rest.strip_prefix('"') {
+                let (part, after) = inner.split_once('"').ok_or(UNCLOSED)?;
+                // Two quotation marks in a row stand for one.
+                quoted = Some(quoted.map_or(String::new(), |before| before + "\"") + part);
+                rest = after;
+            }
+            let end = rest.bytes().position(|byte| byte == self as u8 || byte == other);
+            match (rest[..end.unwrap_or(rest.len())].trim(), quoted) {
+                (plain, None) => cells.push_field(plain),
+                ("", Some(quoted)) => cells.push_field(quoted.trim()),
+                _ => return Err("text follows a closing quotation mark; quote the whole cell"),
+            }
+            let Some(end) = end else { return Ok(()) };
+            rest = &rest[end + 1..];
+        }
+    }
+
+    /// The cells of a line of a sample, as far as they are well quoted.
+    pub fn cells(self, line: &str) -> Cells {
+        let mut cells = Cells::new();
+        let _ = self.split(line, &mut cells);
+        cells
+    }
+
+    /// The decimal mark that most numbers of a sample show. If none shows it, semicolons imply commas.
+    pub fn decimal_mark(self, sample: &[Cells]) -> char {
+        let cells = || sample.iter().flatten().take(SAMPLE_BYTES);
+        let marks: String = cells().filter_map(evident_mark).collect();
+        let is_implied = self == Self::Semicolon && !cells().any(|cell| cell.contains('.'));
+        if is_implied || 2 * marks.matches(',').count() > marks.len() { ',' } else { '.' }
+    }
+}
+
+/// How many cells there are, without the empty ones at the end.
+pub fn filled(cells: &Cells) -> usize {
+    (0..cells.len()).rfind(|&index| !cells[index].is_empty()).map_or(0, |last| last + 1)
+}
+
+/// A line up to its `#` comment. C's `1.#INF` is a cell, and so are a spreadsheet's faults in any
+/// language, such as `#N/A`, `#NV` and `#WERT!`.
+pub fn without_comment(line: &str) -> &str {
+    let Some((before, after)) = line.split_once('#') else { return line };
+    let word = after.split([' ', '\t', ',', ';', '|']).next().unwrap_or_default();
+    let is_fault = word.starts_with(|c: char| c.is_uppercase() || "¡¿".contains(c))
+        && !word.contains(char::is_lowercase)
+        && (word.ends_with(['!', '?']) || word.contains('/') || word == "NV");
+    let is_special = before.ends_with("1.") && word.starts_with(char::is_uppercase);
+    if is_fault || is_special || before.ends_with('"') { line } else { before }
+}
+
+/// Text that is read a line at a time.
+pub struct Rows<'a> {
+    pub path: PathBuf,
+    source: BufReader<Box<dyn Read + 'a>>,
+    most_megabytes: usize,
+    after_return: bool,
+    /// Whether an error has left the next row's start unknown.
+    pub is_lost: bool,
+    pub line: u64,
+    pub text: String,
+    pub cells: Cells,
+}
+
+impl<'a> Rows<'a> {
+    /// Errors name the source as `path`. A line may be `most_megabytes` long.
+    pub fn new(path: &Path, source: impl Read + 'a, most_megabytes: usize) -> Self {
+        let source = BufReader::with_capacity(1 << 16, Box::new(source) as Box<dyn Read>);
+        let (after_return, is_lost, line, text, cells) = Default::default();
+        Self { path: path.into(), source, most_megabytes, after_return, is_lost, line, text, cells }
+    }
+
+    /// An error at this line.
+    pub fn error(&self, cause: impl std::fmt::Display) -> Error {
+        Error::at_line(&self.path, self.line, cause)
+    }
+
+    /// Moves to the next line, whether it ends in LF, CRLF or CR; false at the end.
+    pub fn next_line(&mut self) -> Result<bool> {
+        let mut bytes = std::mem::take(&mut self.text).into_bytes();
+        bytes.clear();
+        (self.line, self.is_lost) = (self.line + 1, true);
+        loop {
+            let buffer = self.source.fill_buf().map_err(|why| Error::in_file(&self.path, why))?;
+            if std::mem::take(&mut self.after_return) && buffer.starts_with(b"\n") {
+                self.source.consume(1);
+                continue;
+            }
+            let (len, end) = (buffer.len(), buffer.iter().position(|b| matches!(b, b'\r' | b'\n')));
+            bytes.extend_from_slice(&buffer[..end.unwrap_or(len)]);
+            self.after_return = end.is_some_and(|end| buffer[end] == b'\r');
+            self.source.consume(end.map_or(len, |end| end + 1));
+            if bytes.len() > self.most_megabytes * 1_000_000 {
+                let limit = self.most_megabytes;
+                return Err(self.error(format!("the line is over the limit of {limit} MB")));
+            } else if len == 0 && bytes.is_empty() {
+                return Ok(false);
+            } else if len == 0 || end.is_some() {
+                break;
+            }
+        }
+        (self.text, self.is_lost) = (decode(bytes, &self.path, self.line)?, false);
+        // Files that were joined keep their byte-order marks.
+        if self.text.starts_with('\u{feff}') {
+            self.text.remove(0);
+        }
+        Ok(true)
+    }
+
+    /// Cuts the line into `cells`, reading on if a quoted cell has line breaks.
+    pub fn split(&mut self, delimiter: Delimiter) -> Result<()> {
+        let first = self.line;
+        while let Err(cause) = delimiter.split(&self.text, &mut self.cells) {
+            let above = std::mem::take(&mut self.text);
+            if cause != UNCLOSED || self.line - first == MOST_LINES_IN_A_ROW || !self.next_line()? {
+                self.is_lost = self.line > first;
+                let cause = if self.is_lost { UNCLOSED } else { cause };
+                return Err(Error::at_line(&self.path, first, cause));
+            }
+            self.text = above + "\n" + &self.text;
+        }
+        Ok(())
+    }
+}

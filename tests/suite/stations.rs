@@ -28,6 +28,15 @@ fn a_table_reads_alike_however_it_was_saved() -> Result<()> {
         TABLE.into(),
         format!("\u{feff}{}", TABLE.replace('\n', "\r\n")),
         TABLE.replace(',', ";").replace('.', ","),
+        TABLE.replace("Santiago", "# Rome,41.9,12.5,20\n#Oslo,59.9,10.7,5\nSantiago"),
+        format!("# name,lon_deg,lat_deg,height_m\n{TABLE}\"# Checked, twice\",,,\n"),
+        format!("# {TABLE}"),
+        format!("{TABLE}\u{feff}{}", TABLE.lines().next().unwrap()),
+        TABLE.replace("35\n", "35,\n").replace(".5\n", ".5,\n"),
+        "name,lat,NS,lon,E/W,alt\nParis,48.85,N,2.35,E,35\nSantiago,33.9,S,70.7,W,1520.5".into(),
+        "name,lat,lon,lat_dir,Lon Ref,h\nParis,48.85,2.35,,,35\nSantiago,33.9,70.7,s,West,1520.5".into(),
+        "name,lat,lon,h,hemisphere\nParis,48.85,2.35,35,Northern\nSantiago,-33.9,-70.7,1520.5,Southern".into(),
+        "name,lat,lon,band,h,min_elevation,note\nParis,48.85,2.35,S,35,5,\"a\n\"\"b\"\"\"\nSantiago,-33.9,-70.7,X,1520.5,5,".into(),
         TABLE.replace(',', " , ").replace('\n', "\n\n"),
         format!("Our gateways,,,\n,,,\n{TABLE},,,\n"),
         TABLE.replace("name,lat_deg,lon_deg,height_m", "Station,Latitude,Longitude (deg),Alt (m)"),
@@ -52,10 +61,28 @@ fn a_doubtful_table_names_the_cause() -> Result<()> {
         ("Paris", "\"Paris", "line 2: a quotation mark is never closed"),
         ("height_m", "height_ft", "`height_ft` may be a height"),
         ("height_m", "latitude", "mean the same"),
+        ("2.35,35", "35", "line 2: 3 values under 4"),
+        ("Santiago", "#2 Santiago", "line 3: this may be a name or a comment"),
+        ("name,", "Rome,41.9,12.5,20\nname,", "line 1: this row of data is above the header"),
+        ("height_m", "lat_min", "`lat_min` may be part of a coordinate"),
+        ("height_m", "Sec.1", "`sec_1` may be part of a coordinate"),
+        ("name", "height_unit", "`height_unit` may be part of a coordinate"),
+        ("height_m", "antenna_height", "`antenna_height` may be a height"),
+        ("height_m", "elevation", "`elevation` may be a height"),
+        ("height_m", "EW", "line 2: ew: `35` is not N, S, E or W"),
         ("lat_deg", "north", "no header row names lat_deg"),
     ] {
         let error = read(&TABLE.replace(from, to)).unwrap_err().to_string();
         assert!(error.contains(cause), "{to}: {error}");
+    }
+    for (text, cause) in [
+        ("lat,,lon,\n33.9,S,70.7,W", "line 2: `S` may be a hemisphere"),
+        ("lat_d,lat_m,lon_d,lon_m\n48,51,2,21", "`lat_d` may be part of a coordinate"),
+        ("lat,ns,lon\n-33.9,N,70.7", "line 2: ns: `N` contradicts"),
+        ("lat,lon,h\n48,2,\n48,85,2,", "line 3: 4 values under 3"),
+    ] {
+        let error = read(text).unwrap_err().to_string();
+        assert!(error.contains(cause), "{text}: {error}");
     }
     let error = read(&samebits_tests::world_stations(10_001)).unwrap_err().to_string();
     assert!(error.contains("limit of 10000 stations"), "{error}");
@@ -96,7 +123,8 @@ fn a_file_of_positions_is_checked() -> Result<()> {
     for (row, cause) in [
         ("c,7378,0,0,6378137,0,0", "line 4: the satellite is deep inside"),
         ("c,6378137,0,0,6378137,0,0", "line 4: the satellite is at the station"),
-        ("c,7378137,0,0,6378137,0", "line 4: station_z_m: the value is missing"),
+        ("c,7378137,0,0,6378137,0", "line 4: 6 values under 7 column names"),
+        ("c,7378137,0,0,6378137,0,", "line 4: station_z_m: the value is missing"),
     ] {
         folder.write("in.csv", good.clone() + row)?;
         folder.refuses("alpha --positions in.csv -o out.csv", cause)?;

@@ -104,9 +104,8 @@ impl Events {
             }
             let Some((longest, closest)) = station.longest.zip(station.closest) else { continue };
             let who = |event: &InlineEvent| {
-                format!("satellite {} {}", event.satellite, satellite(fleet, event).name)
-                    .trim_end()
-                    .to_owned()
+                let Satellite { id, name, .. } = satellite(fleet, event);
+                format!("satellite {id} {name}").trim_end().to_owned()
             };
             let mean = station.total_ms as f64 / 1000.0 / station.events as f64;
             lines.extend([
@@ -139,7 +138,7 @@ fn satellite<'a>(fleet: &'a Fleet, event: &InlineEvent) -> &'a Satellite {
 fn event_json(fleet: &Fleet, event: &InlineEvent) -> Value {
     let (id, unit) = if fleet.is_dated() { ("norad_id", "utc") } else { ("sat_id", "s") };
     json!({
-        id: event.satellite,
+        id: satellite(fleet, event).id,
         "name": satellite(fleet, event).name,
         format!("start_{unit}"): time_json(fleet, event.start),
         format!("peak_{unit}"): time_json(fleet, event.peak),

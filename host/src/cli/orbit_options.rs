@@ -57,6 +57,7 @@ impl RunOptions {
     pub fn fleet_of_catalogue(&self, catalogue: &Catalogue, console: &Console) -> Result<Fleet> {
         let start = self.start.or(catalogue.median_epoch()).unwrap_or_default();
         let fleet = Fleet::of_elements_for(&console.host()?, &catalogue.sets, self.times(start)?)?;
+        fleet.grouping_warnings().iter().for_each(|warning| console.warn(warning));
         fleet.age_warning().inspect(|warning| console.warn(warning));
         if !fleet.absences().is_empty() {
             console.warn(&format!(

@@ -79,7 +79,7 @@ pub fn site_json(site: &Site, results: Value) -> Value {
 }
 
 pub fn absent_count(fleet: &Fleet) -> u64 {
-    fleet.absences().chunk_by(|a, b| a.satellite.id == b.satellite.id).count() as u64
+    fleet.absences().chunk_by(|a, b| a.satellite.key == b.satellite.key).count() as u64
 }
 
 /// An instant for people.

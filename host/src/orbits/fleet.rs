@@ -1,5 +1,6 @@
 //! Satellites made ready for one run: which orbit serves when, and who drops out.
 
+use super::elements::Histories;
 use super::{ElementSet, FiledSystem};
 use crate::files::{Column, Value};
 use crate::parts::Identity;
@@ -19,7 +20,10 @@ const MILLISECOND: i64 = 1_000_000;
 pub struct Satellite {
     /// The catalogue number, or the place in a filed system counted from 1.
     pub id: u32,
-    /// Empty if it has none.
+    /// What tells it from the fleet's others: its `id` or, in a fleet where some satellites share a
+    /// number, its place counted from 1.
+    pub key: u32,
+    /// Empty if it has none. Where both number and name are shared, it ends in `#1`, `#2` and so on.
     pub name: String,
 }
 
@@ -50,13 +54,15 @@ pub struct Fleet {
     absences: Vec<Absence>,
     /// For each satellite, the furthest that the run gets from the epoch in use.
     ages: Vec<i64>,
+    /// About numbers that are shared, and sets that others replace.
+    warnings: Vec<String>,
     /// Of the times and of the elements in use.
     identity: Identity,
 }
 
 impl Fleet {
     fn empty(times: Times, dated: bool, satellite_count: usize) -> Self {
-        let (orbits, deep, filed, owners, absences, ages) = Default::default();
+        let (orbits, deep, filed, owners, absences, ages, warnings) = Default::default();
         let identity = Identity::new("fleet").with(&[times.first(), times.step(), times.last()]);
         Self {
             times,
@@ -68,6 +74,7 @@ impl Fleet {
             satellite_count,
             absences,
             ages,
+            warnings,
             identity,
         }
     }
@@ -94,13 +101,16 @@ impl Fleet {
             orbit.precess(precession);
             orbit.confine(&[], times.first(), times.last());
             fleet.orbits.push(orbit);
-            fleet.owners.push(Satellite { id, name: satellite.name.clone() });
+            fleet.owners.push(Satellite { id, key: id, name: satellite.name.clone() });
         }
         fleet
     }
 
     /// Tracked satellites. Each instant uses a satellite's set of nearest epoch, the later one at
     /// a tie; of sets with one epoch, the last. A set serves only up to its first fault.
+    ///
+    /// Sets with one number are of one satellite, unless their orbits disagree or they have different
+    /// names and a placeholder such as 99999 for a number.
     pub fn of_elements(sets: &[ElementSet], times: Times) -> Self {
         Self::of_elements_unless(sets, times, &|| false)
     }
@@ -118,16 +128,14 @@ impl Fleet {
         times: Times,
         is_stopped: &(dyn Fn() -> bool + Sync),
     ) -> Self {
-        let mut sets: Vec<&ElementSet> = sets.iter().rev().collect();
-        sets.sort_by_key(|set| (set.norad_id, set.elements.epoch));
-        let histories: Vec<&[&ElementSet]> =
-            sets.chunk_by(|a, b| a.norad_id == b.norad_id).collect();
-
-        let mut fleet = Self::empty(times, true, histories.len());
+        let histories = Histories::of(sets);
+        let mut fleet = Self::empty(times, true, histories.each.len());
+        fleet.warnings = histories.warnings();
         let mut turns = Vec::new();
-        for history in histories {
-            let name = history.iter().rfind(|set| !set.name.is_empty()).map_or("", |set| &set.name);
-            let satellite = Satellite { id: history[0].norad_id, name: name.into() };
+        for (history, satellite) in histories.each.iter().zip(histories.satellites()) {
+            if satellite.key != satellite.id {
+                fleet.identity = fleet.identity.with(&[i64::from(satellite.key)]);
+            }
             let mut age = 0;
             for (set, first, last) in turns_of(history, times) {
                 let (orbit, deep) = Orbit::sgp4(&set.elements, fleet.deep.len());
@@ -187,14 +195,19 @@ impl Fleet {
         &self.owners
     }
 
-    /// One of the orbits of the satellite with that [`id`](Satellite::id).
-    pub fn orbit_of(&self, id: u32) -> Option<usize> {
-        self.owners.binary_search_by_key(&id, |owner| owner.id).ok()
+    /// One of the orbits of the satellite with that [`key`](Satellite::key).
+    pub fn orbit_of(&self, key: u32) -> Option<usize> {
+        self.owners.binary_search_by_key(&key, |owner| owner.key).ok()
     }
 
     /// Who is missing when, in order of satellite.
     pub fn absences(&self) -> &[Absence] {
         &self.absences
+    }
+
+    /// Warnings if satellites share a number, or if a set was replaced by another of its epoch.
+    pub fn grouping_warnings(&self) -> &[String] {
+        &self.warnings
     }
 
     /// A warning if the run takes any satellite over 14 days from its epoch.

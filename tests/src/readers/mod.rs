@@ -34,6 +34,11 @@ fn npy() -> Vec<u8> {
     b"\x93NUMPY\x01\x00\x76\x00".iter().copied().chain(header.bytes()).chain(numbers).collect()
 }
 
+fn wrapped_tle() -> String {
+    let lines: Vec<&str> = include_str!("../../data/sets.tle").lines().collect();
+    serde_json::json!([{ "tle0": lines[0], "tle1": lines[1], "tle2": lines[2] }]).to_string()
+}
+
 fn reader(name: &'static str, sample: &dyn AsRef<[u8]>, command: &'static str) -> Reader {
     Reader { name, sample: sample.as_ref().into(), command }
 }
@@ -47,8 +52,11 @@ fn of_orbits_and_arrays() -> Vec<Reader> {
         reader("sets.json", &data!("sets.json"), "alpha @sets.json --station 9,9 --step 9h -o -"),
         reader("sets.kvn", &data!("sets.kvn"), "events @sets.kvn --station 9,9 --within 90 --duration 1s -o -"),
         reader("sets.xml", &data!("sets.xml"), "propagate @sets.xml --step 9h -o -"),
+        reader("shared.tle", &String::from_utf8_lossy(&data!("sets.tle")).replace("90001", "99999").replace("J2345", "99999"), "events @shared.tle --no-checksum --station 9,9 --within 90 --duration 1s -o -"),
+        reader("wrapped.json", &wrapped_tle(), "propagate @wrapped.json --no-checksum --step 9h -o -"),
         reader("v1.toml", &data!("constellation-v1.toml"), "alpha --constellation @v1.toml --station 9,9 --duration 0"),
         reader("stations.csv", &"Sites\nName;Lat;Lon;Height (m)\n\"A; b\";48,85 N;2,35;35\nC;-33,9;70,7 W;\n", "alpha @sets.tle --stations @stations.csv --duration 0"),
+        reader("hemispheres.csv", &"name,lat,NS,lon,EW\n# Old\n\"A\n\"\"b\"\"\",33.9,S,70.7,W\n", "alpha @sets.tle --stations @hemispheres.csv --duration 0"),
         reader("pairs.csv", &"station_x_m,station_y_m,station_z_m,sat_x_m,sat_y_m,sat_z_m\n6378137,0,0,7e6,1000.5,-2\n", "alpha --positions @pairs.csv -o -"),
         reader("mask.xml", &include_str!("../../../examples/example-mask.xml"), EPFD),
         reader("limits.csv", &"epfd_dbw_m2,percent,refbw_khz\n-175,0,40\n-168.5,99.5,40\n-162,100,40\n", EPFD),
@@ -56,6 +64,8 @@ fn of_orbits_and_arrays() -> Vec<Reader> {
         reader("matrices.npy", &npy(), "matrix inv @matrices.npy -o @out.npy"),
         reader("matrices.txt", &"# Two\n[[1, 2], [3, 4e0]]\n[[-5, 6], [7, 8.5]]\n", "matrix det @matrices.txt -o @out.csv"),
         reader("complex.txt", &"1+2j;3,5-1e3i\n-inf;2j\n", "array exp @complex.txt -o @out.npy"),
+        reader("frame.csv", &",a,b\n0,1.5,\n1,NA,\"2,5\"\n,,\n", "array neg @frame.csv --empty-rows nan -o @out.npy"),
+        reader("column.txt", &"x\n0.25-119\n\n\"\"\n3.0 + 4.0im\n(1+2j)\n", "array neg @column.txt --empty-rows nan -o @out.npy"),
         reader("start", &"2026-06-01T12:00:00.5+02:00", "propagate @sets.tle --start=% --duration 0 -o -"),
         reader("step", &"1h30.5min", "propagate @sets.tle --step=% --duration 0 -o -"),
         reader("station", &"33.9S,-70.7,520", "alpha @sets.tle --station=% --duration 0"),

@@ -1,11 +1,15 @@
 //! Element sets, from TLE and OMM files.
 
+mod format;
+mod histories;
 mod omm;
 mod tle;
 
+pub(super) use histories::Histories;
+
 use super::MAX_ORBITS;
 use crate::device::require;
-use crate::files::read_text;
+use crate::files::{excerpt, read_text};
 use crate::{Error, Result};
 use samebits_kernels::orbit::MeanElements;
 use std::path::Path;
@@ -47,37 +51,18 @@ impl Catalogue {
     /// Reads TLE, 3LE and OMM (JSON, CSV, XML, KVN) files, telling them apart by their content.
     pub fn read(paths: &[impl AsRef<Path>], options: ReadOptions) -> Result<Self> {
         require!(!paths.is_empty(), "no element file was given");
-        let mut catalogue = Self::default();
+        let mut sink = Sink::new(options);
         for path in paths {
-            catalogue.add(
-                path.as_ref(),
-                &read_text(path.as_ref(), MAX_FILE_MEGABYTES)?,
-                options,
-            )?;
+            sink.read(path.as_ref(), &read_text(path.as_ref(), MAX_FILE_MEGABYTES)?)?;
         }
-        Ok(catalogue)
+        sink.finish()
     }
 
     /// Reads text that is in any of those formats. Errors name it as `origin`.
     pub fn parse(origin: &str, text: &str, options: ReadOptions) -> Result<Self> {
-        let mut catalogue = Self::default();
-        catalogue.add(origin.as_ref(), text, options).map(|()| catalogue)
-    }
-
-    fn add(&mut self, path: &Path, text: &str, options: ReadOptions) -> Result<()> {
-        let (sets_before, skipped_before) = (self.sets.len(), self.skipped_count);
-        let mut sink = Sink { path, options, catalogue: self };
-        match omm::reader_for(text) {
-            Some(read) => read(text, &mut sink)?,
-            None => tle::read(text, &mut sink)?,
-        }
-        match (self.sets.len() - sets_before, self.skipped_count - skipped_before) {
-            (0, 0) => Err(Error::in_file(path, "it holds no TLE or OMM element set")),
-            (0, bad) => {
-                Err(Error::in_file(path, format!("all of its {bad} records are malformed")))
-            }
-            _ => Ok(()),
-        }
+        let mut sink = Sink::new(options);
+        sink.read(origin.as_ref(), text)?;
+        sink.finish()
     }
 
     /// The middle epoch, or the earlier of the two in the middle.
@@ -92,16 +77,50 @@ impl Catalogue {
 struct Sink<'a> {
     path: &'a Path,
     options: ReadOptions,
-    catalogue: &'a mut Catalogue,
+    catalogue: Catalogue,
+    /// The file and line of each set.
+    origins: Vec<(&'a Path, u64)>,
 }
 
 /// A bad record: a line, and what is wrong there.
 type Malformed = (u64, String);
 
-impl Sink<'_> {
-    fn take(&mut self, record: Result<ElementSet, Malformed>) -> Result<()> {
+impl<'a> Sink<'a> {
+    fn new(options: ReadOptions) -> Self {
+        Self { path: Path::new(""), options, catalogue: Catalogue::default(), origins: Vec::new() }
+    }
+
+    fn read(&mut self, path: &'a Path, text: &str) -> Result<()> {
+        let (sets_before, skipped_before) = (self.origins.len(), self.catalogue.skipped_count);
+        self.path = path;
+        format::read(text, self)?;
+        match (self.origins.len() - sets_before, self.catalogue.skipped_count - skipped_before) {
+            (0, 0) => Err(Error::in_file(path, "it holds no TLE or OMM element set")),
+            (0, bad) => {
+                Err(Error::in_file(path, format!("all of its {bad} records are malformed")))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn finish(self) -> Result<Catalogue> {
+        let sets = &self.catalogue.sets;
+        let Some(doubtful) = Histories::of(sets).doubtful else { return Ok(self.catalogue) };
+        let (path, line) = self.origins[sets.iter().position(|set| set == doubtful).unwrap_or(0)];
+        let cause = format!(
+            "the sets numbered {} are not of one satellite, and nothing tells whose each is; give each satellite its own name or number",
+            doubtful.norad_id
+        );
+        Err(Error::at_line(path, line, cause))
+    }
+
+    /// Takes the record that starts on a line.
+    fn take(&mut self, line: u64, record: Result<ElementSet, Malformed>) -> Result<()> {
         match record {
-            Ok(set) => self.catalogue.sets.push(set),
+            Ok(set) => {
+                self.catalogue.sets.push(set);
+                self.origins.push((self.path, line));
+            }
             Err((line, cause)) => self.reject(Error::at_line(self.path, line, cause))?,
         }
         require!(
@@ -110,6 +129,15 @@ impl Sink<'_> {
             self.path.display()
         );
         Ok(())
+    }
+
+    /// Passes over a line that is no part of a record, unless it has as many digits as half a TLE.
+    fn pass_over(&mut self, (number, line): (u64, &str)) -> Result<()> {
+        if line.bytes().filter(u8::is_ascii_digit).count() < 36 {
+            return Ok(());
+        }
+        let cause = format!("`{}…` seems to hold elements, in no known form", excerpt(line));
+        self.reject(Error::at_line(self.path, number, cause))
     }
 
     fn reject(&mut self, error: Error) -> Result<()> {
@@ -144,7 +172,10 @@ fn parse_norad_id(text: &str) -> Result<u32, String> {
 /// Refuses what SGP4 was not fitted to, or cannot be set up for.
 fn check_ephemeris_type(kind: &str) -> Result<(), String> {
     match kind {
-        "" | "0" | "1" | "2" | "3" => Ok(()),
+        "" | "0" | "1" => Ok(()),
+        // Some programs number the theories otherwise, and write 2 or 3 on ordinary sets.
+        "2" => Err("ephemeris type 2 holds Brouwer's mean motion, and SGP4 takes Kozai's; get the set as type 0, or mark it 0 if it is Kozai's".into()),
+        "3" => Err("ephemeris type 3 is of another theory, PPT3; get the set as type 0, or mark it 0 if it was fitted for SGP4".into()),
         "4" => Err("these are SGP4-XP elements (ephemeris type 4), which SGP4 cannot use".into()),
         _ => Err(format!("the ephemeris type `{kind}` is not SGP4's")),
     }

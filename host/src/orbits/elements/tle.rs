@@ -4,17 +4,23 @@ use super::{
     ElementSet, Malformed, Sink, check_ephemeris_type, check_ranges, numbered_lines, parse_norad_id,
 };
 use crate::Result;
+use crate::files::excerpt;
 use crate::time::{DAY, new_year, times_decimal};
 use samebits_kernels::orbit::MeanElements;
 
 type Numbered<'a> = (u64, &'a str);
 
-/// Which of a set's two lines this is. A name that starts with a digit is too short to be one.
+/// The lines that end a message in packet radio and in telex.
+const BULLETIN_ENDS: [&str; 3] = ["/EX", "/ex", "NNNN"];
+
+/// Which of a set's two lines this is. A name that starts with a digit is too short to be one, and
+/// the key to the columns in AMSAT's bulletins has `AAAAA` for a number.
 pub fn line_kind(line: &str) -> Option<char> {
     let mut start = line.chars();
     let kind = start.next().filter(|kind| matches!(kind, '1' | '2'))?;
     let is_numeric = || line.bytes().filter(u8::is_ascii_digit).count() > 12;
-    (start.next()?.is_whitespace() && is_numeric()).then_some(kind)
+    (start.next()?.is_whitespace() && is_numeric() && line.get(2..7) != Some("AAAAA"))
+        .then_some(kind)
 }
 
 pub fn read(text: &str, sink: &mut Sink) -> Result<()> {
@@ -22,40 +28,42 @@ pub fn read(text: &str, sink: &mut Sink) -> Result<()> {
         .filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))
         .peekable();
     let mut name: Option<Numbered> = None;
-    // Text above the first record's name is a title.
-    let mut started = false;
-    let orphan = |(number, name): Numbered| {
-        Err((
-            number,
-            format!("no element lines follow `{}`", name.chars().take(40).collect::<String>()),
-        ))
+    // Text above the first record's name is a title, and so is text after a bulletin's end.
+    let mut is_title = true;
+    let unused = |sink: &mut Sink, (number, line): Numbered, is_title| match is_title {
+        true => sink.pass_over((number, line)),
+        false => {
+            sink.take(number, Err((number, format!("no element lines follow `{}`", excerpt(line)))))
+        }
     };
     while let Some(line) = lines.next() {
         let Some(kind) = line_kind(line.1) else {
-            if let Some(earlier) = name.replace(line).filter(|_| started) {
-                sink.take(orphan(earlier))?;
-            }
+            name.replace(line).map_or(Ok(()), |earlier| unused(sink, earlier, is_title))?;
+            is_title |= name.take_if(|line| BULLETIN_ENDS.contains(&line.1)).is_some();
             continue;
         };
-        started = true;
-        let name =
-            name.take().map_or("", |(_, name)| name.strip_prefix("0 ").unwrap_or(name).trim());
+        is_title = false;
+        name.map_or(Ok(()), |name| sink.pass_over(name))?;
+        let name = name.take().map_or("", |(_, name)| name);
         let second = lines.next_if(|next| kind == '1' && line_kind(next.1) == Some('2'));
-        sink.take(match second {
+        let record = match second {
             Some(second) => parse(name, line, second, sink.options.ignore_checksums),
             None if kind == '1' => Err((line.0, "no whole line 2 follows this line 1".into())),
             None => Err((line.0, "no whole line 1 comes before this line 2".into())),
-        })?;
+        };
+        sink.take(line.0, record)?;
     }
-    name.filter(|_| started).map_or(Ok(()), |name| sink.take(orphan(name)))
+    name.map_or(Ok(()), |name| unused(sink, name, is_title))
 }
 
-fn parse(
+/// A set from its name line, which may be empty, and its two lines.
+pub fn parse(
     name: &str,
     first: Numbered,
     second: Numbered,
     ignore_checksums: bool,
 ) -> Result<ElementSet, Malformed> {
+    let name = name.strip_prefix("0 ").unwrap_or(name).trim();
     let one = Line::new(first, &[18, 33, 53, 62], ignore_checksums)?;
     let two = Line::new(second, &[8, 17, 26, 34, 43, 52], ignore_checksums)?;
     let norad_id = one.check(parse_norad_id(one.columns(3, 7).trim()))?;

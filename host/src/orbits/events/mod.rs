@@ -28,7 +28,7 @@ pub use search::EventSearch;
 pub struct InlineEvent {
     /// An index into the stations.
     pub station: u32,
-    /// The satellite's [`id`](super::Satellite::id).
+    /// The satellite's [`key`](super::Satellite::key), which is its number unless numbers are shared.
     pub satellite: u32,
     /// The first instant inside.
     pub start: i64,

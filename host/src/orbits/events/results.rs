@@ -46,6 +46,7 @@ impl StationEvents {
 struct Row {
     event: InlineEvent,
     orbit: usize,
+    id: u32,
 }
 
 impl Timed for Row {
@@ -58,7 +59,7 @@ impl Timed for Row {
     }
 
     fn satellite_id(&self) -> u32 {
-        self.event.satellite
+        self.id
     }
 }
 
@@ -141,9 +142,9 @@ impl EventSearch<'_> {
         let ends = (self.fleet.times().first(), self.fleet.times().last());
         self.events(journal, |events| {
             events.iter().for_each(|event| stations[event.station as usize].add(event, ends));
-            let row = |&event: &InlineEvent| Row {
-                event,
-                orbit: self.fleet.orbit_of(event.satellite).unwrap_or_default(),
+            let row = |&event: &InlineEvent| {
+                let orbit = self.fleet.orbit_of(event.satellite).unwrap_or_default();
+                Row { event, orbit, id: self.fleet.owners()[orbit].id }
             };
             table
                 .iter_mut()

@@ -140,7 +140,7 @@ impl<'a> EventSearch<'a> {
     fn event(&self, from: &Event, fragment: &Fragment) -> Option<InlineEvent> {
         (!fragment.alpha_deg.is_nan()).then(|| InlineEvent {
             station: from.station,
-            satellite: self.fleet.owners()[from.orbit as usize].id,
+            satellite: self.fleet.owners()[from.orbit as usize].key,
             start: after(from, fragment.start),
             peak: after(from, fragment.peak),
             end: after(from, fragment.end),

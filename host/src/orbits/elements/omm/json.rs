@@ -1,6 +1,6 @@
 //! OMM as JSON: objects or arrays of them, whose numbers are bare or quoted.
 
-use super::{LineCounter, Record, Sink};
+use super::{LineCounter, Record, Sink, outside};
 use crate::{Error, Result};
 use serde::Deserializer as _;
 use serde::de::{MapAccess, SeqAccess, Visitor};
@@ -16,14 +16,23 @@ pub fn read(text: &str, sink: &mut Sink) -> Result<()> {
     let mut lines = LineCounter::new(text);
     let mut take = |raw: &RawValue| {
         let line = lines.at(raw.get().as_ptr().addr() - text.as_ptr().addr());
-        sink.take(
-            match Deserializer::from_str(raw.get()).deserialize_map(Fields(Record::new(line))) {
-                Ok(record) => record.element_set(),
-                Err(_) => Err((line, "a record is not a JSON object".into())),
-            },
-        )
+        match Deserializer::from_str(raw.get()).deserialize_map(Fields(Record::new(line))) {
+            Ok(record) => record.put_in(sink),
+            Err(_) => sink.take(line, Err((line, "a record is not a JSON object".into()))),
+        }
     };
-    for document in Deserializer::from_str(text).into_iter::<&RawValue>() {
+    let mut documents = Deserializer::from_str(text).into_iter::<&RawValue>();
+    loop {
+        let rest = text[documents.byte_offset()..].trim_start();
+        if !rest.is_empty() && !rest.starts_with(['[', '{']) {
+            return Err(outside(
+                path,
+                LineCounter::new(text).at(text.len() - rest.len()),
+                rest,
+                "JSON",
+            ));
+        }
+        let Some(document) = documents.next() else { return Ok(()) };
         let document = document.map_err(broken)?;
         if document.get().starts_with('[') {
             Deserializer::from_str(document.get())
@@ -33,7 +42,6 @@ pub fn read(text: &str, sink: &mut Sink) -> Result<()> {
             take(document)?;
         }
     }
-    Ok(())
 }
 
 /// Passes on an array's elements one at a time, until that fails.

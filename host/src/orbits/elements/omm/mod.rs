@@ -1,43 +1,23 @@
 //! CCSDS Orbit Mean-Elements Messages. Each encoding gives [`Record`]s, which are read alike.
 
-mod csv;
-mod json;
-mod kvn;
-mod xml;
+pub mod csv;
+pub mod json;
+pub mod kvn;
+pub mod xml;
 
+use super::format::ONE_FORMAT;
 use super::{
     ElementSet, Malformed, Sink, check_ephemeris_type, check_ranges, numbered_lines,
     parse_norad_id, tle,
 };
-use crate::Result;
-use crate::files::parse_number;
-use crate::time::parse_utc;
+use crate::files::{excerpt, parse_number};
+use crate::time::{SECOND, parse_utc};
+use crate::{Error, Result};
 use samebits_kernels::orbit::MeanElements;
-
-/// The reader of the encoding that the text is in, if it is an OMM.
-pub fn reader_for(text: &str) -> Option<fn(&str, &mut Sink) -> Result<()>> {
-    for (_, line) in numbered_lines(text).filter(|(_, line)| !line.is_empty()).take(200) {
-        let line = line.to_ascii_uppercase();
-        if tle::line_kind(&line).is_some() {
-            return None;
-        } else if text.trim_start().starts_with(['[', '{', '<']) {
-            continue;
-        } else if line.split_once('=').is_some_and(|(key, _)| kvn::is_key(key.trim())) {
-            return Some(kvn::read);
-        } else if line.contains("ECCENTRICITY") && line.contains("EPOCH") && !line.starts_with('#')
-        {
-            return Some(csv::read);
-        }
-    }
-    match text.trim_start().chars().next()? {
-        '[' | '{' => Some(json::read),
-        '<' => Some(xml::read),
-        _ => None,
-    }
-}
+use std::path::Path;
 
 /// The keys that matter. Others are ignored.
-const KEYS: [&str; 15] = [
+const KEYS: [&str; 20] = [
     "OBJECT_NAME",
     "NORAD_CAT_ID",
     "CENTER_NAME",
@@ -53,10 +33,47 @@ const KEYS: [&str; 15] = [
     "ARG_OF_PERICENTER",
     "MEAN_ANOMALY",
     "BSTAR",
+    // Space-Track's older records keep the epoch's fraction of a second apart.
+    "EPOCH_MICROSECONDS",
+    // A record that has no elements of its own may wrap a TLE.
+    "TLE_LINE0",
+    "TLE_LINE1",
+    "TLE_LINE2",
+    "NAME",
+];
+
+/// What other services, such as SatNOGS, call the lines of a TLE.
+const ALIASES: [(&str, &str); 6] = [
+    ("TLE0", "TLE_LINE0"),
+    ("TLE1", "TLE_LINE1"),
+    ("TLE2", "TLE_LINE2"),
+    ("LINE0", "TLE_LINE0"),
+    ("LINE1", "TLE_LINE1"),
+    ("LINE2", "TLE_LINE2"),
 ];
 
 fn key_index(key: &str) -> Option<usize> {
-    KEYS.iter().position(|known| known.eq_ignore_ascii_case(key.trim()))
+    let key = key.trim();
+    let alias = ALIASES.iter().find(|(alias, _)| alias.eq_ignore_ascii_case(key));
+    KEYS.iter().position(|known| known.eq_ignore_ascii_case(alias.map_or(key, |alias| alias.1)))
+}
+
+/// The refusal for one of CCSDS's other messages, given the key of its version.
+fn other_message(version_key: &str) -> Option<String> {
+    let kind = version_key.strip_prefix("CCSDS_")?.strip_suffix("_VERS")?;
+    (kind != "OMM").then(|| {
+        format!("this is a CCSDS {kind}, which holds no SGP4 mean elements; give an OMM or a TLE")
+    })
+}
+
+/// The refusal for text before or after a document of JSON or XML.
+fn outside(path: &Path, line: u64, text: &str, format: &str) -> Error {
+    let text = excerpt(text.trim().lines().next().unwrap_or_default());
+    Error::at_line(
+        path,
+        line,
+        format!("`{text}` is outside the {format}; remove it, or {ONE_FORMAT}"),
+    )
 }
 
 /// One message's values, each with its line.
@@ -64,43 +81,69 @@ struct Record {
     line: u64,
     decimal_mark: char,
     values: [Option<(u64, String)>; KEYS.len()],
-    repeated: Option<Malformed>,
+    fault: Option<Malformed>,
 }
 
 impl Record {
     fn new(line: u64) -> Self {
-        Self { line, decimal_mark: '.', values: Default::default(), repeated: None }
+        Self { line, decimal_mark: '.', values: Default::default(), fault: None }
     }
 
     fn set(&mut self, key: &str, value: &str, line: u64) {
         if let Some(index) = key_index(key)
             && self.values[index].replace((line, value.trim().into())).is_some()
         {
-            self.repeated = Some((line, format!("{} is given twice in one record", KEYS[index])));
+            self.fault = Some((line, format!("{} is given twice in one record", KEYS[index])));
         }
+    }
+
+    /// The standard fixes each unit, and lets a message repeat it.
+    fn check_unit(&mut self, key: &str, unit: &str, line: u64) {
+        let is_known =
+            ["deg", "rev/day", "1/ER"].iter().any(|own| own.eq_ignore_ascii_case(unit.trim()));
+        if key_index(key).is_some() && !is_known {
+            let cure = "an OMM is in UTC, deg, rev/day and 1/ER";
+            self.fault = Some((line, format!("{key} is given in `{unit}`; {cure}")));
+        }
+    }
+
+    /// A value and its line. It is empty if the record lacks it.
+    fn get(&self, key: &str) -> (u64, &str) {
+        let given = key_index(key).and_then(|index| self.values[index].as_ref());
+        given.map_or((self.line, ""), |(line, text)| (*line, text))
     }
 
     fn is_empty(&self) -> bool {
         self.values.iter().all(Option::is_none)
     }
 
-    /// Reads a value, which is empty if the record lacks it.
     fn read<T>(
         &self,
         key: &str,
         parse: impl Fn(&str) -> Result<T, String>,
     ) -> Result<T, Malformed> {
-        let given = key_index(key).and_then(|index| self.values[index].as_ref());
-        let (line, text) = given.map_or((self.line, ""), |(line, text)| (*line, text));
+        let (line, text) = self.get(key);
         parse(text).map_err(|cause| match text {
             "" => (line, format!("the record has no {key}")),
             _ => (line, format!("{key}: {cause}")),
         })
     }
 
-    fn element_set(self) -> Result<ElementSet, Malformed> {
-        if let Some(fault) = self.repeated {
-            return Err(fault);
+    fn put_in(self, sink: &mut Sink) -> Result<()> {
+        sink.take(self.line, self.element_set(sink.options.ignore_checksums))
+    }
+
+    fn element_set(&self, ignore_checksums: bool) -> Result<ElementSet, Malformed> {
+        self.fault.clone().map_or(Ok(()), Err)?;
+        let mut names = ["OBJECT_NAME", "TLE_LINE0", "NAME"].into_iter().map(|key| self.get(key).1);
+        let name = names.find(|name| !name.is_empty()).unwrap_or_default();
+        if self.get("MEAN_MOTION").1.is_empty() && !self.get("TLE_LINE1").1.is_empty() {
+            return tle::parse(
+                name,
+                self.get("TLE_LINE1"),
+                self.get("TLE_LINE2"),
+                ignore_checksums,
+            );
         }
         for (key, allowed) in [
             ("MEAN_ELEMENT_THEORY", &["SGP4", "SGP/SGP4", "SDP4", "SGP4/SDP4", "TLE"][..]),
@@ -118,8 +161,14 @@ impl Record {
         self.read("EPHEMERIS_TYPE", |text| check_ephemeris_type(whole(text)))?;
 
         let number = |key| self.read(key, |text| parse_number(text, self.decimal_mark));
+        let microseconds = self.read("EPOCH_MICROSECONDS", |text| match whole(text).parse() {
+            Ok(count @ 0..1_000_000) => Ok(count),
+            _ if text.is_empty() => Ok(0),
+            _ => Err(format!("`{text}` is not from 0 to 999999")),
+        })?;
+        let epoch = self.read("EPOCH", epoch)?;
         let elements = MeanElements {
-            epoch: self.read("EPOCH", epoch)?,
+            epoch: if epoch % SECOND == 0 { epoch + 1000 * microseconds } else { epoch },
             mean_motion: number("MEAN_MOTION")?,
             eccentricity: number("ECCENTRICITY")?,
             inclination_deg: number("INCLINATION")?,
@@ -130,11 +179,7 @@ impl Record {
         };
         check_ranges(&elements).map_err(|cause| (self.line, cause))?;
         let norad_id = self.read("NORAD_CAT_ID", |text| parse_norad_id(whole(text)))?;
-        Ok(ElementSet {
-            norad_id,
-            name: self.read("OBJECT_NAME", |text| Ok(text.into()))?,
-            elements,
-        })
+        Ok(ElementSet { norad_id, name: name.into(), elements })
     }
 }
 

@@ -1,6 +1,6 @@
 //! OMM as XML, with a record in each `segment`. No declared entity is expanded.
 
-use super::{LineCounter, Record, Sink};
+use super::{LineCounter, Record, Sink, other_message, outside};
 use crate::{Error, Result};
 use quick_xml::Reader;
 use quick_xml::escape::unescape;
@@ -27,14 +27,37 @@ pub fn read(text: &str, sink: &mut Sink) -> Result<()> {
                 if tag.local_name().as_ref().eq_ignore_ascii_case("segment") {
                     record = Some(Record::new(line));
                 }
+                for attribute in tag.attributes().flatten() {
+                    match (attribute.key.into_inner(), &mut record) {
+                        ("id", None) if let Some(refusal) = other_message(&attribute.value) => {
+                            return Err(Error::at_line(path, line, refusal));
+                        }
+                        ("units", Some(record)) => {
+                            record.check_unit(
+                                tag.local_name().into_inner(),
+                                &attribute.value,
+                                line,
+                            );
+                        }
+                        _ => {}
+                    }
+                }
             }
             Event::End(tag) => {
                 depth -= 1;
                 let name = tag.local_name().into_inner();
                 if let Some(ended) = record.take_if(|_| name.eq_ignore_ascii_case("segment")) {
-                    sink.take(ended.element_set())?;
+                    ended.put_in(sink)?;
                 } else if let Some(record) = &mut record {
                     record.set(name, &content, line);
+                }
+            }
+            Event::Text(text) if depth == 0 => {
+                let text = text.xml10_content();
+                let stray = text.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
+                if !stray.is_empty() {
+                    let line = line.saturating_sub(stray.matches('\n').count() as u64);
+                    return Err(outside(path, line, stray, "XML"));
                 }
             }
             Event::Text(text) => content += &text.xml10_content(),

@@ -1,5 +1,7 @@
 //! Element files: every format and way of saving reads alike, and faults name their line.
 
+mod sharing;
+
 use crate::support::{EPOCH, Folder, Suite, shared};
 use anyhow::Result;
 use samebits::kernels::orbit::MeanElements;
@@ -13,14 +15,18 @@ pub fn register(suite: &mut Suite) {
     suite.once(a_bad_record_names_its_line_or_is_skipped);
     suite.once(a_file_cut_anywhere_never_gives_another_orbit);
     suite.once(files_that_hold_no_elements_are_refused);
+    suite.once(a_second_format_in_a_file_is_refused);
+    suite.once(tles_are_found_in_what_wraps_them);
+    suite.once(files_that_are_not_text_are_named);
+    sharing::register(suite);
     suite.with_shared_data(|suite| suite.once(published_files_read));
 }
 
-pub const TLE: &str = include_str!("../data/sets.tle");
-const CSV: &str = include_str!("../data/sets.csv");
-const JSON: &str = include_str!("../data/sets.json");
-const KVN: &str = include_str!("../data/sets.kvn");
-const XML: &str = include_str!("../data/sets.xml");
+pub const TLE: &str = include_str!("../../data/sets.tle");
+const CSV: &str = include_str!("../../data/sets.csv");
+const JSON: &str = include_str!("../../data/sets.json");
+const KVN: &str = include_str!("../../data/sets.kvn");
+const XML: &str = include_str!("../../data/sets.xml");
 const UNCHECKED: ReadOptions = ReadOptions { skip_bad: false, ignore_checksums: true };
 
 /// What each of those files holds.
@@ -82,6 +88,11 @@ fn tles_as_people_write_them() -> Result<()> {
         TLE.replace("  .00001000", " 0.00001000"),
         TLE.replace(" 00000+0", "        "),
         format!("Orbits of 1 June\n\n{TLE}"),
+        format!("Orbits\nFrom a member\n{TLE}/EX\n"),
+        TLE.replace("SAMPLE &", "/EX\nThe second bulletin\nOf 1 June\nSAMPLE &"),
+        format!(
+            "1 AAAAAU 00 0 0 BBBBB.BBBBBBBB .CCCCCCCC 00000-0 00000-0 0 DDDZ\nB-EPOCH G-ECCENTRICITY\n{TLE}"
+        ),
     ] {
         assert_eq!(parse(&text)?, expected(), "{text}");
     }
@@ -122,6 +133,11 @@ fn a_bad_record_names_its_line_or_is_skipped() -> Result<()> {
         (TLE, "0001400", "OOO14OO", "line 3: the eccentricity"),
         (TLE, "2 90001", "2 10009", "line 3: this line is of satellite 10009"),
         (TLE, "-3 0  999", "-3 4  995", "line 2: these are SGP4-XP"),
+        (TLE, "-3 0  999", "-3 2  997", "line 2: ephemeris type 2 holds Brouwer's"),
+        (TLE, "-3 0  999", "-3 3  996", "line 2: ephemeris type 3 is of another theory"),
+        (JSON, "\"EPHEMERIS_TYPE\": 0", "\"EPHEMERIS_TYPE\": 2", "line 2: EPHEMERIS_TYPE"),
+        (KVN, "= .00014", "= .00014 [rad]", "line 11: ECCENTRICITY is given in `rad`"),
+        (XML, ">53.05<", " units='rad'>53.05<", "line 6: INCLINATION is given in `rad`"),
         (TLE, "\n2 90001", "\n# 2 90001", "line 2: no whole line 2"),
         (CSV, "53.05", "253.05", "line 2: the inclination 253.05"),
         (CSV, "15.0625", "", "line 2: the record has no MEAN_MOTION"),
@@ -168,10 +184,67 @@ fn files_that_hold_no_elements_are_refused() -> Result<()> {
         (&"[".repeat(100_000), "broken JSON"),
         (&"<a>".repeat(100_000), "nested too deeply"),
         (entity, "broken XML"),
+        ("CCSDS_OEM_VERS = 2.0\nOBJECT_NAME = A\n", "line 1: this is a CCSDS OEM"),
+        ("<?xml version='1.0'?>\n<opm id='CCSDS_OPM_VERS'></opm>", "line 2: this is a CCSDS OPM"),
+        (&format!("> {}", TLE.replacen('\n', "\n> ", 2)), "line 2: `> 1 90001U"),
     ] {
         let error = parse(text).unwrap_err().to_string();
         assert!(error.contains(cause), "{error}");
     }
+    Ok(())
+}
+
+fn a_second_format_in_a_file_is_refused() -> Result<()> {
+    let formats = [TLE, CSV, JSON, KVN, XML];
+    for (first, second) in formats.iter().flat_map(|a| formats.iter().map(move |b| (a, b))) {
+        let skipping = ReadOptions { skip_bad: true, ..Default::default() };
+        match Catalogue::parse("f", &format!("{first}{second}"), skipping) {
+            Ok(both) => assert!(first == second && both.sets.len() == 4, "{first}{second}"),
+            Err(error) => assert!(error.to_string().contains("a file of its own"), "{error}"),
+        }
+    }
+    Ok(())
+}
+
+fn tles_are_found_in_what_wraps_them() -> Result<()> {
+    let lines: Vec<&str> = TLE.lines().collect();
+    let each = |form: &str| {
+        let fill =
+            |set: &[&str]| form.replace("@0", set[0]).replace("@1", set[1]).replace("@2", set[2]);
+        lines.chunks(3).map(fill).collect::<String>()
+    };
+    for text in [
+        each(r#"{"tle0": "0 @0", "tle1": "@1", "tle2": "@2", "norad_cat_id": 1}"#),
+        each(r#"[{"name": "@0", "line1": "@1", "line2": "@2"}]"#),
+        "TLE_LINE0,TLE_LINE1,TLE_LINE2\n".to_owned() + &each("0 @0,@1,@2\n"),
+        XML.replace("</data>", &format!("<USER_DEFINED>\n{}\n</USER_DEFINED></data>", lines[1])),
+    ] {
+        assert_eq!(parse(&text)?, expected(), "{text}");
+    }
+    let older = JSON.replace("00.000000\"", "00\", \"EPOCH_MICROSECONDS\": \"580288\"");
+    assert_eq!(parse(&older)?[0].elements.epoch - expected()[0].elements.epoch, 580_288_000);
+    Ok(())
+}
+
+fn files_that_are_not_text_are_named() -> Result<()> {
+    let folder = Folder::new()?;
+    let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    std::io::Write::write_all(&mut gzip, TLE.as_bytes())?;
+    let latin: Vec<u8> = TLE.bytes().map(|byte| if byte == b'&' { 0xdc } else { byte }).collect();
+    for (bytes, cause) in [
+        (gzip.finish()?, "it is a .gz archive; unpack it first"),
+        (b"PK\x03\x04\x14\0\0\0".into(), "it is a .zip archive"),
+        ([b"\xef\xbb\xbf", &latin[..]].concat(), "line 4: this is not UTF-8 text; save"),
+        (latin, "line 4: this is not UTF-8 text; save"),
+        (TLE.encode_utf16().flat_map(u16::to_le_bytes).collect(), "line 1: this is not UTF-8"),
+    ] {
+        folder.write("sets", bytes)?;
+        folder.refuses("propagate sets -o -", cause)?;
+        folder.refuses("alpha --constellation oneweb --stations sets", cause)?;
+    }
+    // Text may start as a signature does.
+    folder.write("sets", TLE.replace("SAMPLE A", "BZh"))?;
+    assert_eq!(Catalogue::read(&[folder.path("sets")], ReadOptions::default())?.sets.len(), 2);
     Ok(())
 }
 

@@ -129,9 +129,19 @@ pub fn parse_utc(text: &str) -> Result<i64> {
         }
         _ => plain.into(),
     };
-    let time = (plain.parse::<Timestamp>())
-        .or_else(|_| Offset::UTC.to_timestamp(plain.parse::<DateTime>()?))
-        .map_err(|_| bad())?;
+    // A zone's rules differ between machines, so one that is named in brackets needs its offset.
+    let (plain, zone) = plain.split_once('[').unwrap_or((&plain, "UTC]"));
+    let time = match plain.parse::<Timestamp>() {
+        Ok(time) if zone.ends_with(']') => time,
+        _ => {
+            let civil = plain.parse::<DateTime>().map_err(|_| bad())?;
+            require!(
+                ["UTC]", "ETC-UTC]"].contains(&zone),
+                "`{text}` names a time zone; give its offset instead, as in 2026-05-30T12:00+02:00"
+            );
+            Offset::UTC.to_timestamp(civil).map_err(|_| bad())?
+        }
+    };
     let instant =
         i64::try_from(time.as_nanosecond()).ok().filter(|instant| YEARS.contains(instant));
     instant.ok_or_else(|| Error::Input(format!("`{text}` is outside the years 1950 to 2199")))
@@ -203,6 +213,8 @@ mod tests {
             "May 30, 2026 12:00",
             "30 may 2026 12:00",
             "2026-05-30T14:00:00+02:00",
+            "2026-05-30T14:00+02:00[Europe/Paris]",
+            "2026-05-30T12:00[UTC]",
         ] {
             assert_eq!(parse_utc(text).unwrap(), noon, "{text}");
         }
@@ -213,6 +225,9 @@ mod tests {
             "now",
             "05/06/2026",
             "2026-02-30",
+            "2026-05-30T12:00[Europe/Paris]",
+            "2026-05-30T12:00[+02:00]",
+            "2026-05-30 12:00 CEST",
             "2026-367",
             "2026-05",
             "1.6.26",

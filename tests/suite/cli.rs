@@ -12,6 +12,8 @@ pub fn register(suite: &mut Suite) {
     suite.once(a_bad_record_stops_the_run_unless_skipped);
     suite.once(without_a_gpu_the_reason_is_given);
     suite.once(names_stay_text);
+    #[cfg(target_os = "linux")]
+    suite.once(a_terminal_is_sent_no_control_characters);
     suite.once(standard_output_takes_the_table);
     suite.on_each_device(the_device_is_listed_and_named);
     suite.on_each_device(plots_are_the_same_pictures);
@@ -49,6 +51,7 @@ fn bad_usage_is_refused_and_leaves_nothing() -> Result<()> {
         ("--duration 24", "with a unit"),
         ("--duration 1000000y", "limit of 100 years"),
         ("--start 01/06/2026", "the day or the month"),
+        ("--start 2026-06-01T12:00[Europe/Paris]", "names a time zone; give its offset"),
         ("--station 91,0", "the latitude 91"),
         ("--station 48.85", "LAT,LON"),
         ("--station -33.9,-70.7", "given twice"),
@@ -139,6 +142,30 @@ fn names_stay_text() -> Result<()> {
         assert!(!picture.contains("<script") && !picture.contains('\u{1b}'), "{words}");
         assert_eq!(folder.rows("out.csv")?[0].text("station"), "'=<script>\u{1b}[2J", "{words}");
     }
+    Ok(())
+}
+
+/// `script` runs a command with a terminal for its output.
+#[cfg(target_os = "linux")]
+fn a_terminal_is_sent_no_control_characters() -> Result<()> {
+    let (folder, name) = (Folder::new()?, "A\u{1b}[2J\u{9b}\u{7}B");
+    folder.write("sets.tle", TLE.replace("SAMPLE A [+]", name))?;
+    folder.write("cut.tle", format!("{TLE}{name}"))?;
+    let (table, alpha) = ("--duration 0 -o -", "alpha sets.tle --station 0,0 --min-elevation -90");
+    for (words, shown) in [
+        (format!("propagate sets.tle {table}"), r",A\u{1b}[2J\u{9b}\u{7}B,"),
+        (format!("{alpha} {table}"), r",A\u{1b}[2J\u{9b}\u{7}B,"),
+        (format!("propagate cut.tle {table}"), r"follow `A\u{1b}[2J"),
+        (format!("propagate cut.tle {table} --skip-bad"), r"follow `A\u{1b}[2J"),
+        (format!("{alpha} --step 1min --json"), r"A\u001b[2J\u009b\u0007B"),
+    ] {
+        let mut script = std::process::Command::new("script");
+        script.args(["-qc", &format!("\"$SAMEBITS\" {words} --device cpu -q"), "/dev/null"]);
+        script.env("SAMEBITS", folder.command("").get_program()).current_dir(folder.path(""));
+        let seen = Ran::of(&mut script)?.stdout.replace("\r\n", " ");
+        assert!(seen.contains(shown) && !seen.contains(char::is_control), "{words}: {seen:?}");
+    }
+    assert!(folder.run(&format!("propagate sets.tle {table}"))?.stdout.contains(name));
     Ok(())
 }
 

@@ -44,7 +44,7 @@ impl Console {
 
     pub fn warn(&self, warning: &str) {
         match &self.caller {
-            Some(caller) => caller.tell(Message::Warning(warning.into())),
+            Some(caller) => caller.tell(Message::Warning(printable(warning))),
             None => to_stderr(&format!("warning: {warning}")),
         }
     }
@@ -113,11 +113,16 @@ impl Console {
             return Ok(());
         }
         let text = match self.json {
-            true => format!("{:#}\n", json()),
+            true => format!("{:#}\n", json()).chars().map(escaped_in_json).collect::<String>(),
             false => lines().iter().map(|line| printable(line.trim_end()) + "\n").collect(),
         };
         Output::stdout().finish_with(text.as_bytes())
     }
+}
+
+/// JSON need not escape the control characters from DEL up, but a terminal obeys some of them.
+fn escaped_in_json(c: char) -> String {
+    if c.is_control() && c != '\n' { format!("\\u{:04x}", u32::from(c)) } else { c.into() }
 }
 
 /// A count with its thousands grouped, and a noun that agrees with it.

@@ -1,6 +1,7 @@
 //! Tables as CSV. Formatting numbers is most of the work, so threads share it.
 
 use super::{Column, Output, Value};
+use crate::files::printable;
 use crate::time::format_utc_with;
 use rayon::prelude::*;
 use std::io::{self, Write};
@@ -23,7 +24,8 @@ fn escape(text: &str) -> String {
         } else {
             ""
         };
-    if text.contains([',', ';', '"', '\t', '\r', '\n']) {
+    // Unquoted, a leading `#` would make a comment of the row.
+    if text.contains([',', ';', '"', '\t', '\r', '\n']) || text.starts_with('#') {
         format!("\"{guard}{}\"", text.replace('"', "\"\""))
     } else {
         format!("{guard}{text}")
@@ -31,13 +33,16 @@ fn escape(text: &str) -> String {
 }
 
 impl<R: Sync> Writer<R> {
-    pub fn new(mut output: Output, columns: Vec<Column<R>>) -> io::Result<Self> {
+    /// For a terminal, control characters in the labels are shown as text.
+    pub fn new(mut output: Output, columns: Vec<Column<R>>, is_terminal: bool) -> io::Result<Self> {
         let (names, mut values): (Vec<_>, Vec<_>) =
             columns.into_iter().map(|column| (column.0, column.1)).unzip();
         output.write_all((names.join(",") + "\n").as_bytes())?;
         for value in &mut values {
             if let Value::Label(labels, _) = value {
-                labels.iter_mut().for_each(|label| *label = escape(label));
+                for label in labels {
+                    *label = if is_terminal { escape(&printable(label)) } else { escape(label) };
+                }
             }
         }
         Ok(Self { output, values, pieces: Vec::new() })

@@ -8,7 +8,7 @@ pub use memory::{Columns, Values};
 
 use super::Output;
 use crate::{Error, Result};
-use std::io;
+use std::io::{self, IsTerminal};
 use std::path::Path;
 
 /// How a table is stored.
@@ -24,6 +24,8 @@ pub enum TableFormat {
 pub enum TableTarget {
     /// To a file or stream.
     File(Output, TableFormat),
+    /// To standard output, as CSV. A terminal is shown control characters as text.
+    Stdout,
     /// To a function, once it is whole.
     Memory(Box<dyn FnOnce(Columns)>),
 }
@@ -32,7 +34,7 @@ impl TableTarget {
     /// A file in the format of its extension, or CSV on standard output for `-`.
     pub fn create(path: &Path) -> Result<Self> {
         if path == "-" {
-            return Ok(Self::File(Output::stdout(), TableFormat::Csv));
+            return Ok(Self::Stdout);
         }
         let format = match path.extension().map(|extension| extension.to_ascii_lowercase()) {
             Some(extension) if extension == "csv" => TableFormat::Csv,
@@ -78,13 +80,18 @@ impl<R: Copy + Sync> TableWriter<R> {
     pub fn new(target: TableTarget, columns: Vec<Column<R>>) -> Result<Self> {
         let error: Box<dyn Fn(io::Error) -> Error> = match &target {
             TableTarget::File(output, _) => Box::new(output.error()),
+            TableTarget::Stdout => Box::new(Output::stdout().error()),
             TableTarget::Memory(_) => {
                 Box::new(|source| Error::Output { target: "the table to memory".into(), source })
             }
         };
         let writer = match target {
             TableTarget::File(output, TableFormat::Csv) => {
-                csv::Writer::new(output, columns).map(Writer::Csv)
+                csv::Writer::new(output, columns, false).map(Writer::Csv)
+            }
+            TableTarget::Stdout => {
+                csv::Writer::new(Output::stdout(), columns, io::stdout().is_terminal())
+                    .map(Writer::Csv)
             }
             TableTarget::File(output, TableFormat::Parquet) => {
                 parquet::Writer::new(output, columns)

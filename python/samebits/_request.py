@@ -1,7 +1,5 @@
 """From Python's values to the words of a command, which has the defaults and the checks."""
 
-import csv
-import io
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -13,12 +11,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ._native import CONSTELLATIONS
+from ._stations import in_xyz_order, places_of, table_of
 
 File: TypeAlias = str | os.PathLike[str]
 Files: TypeAlias = File | Sequence[File]
 Duration: TypeAlias = str | timedelta | np.timedelta64
 Instant: TypeAlias = str | datetime | np.datetime64
-Stations: TypeAlias = File | Mapping[str, Sequence[float]] | ArrayLike
+Stations: TypeAlias = File | Mapping[str, Any] | Sequence[Mapping[str, Any]] | ArrayLike
 
 
 class Content(NamedTuple):
@@ -97,36 +96,12 @@ class Request:
 
     def add_stations(self, stations: Stations | None, stations_ecef: ArrayLike | None) -> None:
         if stations_ecef is not None:
-            self.options["station_ecef"] = _places(stations_ecef, (3,), "(x, y, z)")
+            self.options["station_ecef"] = places_of(in_xyz_order(stations_ecef), (3,), "(x, y, z)")
         if isinstance(stations, str | os.PathLike):
             self.inputs.append(("stations", stations))
-        elif (text := _table_of(stations)) is not None:
+        elif (text := table_of(stations)) is not None:
             self.inputs.append(("stations", Content("stations.csv", text.encode())))
         elif stations is not None:
-            self.options["station"] = _places(
+            self.options["station"] = places_of(
                 stations, (2, 3), "(lat, lon) or (lat, lon, height_m)"
             )
-
-
-def _table_of(stations: Any) -> str | None:
-    """A DataFrame or a mapping of names as CSV, so that columns go by their names."""
-    if hasattr(stations, "to_csv") and stations.ndim == 2:
-        return str(stations.to_csv(index=any(stations.index.names), quoting=csv.QUOTE_NONNUMERIC))
-    if not isinstance(stations, Mapping):
-        return None
-    text = io.StringIO()
-    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow(["name", "lat_deg", "lon_deg", "height_m"])
-    for name, place in stations.items():
-        if np.shape(place) not in ((2,), (3,)):
-            raise ValueError(f"the station `{name}` is not (lat, lon) or (lat, lon, height_m)")
-        writer.writerow([str(name), *map(float, place), 0.0][:4])
-    return text.getvalue()
-
-
-def _places(given: Any, widths: tuple[int, ...], form: str) -> list[str]:
-    is_one = np.iterable(given) and not any(map(np.iterable, given))
-    places = [given] if is_one or not np.iterable(given) else list(given)
-    if any(np.ndim(place) != 1 or len(place) not in widths for place in places):
-        raise ValueError(f"a station is {form}")
-    return [",".join(str(float(number)) for number in place) for place in places]

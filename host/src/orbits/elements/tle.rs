@@ -18,7 +18,7 @@ const BULLETIN_ENDS: [&str; 3] = ["/EX", "/ex", "NNNN"];
 pub fn line_kind(line: &str) -> Option<char> {
     let mut start = line.chars();
     let kind = start.next().filter(|kind| matches!(kind, '1' | '2'))?;
-    let is_numeric = || line.bytes().filter(u8::is_ascii_digit).count() > 12;
+    let is_numeric = || line.bytes().filter(u8::is_ascii_digit).nth(12).is_some();
     (start.next()?.is_whitespace() && is_numeric() && line.get(2..7) != Some("AAAAA"))
         .then_some(kind)
 }

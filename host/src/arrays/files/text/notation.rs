@@ -42,9 +42,16 @@ pub fn plain(line: &mut String, is_list: bool, options: TextOptions) -> Result<(
         let comma = if options.decimal_mark == Some(',') { ';' } else { ',' };
         check_list(line, comma, options)?;
         let mut bytes = std::mem::take(line).into_bytes();
-        for byte in &mut bytes {
-            let is_mark = matches!(*byte, b';' | b'[' | b']' | b'(' | b')' | b'{' | b'}');
-            *byte = if is_mark || *byte == comma as u8 { b' ' } else { *byte };
+        let mut previous = b' ';
+        for byte in bytes.iter_mut().filter(|byte| **byte != b' ') {
+            let (is_comma, was_comma) = (*byte == comma as u8, previous == comma as u8);
+            if is_comma && was_comma {
+                return Err("a cell is empty; in a list, write a missing value as nan".into());
+            }
+            previous = *byte;
+            if is_comma || matches!(*byte, b';' | b'[' | b']' | b'(' | b')' | b'{' | b'}') {
+                *byte = b' ';
+            }
         }
         *line = String::from_utf8(bytes).expect("only ASCII was replaced");
     }
@@ -89,9 +96,6 @@ fn check_list(line: &str, comma: char, options: TextOptions) -> Result<(), Strin
             "a number stands outside the brackets, which may hold a row's label; leave labels out"
                 .into(),
         );
-    }
-    if line.trim_end().split_terminator(comma).skip(1).any(|cell| cell.trim_start().is_empty()) {
-        return Err("a cell is empty; in a list, write a missing value as nan".into());
     }
     for (inner, _) in line.split('(').skip(1).filter_map(|after| after.split_once(')')) {
         let is_pair = inner.matches(comma).count() == 1 && !inner.contains(", ");

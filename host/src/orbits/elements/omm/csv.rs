@@ -12,7 +12,9 @@ fn is_header<'a>(names: impl Iterator<Item = &'a str> + Clone) -> bool {
 
 pub fn is_header_line(line: &str) -> bool {
     let names = line.split([',', ';', '\t', '|', '"']).map(str::trim);
-    !line.starts_with('#') && is_header(names.filter(|name| name.starts_with(char::is_alphabetic)))
+    names.clone().nth(1).is_some()
+        && !line.starts_with('#')
+        && is_header(names.filter(|name| name.starts_with(char::is_alphabetic)))
 }
 
 pub fn read(text: &str, sink: &mut Sink) -> Result<()> {

@@ -157,6 +157,7 @@ fn a_terminal_is_sent_no_control_characters() -> Result<()> {
         (format!("{alpha} {table}"), r",A\u{1b}[2J\u{9b}\u{7}B,"),
         (format!("propagate cut.tle {table}"), r"follow `A\u{1b}[2J"),
         (format!("propagate cut.tle {table} --skip-bad"), r"follow `A\u{1b}[2J"),
+        (format!("{alpha} --start '{name}'"), r"\u{9b}"),
         (format!("{alpha} --step 1min --json"), r"A\u001b[2J\u009b\u0007B"),
     ] {
         let mut script = std::process::Command::new("script");

@@ -81,7 +81,11 @@ pub fn call(words: Vec<OsString>, caller: Caller) -> Result<()> {
         Error::Input(cause.lines().map(str::trim).collect::<Vec<_>>().join(" "))
     })?;
     common.caller = Some(Arc::new(caller));
-    dispatch(command, &common)
+    // A caller's traceback prints the message, and with it users' names.
+    dispatch(command, &common).map_err(|error| match error {
+        Error::Input(cause) => Error::Input(crate::files::printable(&cause)),
+        other => other,
+    })
 }
 
 impl Caller {

@@ -27,6 +27,7 @@ use crate::device::Choice;
 use crate::{Device, Error, Result};
 use clap::Parser;
 use console::Console;
+use std::ffi::OsString;
 use std::process::ExitCode;
 use std::sync::Arc;
 
@@ -116,9 +117,21 @@ impl Common {
     }
 }
 
+/// clap quotes a bad argument as it is, so one with control characters is quoted as text.
+fn parse() -> Cli {
+    Cli::try_parse().unwrap_or_else(|error| {
+        let has_controls = |word: OsString| word.to_string_lossy().contains(char::is_control);
+        if !error.use_stderr() || !std::env::args_os().any(has_controls) {
+            error.exit();
+        }
+        error.render().to_string().lines().for_each(console::to_stderr);
+        std::process::exit(2)
+    })
+}
+
 /// Runs the command that the process was given.
 pub fn main() -> ExitCode {
-    let Cli { command, common } = Cli::parse();
+    let Cli { command, common } = parse();
     let Err(error) = run(command, &common) else { return ExitCode::SUCCESS };
     // A reader that has seen enough, such as `head`, needs no message.
     if !matches!(&error, Error::Output { source, .. } if source.kind() == std::io::ErrorKind::BrokenPipe)

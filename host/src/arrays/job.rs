@@ -1,7 +1,7 @@
 //! An operation on files, streamed in chunks.
 
 use super::files::{
-    Destination, Dtype, Feed, Report, Scalar, Sink, Source, for_each_chunk, shape_text,
+    Destination, Dtype, Feed, Printed, Report, Scalar, Sink, Source, for_each_chunk, shape_text,
 };
 use super::reduce::winner;
 use super::{
@@ -11,6 +11,7 @@ use super::{
 use crate::device::require;
 use crate::{Device, Error, Result};
 use samebits_kernels::arrays::Extreme;
+use samebits_kernels::exact::{Integer, Ring};
 use samebits_kernels::kernel::Entry;
 use samebits_kernels::real::Real;
 use samebits_kernels::shapes::fold::Totals;
@@ -119,9 +120,12 @@ impl Job {
             [only] => only.shape(),
             _ => &[],
         };
+        let is_whole = matches!(operation, Sum | Dot)
+            && dtype.is_none_or(Dtype::is_integer)
+            && operands().all(|source| source.is_binary() && source.dtype().is_integer());
         Ok(Self {
             operation,
-            dtype: Dtype::float(is_single, is_complex),
+            dtype: if is_whole { Dtype::I64 } else { Dtype::float(is_single, is_complex) },
             shape: shape.to_vec(),
             a,
             b,
@@ -183,6 +187,7 @@ impl Job {
             };
         }
         match dtype {
+            Dtype::I64 => work.whole_total(),
             Dtype::F32 => real!(f32),
             Dtype::Complex64 => dispatch!(Complex<f32>; Neg Abs Sqrt Exp Log Conj Arg;),
             Dtype::Complex128 => dispatch!(Complex<f64>; Neg Abs Sqrt Exp Log Conj Arg;),
@@ -244,6 +249,19 @@ impl Work<'_> {
         one(self.destination, operation, T::total(&totals.words))
     }
 
+    /// The exact sum or dot product of integers. The host keeps up with any disk at this.
+    fn whole_total(self) -> Result<Report> {
+        let (operation, mut total) = (self.job.operation, Integer::<3>::of(0));
+        stream::<i64>(self.job, self.progress, |_, a, b| {
+            // A sum has no second operand.
+            let factors = b.iter().chain(std::iter::repeat(&1));
+            let products = a.iter().zip(factors).map(|(&a, &b)| Integer::product(a, b));
+            total = products.fold(total, Ring::plus);
+            self.device.check_interrupt()
+        })?;
+        one(self.destination, operation, total)
+    }
+
     fn extreme<T: Scalar + Real, const GREATEST: bool>(self) -> Result<Report>
     where
         Extreme<T, GREATEST>: Entry,
@@ -267,7 +285,7 @@ impl Work<'_> {
     }
 }
 
-fn one<T: Scalar>(destination: Destination, operation: Operation, value: T) -> Result<Report> {
+fn one<T: Printed>(destination: Destination, operation: Operation, value: T) -> Result<Report> {
     let mut sink = Sink::new(destination, &[], 1);
     sink.write(&[value])?;
     sink.finish(Report::of(&operation.name()))

@@ -9,6 +9,7 @@ pub mod events;
 mod filed;
 mod fleet;
 mod propagate;
+mod resident;
 mod site_table;
 mod sites;
 

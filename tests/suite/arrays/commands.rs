@@ -47,7 +47,7 @@ fn the_answers_that_libraries_miss(device: &Device) -> Result<()> {
     folder.write("a.txt", format!("1 0\n0 1\n{huge}"))?;
     folder.refuses(
         "matrix det a.txt -o out.npy",
-        "the determinant of matrix 1 is -85070591730234615856620279821087277056",
+        "result 1 is -85070591730234615856620279821087277056",
     )?;
     assert_eq!(folder.names()?, ["a.txt"]);
     Ok(())

@@ -10,6 +10,7 @@ use std::io::Write;
 pub fn register(suite: &mut Suite) {
     suite.once(npy_reads_in_any_order_and_type);
     suite.once(results_keep_the_shape_and_type);
+    suite.once(totals_of_integers_are_exact);
     suite.once(broken_binary_files_are_refused);
     suite.once(other_programs_files_are_named);
     suite.once(fortran_order_reads_as_c_order_does);
@@ -102,6 +103,22 @@ fn results_keep_the_shape_and_type() -> Result<()> {
     Ok(())
 }
 
+fn totals_of_integers_are_exact() -> Result<()> {
+    let folder = Folder::new()?;
+    let integers = |values: [i64; 2]| npy("<i8", false, "(2,)", bytemuck::cast_slice(&values));
+    folder.write("a.npy", integers([1 << 53, 1]))?;
+    folder.write("most.npy", integers([i64::MIN; 2]))?;
+    for (words, expected) in [
+        ("sum a.npy", "9007199254740993"),
+        ("sum a.npy --dtype f64", "9007199254740992.0"),
+        ("sum most.npy", "-18446744073709551616"),
+        ("dot most.npy most.npy", "170141183460469231731687303715884105728"),
+    ] {
+        assert_eq!(folder.run(&format!("array {words}"))?.stdout.trim(), expected);
+    }
+    folder.refuses("array sum most.npy -o out.npy", "too large for a binary file's i64")
+}
+
 fn broken_binary_files_are_refused() -> Result<()> {
     let folder = Folder::new()?;
     let whole = npy("<f8", false, "(2, 2)", &[0; 32]);
@@ -182,10 +199,10 @@ fn other_programs_files_are_named() -> Result<()> {
     // Raw numbers may start as a bitmap or a program does, or look like records.
     for first in [0x4d42, 0x5a4d, 256, 65_536] {
         folder.write("a.dat", bytes(&[first, 1i32]))?;
-        assert_eq!(folder.json("array sum a.dat --dtype i32")?["results"][0], f64::from(first + 1));
+        assert_eq!(folder.json("array sum a.dat --dtype i32")?["results"][0], first + 1);
     }
     folder.write("a.bin", bytes(&[4i32; 3]))?;
-    assert_eq!(folder.run("array sum a.bin --dtype i32 --endian little")?.stdout, "12.0\n");
+    assert_eq!(folder.run("array sum a.bin --dtype i32 --endian little")?.stdout, "12\n");
     Ok(())
 }
 

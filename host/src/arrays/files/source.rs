@@ -214,6 +214,10 @@ impl Source {
         matches!(self.body, Body::Npy(_))
     }
 
+    pub(crate) fn is_binary(&self) -> bool {
+        matches!(self.body, Body::Npy(_) | Body::Raw(_))
+    }
+
     pub(crate) fn is_one_line(&self) -> bool {
         matches!(&self.body, Body::Text(_, survey) if survey.rows == 1)
     }

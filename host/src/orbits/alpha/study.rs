@@ -4,7 +4,7 @@ use super::rows::{RowOutput, RowWriter};
 use super::summary::{Least, StationSummary, Totals};
 use crate::device::require;
 use crate::device::{Mapping, Reduction};
-use crate::orbits::fleet::Resident;
+use crate::orbits::resident::Resident;
 use crate::orbits::sites::check_sites;
 use crate::orbits::{Fleet, Site};
 use crate::{Array, Device, Error, Result};

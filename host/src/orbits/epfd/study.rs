@@ -3,7 +3,7 @@
 use super::{Mask, MaskKind, Receiver};
 use crate::device::Sums;
 use crate::device::require;
-use crate::orbits::fleet::Resident;
+use crate::orbits::resident::Resident;
 use crate::orbits::sites::{check_exclusion, check_sites, longitude};
 use crate::orbits::{Fleet, Site};
 use crate::parts::{Divisible, Draft, Identity, Recipient, items_per_launch};

@@ -2,7 +2,7 @@
 
 use super::{InlineEvent, MILLISECOND};
 use crate::device::{Mapping, Reduction, require};
-use crate::orbits::fleet::Resident;
+use crate::orbits::resident::Resident;
 use crate::orbits::sites::{check_sites, longitude};
 use crate::orbits::{Fleet, Site};
 use crate::parts::{Divisible, Draft, Identity, Recipient, items_per_launch};

@@ -2,7 +2,7 @@
 
 use super::{Mask, MaskKind};
 use crate::device::require;
-use crate::files::{parse_number, within};
+use crate::files::{excerpt, parse_number, within};
 use crate::{Device, Error, Result};
 use quick_xml::Reader;
 use quick_xml::escape::unescape;
@@ -141,10 +141,6 @@ fn branches_of(entries: &[Entry]) -> (Vec<Branch>, Vec<Branch>) {
         previous = latitude;
     }
     (tables, rows)
-}
-
-fn excerpt(text: &str) -> String {
-    text.chars().take(40).collect()
 }
 
 /// Resolves XML's own five entities and references to characters.

@@ -36,10 +36,10 @@ pub fn build() -> Result<()> {
         fs::remove_dir_all(&folder)?;
     }
     fs::create_dir_all(&folder)?;
-    let mut bytes = fs::copy(built("samebits")?, folder.join("samebits"))?
-        + fs::copy(root().join("xtask/run-bundle"), folder.join("run"))?;
+    let mut bytes = fs::copy(root().join("xtask/run-bundle"), folder.join("run"))?;
     // Each holds its own copy of the library, so they travel compressed.
     for (target, name) in [
+        ("samebits", "samebits.gz"),
         ("samebits-bench", "samebits-bench.gz"),
         ("suite", "samebits-suite.gz"),
         ("check", "user-check.gz"),

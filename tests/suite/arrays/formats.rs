@@ -159,7 +159,7 @@ fn broken_binary_files_are_refused() -> Result<()> {
         (
             "a.npy",
             npy("<i8", false, "(1,)", &i64::MAX.to_le_bytes()),
-            "array sum",
+            "array max",
             "element 0: 9223372036854775807 is not exactly an f64",
         ),
         ("a.npy", npy("<f16", false, "(1,)", &[0; 16]), "array sum", "its type is `<f16`"),

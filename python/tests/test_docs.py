@@ -9,8 +9,8 @@ import socket
 import ssl
 import subprocess
 import sys
-from contextlib import contextmanager
-from http.client import HTTPConnection
+from contextlib import closing, contextmanager, suppress
+from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 
 import psutil
@@ -70,29 +70,26 @@ def running(script, environment):
             os.killpg(process.pid, signal.SIGKILL)
 
 
+def status_of(port, page):
+    with closing(HTTPConnection("127.0.0.1", port, timeout=60)) as web:
+        web.request("GET", page)
+        return web.getresponse().status
+
+
 def serves_a_stranger(port):
     """Whether a port gives a web page, or takes a connection with no key."""
+    with suppress(HTTPException, ConnectionError):
+        pages = ["/", "/status", "/metrics", "/json/identity.json", "/info/main/workers.html"]
+        return {status_of(port, page) for page in pages} != {404}
     anyone = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     anyone.check_hostname, anyone.verify_mode = False, ssl.CERT_NONE
-    with socket.create_connection(("127.0.0.1", port), timeout=60) as plain:
-        try:
-            secure = anyone.wrap_socket(plain)
-        except ssl.SSLError:
-            secure = None
-    if secure:
-        with secure:
-            try:
-                # Dask greets a peer as soon as it has accepted it.
-                return bool(secure.recv(1))
-            except (ssl.SSLError, ConnectionError):
-                return False
-    statuses = set()
-    for page in ["/", "/status", "/metrics", "/json/identity.json", "/info/main/workers.html"]:
-        web = HTTPConnection("127.0.0.1", port, timeout=60)
-        web.request("GET", page)
-        statuses.add(web.getresponse().status)
-        web.close()
-    return statuses != {404}
+    try:
+        with anyone.wrap_socket(socket.create_connection(("127.0.0.1", port), 60)) as secure:
+            # Dask greets a peer as soon as it has accepted it.
+            return bool(secure.recv(1))
+    except (ssl.SSLError, ConnectionError) as error:
+        # With no encryption, that greeting comes in place of the handshake.
+        return getattr(error, "reason", None) == "WRONG_VERSION_NUMBER"
 
 
 @pytest.mark.parametrize("recipe", RECIPES, ids=["gpus", "slurm"])

@@ -77,18 +77,15 @@ pub(super) fn widest_gap(
     orbits.sort_by_key(shape);
     let gaps = orbits.chunk_by(|a, b| shape(a) == shape(b)).filter_map(|shell| {
         let beam_deg = beam_deg(&shell[0].0);
-        // One satellite's tracks are usually enough, and far quicker to sort.
-        let mut width_deg = gap_of(&shell[..1], duration_s);
-        if width_deg > beam_deg {
-            width_deg = gap_of(shell, duration_s);
-        }
+        let width_deg = gap_of(shell, duration_s, beam_deg);
         (width_deg > beam_deg).then_some(TrackGap { width_deg, beam_deg })
     });
     gaps.max_by(|a, b| (a.width_deg / a.beam_deg).total_cmp(&(b.width_deg / b.beam_deg)))
 }
 
-/// The most degrees of the equator between neighbouring tracks of one shell.
-fn gap_of(shell: &[(FiledElements, f64)], duration_s: f64) -> f64 {
+/// The most degrees of the equator between neighbouring tracks of one shell, or any bound
+/// on them that is within `enough_deg`.
+fn gap_of(shell: &[(FiledElements, f64)], duration_s: f64, enough_deg: f64) -> f64 {
     let (first, precession) = shell[0];
     let mut orbit = Orbit::filed(&first);
     orbit.precess(precession);
@@ -97,10 +94,16 @@ fn gap_of(shell: &[(FiledElements, f64)], duration_s: f64) -> f64 {
         return (360.0 - (360.0 - spacing).abs() * duration_s / period).max(0.0);
     }
     // Only a revolution that lies wholly in the run is sure to reach the station's latitude.
-    let nodes_of = |(e, _): &(FiledElements, f64)| {
-        let to_first_node = (-e.perigee_deg - e.anomaly_deg).rem_euclid(360.0) / 360.0;
-        let (node_deg, whole) = (e.node_deg, (duration_s / period - to_first_node) as u64);
-        (0..whole).map(move |k| (node_deg - spacing * (to_first_node + k as f64)).rem_euclid(360.0))
+    let to_first_node =
+        |e: &FiledElements| (-e.perigee_deg - e.anomaly_deg).rem_euclid(360.0) / 360.0;
+    let revolutions = |e: &FiledElements| (duration_s / period - to_first_node(e)) as u64;
+    let of_one_satellite = gap_of_multiples(spacing, revolutions(&first));
+    if of_one_satellite <= enough_deg || shell.len() == 1 {
+        return of_one_satellite;
+    }
+    let nodes_of = |&(e, _): &(FiledElements, f64)| {
+        let node = move |k| e.node_deg - spacing * (to_first_node(&e) + k as f64);
+        (0..revolutions(&e)).map(move |k| node(k).rem_euclid(360.0))
     };
     let mut nodes: Vec<f64> = shell.iter().flat_map(nodes_of).take(MOST_NODES).collect();
     nodes.sort_unstable_by(f64::total_cmp);
@@ -108,7 +111,45 @@ fn gap_of(shell: &[(FiledElements, f64)], duration_s: f64) -> f64 {
     nodes.array_windows().map(|[west, east]| east - west).reduce(f64::max).unwrap_or(360.0)
 }
 
+/// The widest gap between the first `count` multiples of an angle on a circle, with no sorting.
+///
+/// Each new multiple cuts the shortest gap's length off one of the longest. So the lengths follow
+/// Euclid's algorithm on 360 and the angle, for as long as there are multiples to cut every longest gap.
+fn gap_of_multiples(angle_deg: f64, count: u64) -> f64 {
+    let (mut long_deg, mut short_deg) = (360.0, angle_deg.rem_euclid(360.0));
+    // There are as many gaps as points.
+    let (mut long_gaps, mut short_gaps) = (1, 0);
+    loop {
+        let unused = count.saturating_sub(long_gaps + short_gaps);
+        let cuts = ((long_deg / short_deg) as u64).min(unused / long_gaps);
+        if cuts == 0 || short_deg <= 0.0 {
+            return long_deg;
+        }
+        long_deg -= cuts as f64 * short_deg;
+        short_gaps += cuts * long_gaps;
+        if long_deg < short_deg {
+            (long_deg, short_deg, long_gaps, short_gaps) =
+                (short_deg, long_deg, short_gaps, long_gaps);
+        }
+    }
+}
+
 /// Whether an orbit is a circle over the equator, whose one track is the equator itself.
 pub(super) fn is_equatorial_ring(elements: &FiledElements) -> bool {
     (elements.inclination_deg, elements.eccentricity) == (0.0, 0.0)
+}
+
+#[test]
+fn the_gap_of_multiples_is_the_one_that_sorting_finds() {
+    let draws = samebits_kernels::draws::Draws::new(13, 0);
+    let random = (0..300).map(|k| 400.0 * draws.unit(k));
+    for (angle, extra) in random.chain([0.0, 24.0, 180.0, 180.000_001, 360.0]).zip(0..) {
+        for count in [0, 1, 2, 3, 15, 16, 1000 + extra] {
+            let mut points: Vec<f64> = (0..count).map(|k| k as f64 * angle % 360.0).collect();
+            points.extend([0.0, 360.0]);
+            points.sort_by(f64::total_cmp);
+            let sorted = points.array_windows().map(|[a, b]| b - a).fold(0.0, f64::max);
+            assert!((gap_of_multiples(angle, count) - sorted).abs() < 1e-8, "{angle} {count}");
+        }
+    }
 }

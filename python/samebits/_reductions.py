@@ -5,7 +5,11 @@ along that axis is a launch of its own. The sum or dot product of integers is ex
 Python's integer if that is too small.
 """
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
+from numpy.typing import DTypeLike, NDArray
 
 from ._launch import F64, I64, converted, float_type, launch
 from ._libraries import HOST, Array, Dtype, NumPy, library_of
@@ -46,13 +50,24 @@ def _as_int64(total: int) -> Array:
     return np.int64(total) if -(1 << 63) <= total < 1 << 63 else total
 
 
-def _whole_sum(library: NumPy, a: Array, axis: int | None, device: str) -> Array:
-    if axis is None:
-        return _as_int64(_whole_total(library, "sum", [a], device))
+def _each_line(
+    library: NumPy, a: Array, axis: int, dtype: DTypeLike, reduce: Callable[[Array], Array]
+) -> NDArray[Any]:
+    """The result of each line along an axis, on the host."""
     lines = library.xp.moveaxis(a, axis, -1)
-    totals = np.empty(lines.shape[:-1], object)
-    for index in np.ndindex(totals.shape):
-        totals[index] = _whole_total(library, "sum", [lines[index]], device)
+    results = np.empty(lines.shape[:-1], dtype)
+    for index in np.ndindex(results.shape):
+        results[index] = reduce(lines[index])
+    return results
+
+
+def _whole_sum(library: NumPy, a: Array, axis: int | None, device: str) -> Array:
+    def total(line: Array) -> int:
+        return _whole_total(library, "sum", [line], device)
+
+    if axis is None:
+        return _as_int64(total(a))
+    totals = _each_line(library, a, axis, object, total)
     if not totals.ndim:
         return _as_int64(totals.item())
     try:
@@ -69,13 +84,14 @@ def _reduce(name: str, a: Array, axis: int | None, device: str) -> Array:
     if name == "sum" and _is_whole(library, [a]):
         return _whole_sum(library, a, axis, device)
     dtype = float_type(library.dtype(a))
+
+    def reduce(line: Array) -> Array:
+        return _one(library, name, [line], dtype, device)
+
     a = converted(library, a, dtype)
     if axis is None:
-        return _one(library, name, [a], dtype, device)
-    lines = library.xp.moveaxis(a, axis, -1)
-    results = np.empty(lines.shape[:-1], np.intp if name.startswith("arg") else dtype)
-    for index in np.ndindex(results.shape):
-        results[index] = _one(library, name, [lines[index]], dtype, device)
+        return reduce(a)
+    results = _each_line(library, a, axis, np.intp if name.startswith("arg") else dtype, reduce)
     return library.take(results) if results.ndim else results[()]
 
 

@@ -97,8 +97,7 @@ impl Alpha {
             if let Some(picture) = plot.as_ref().map(draw).transpose()? {
                 drawn = plot.take().map(|(_, file)| file.holding(&picture)).transpose()?;
             }
-            let table =
-                |path| target.take().map_or_else(|| console.table_again("sightings", path), Ok);
+            let table = |path| console.take_table(&mut target, "sightings", path);
             let rows = self.output.as_deref().map(table).transpose()?;
             let rows = rows.map(|target| RowOutput { target, below_deg: self.below });
             study.survey(device, &self.within, rows, console.progress(steps))

@@ -69,13 +69,20 @@ impl Console {
             .map_or_else(|| TableTarget::create(path), Ok)
     }
 
-    /// Starts a table over, after a device failed while it was being written.
-    pub fn table_again(&self, name: &'static str, path: &Path) -> Result<TableTarget> {
-        if path == "-" && self.caller.is_none() {
-            let cure = "standard output may have some rows already; run again with --device cpu";
-            return Err(Error::Device(cure.into()));
+    /// The table that was `started`, or a new one if that went to a device that then failed.
+    pub fn take_table(
+        &self,
+        started: &mut Option<TableTarget>,
+        name: &'static str,
+        path: &Path,
+    ) -> Result<TableTarget> {
+        match started.take() {
+            Some(target) => Ok(target),
+            None if path == "-" && self.caller.is_none() => Err(Error::Device(
+                "standard output may have some rows already; run again with --device cpu".into(),
+            )),
+            None => self.table(name, path),
         }
-        self.table(name, path)
     }
 
     /// Gives some maps to the caller, if there is one.
@@ -113,7 +120,7 @@ impl Console {
             return Ok(());
         }
         let text = match self.json {
-            true => format!("{:#}\n", json()).chars().map(escaped_in_json).collect::<String>(),
+            true => with_controls_escaped(&format!("{:#}\n", json())),
             false => lines().iter().map(|line| printable(line.trim_end()) + "\n").collect(),
         };
         Output::stdout().finish_with(text.as_bytes())
@@ -121,8 +128,15 @@ impl Console {
 }
 
 /// JSON need not escape the control characters from DEL up, but a terminal obeys some of them.
-fn escaped_in_json(c: char) -> String {
-    if c.is_control() && c != '\n' { format!("\\u{:04x}", u32::from(c)) } else { c.into() }
+fn with_controls_escaped(json: &str) -> String {
+    let mut escaped = String::with_capacity(json.len());
+    for c in json.chars() {
+        match c.is_control() && c != '\n' {
+            true => escaped += &format!("\\u{:04x}", u32::from(c)),
+            false => escaped.push(c),
+        }
+    }
+    escaped
 }
 
 /// A count with its thousands grouped, and a noun that agrees with it.

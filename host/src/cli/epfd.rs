@@ -137,20 +137,29 @@ impl Epfd {
         system: &FiledSystem,
         study: &EpfdStudy,
     ) -> Result<()> {
-        for (path, identity) in self.parts.stored() {
-            if self.run.duration.is_some() || identity == study.identity().bytes() {
-                continue;
-            }
-            for (rule, name) in [(Precession::Even, "even"), (Precession::Printed, "printed")] {
-                let plan = Plan::with_precession(system, study.receiver(), rule);
-                let fleet = plan.fleet(system, self.run.step)?;
-                require!(
-                    identity != study.of_fleet(&fleet).identity().bytes(),
-                    "{}: this checkpoint is of the same study with --precession {name}; give that \
-                     option to use it",
-                    path.display()
-                );
-            }
+        let mut stored = self.parts.stored();
+        if stored.is_empty() || self.run.duration.is_some() {
+            return Ok(());
+        }
+        // An identity hashes the whole mask, so each is made once, and only if it is needed.
+        let own = study.identity().bytes();
+        stored.retain(|(_, identity)| *identity != own);
+        if stored.is_empty() {
+            return Ok(());
+        }
+        let (rule, name) = match self.precession.unwrap_or_default() {
+            Precession::Even => (Precession::Printed, "printed"),
+            Precession::Printed => (Precession::Even, "even"),
+        };
+        let plan = Plan::with_precession(system, study.receiver(), rule);
+        let other = study.of_fleet(&plan.fleet(system, self.run.step)?).identity().bytes();
+        for (path, identity) in stored {
+            require!(
+                identity != other,
+                "{}: this checkpoint is of the same study with --precession {name}; give that \
+                 option to use it",
+                path.display()
+            );
         }
         Ok(())
     }

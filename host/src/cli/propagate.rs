@@ -46,8 +46,7 @@ impl Propagate {
         // Copying a near-Earth state back from a GPU takes as long as computing it on a CPU.
         let deep_states = fleet.deep_space().len() as f64 * fleet.times().count() as f64;
         let rows = common.on_device(&console, 250e-9 * deep_states, |device| {
-            let target =
-                target.take().map_or_else(|| console.table_again("states", &self.output), Ok)?;
+            let target = console.take_table(&mut target, "states", &self.output)?;
             write_states(device, &fleet, frame, target, console.progress(fleet.times().count()))
         })?;
 

@@ -15,10 +15,8 @@ pub fn open_text(path: &Path) -> Result<impl Read + use<>> {
     let mut text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file);
     let mut head = Vec::new();
     text.by_ref().take(container::HEAD_BYTES).read_to_end(&mut head).map_err(failed)?;
-    // Text may start with the letters of a signature. A TIFF passes, because the readers of maps
-    // open a file in order to see whether it is text.
+    // Text may start with the letters of a signature.
     if String::from_utf8_lossy(&head).contains(['\0', char::REPLACEMENT_CHARACTER])
-        && !infer::image::is_tiff(&head)
         && let Some(refusal) = container::refusal(&head)
     {
         return Err(Error::in_file(path, refusal));

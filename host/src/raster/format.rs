@@ -3,7 +3,7 @@
 use super::sidecars::with_suffix;
 use super::{Grid, ascii, geotiff};
 use crate::device::require;
-use crate::files::Output;
+use crate::files::{Output, open_text};
 use crate::{Error, Result};
 use serde::{Deserialize, Serialize};
 use std::fs::File;
@@ -76,6 +76,17 @@ impl Format {
         );
         Ok(())
     }
+}
+
+/// The first byte of a map's or outline's text that is not white space. A TIFF has none.
+pub(crate) fn first_text_byte(path: &Path) -> Result<Option<u8>> {
+    if Format::of_file(path)? == Format::Tif {
+        return Ok(None);
+    }
+    let mut start = Vec::new();
+    let read = open_text(path)?.take(4096).read_to_end(&mut start);
+    read.map_err(|error| Error::in_file(path, error))?;
+    Ok(start.trim_ascii_start().first().copied())
 }
 
 /// Writes `stem.tif`, or `stem.asc` and `stem.prj`. The caller [finishes](Output::finish) them.

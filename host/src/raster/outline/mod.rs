@@ -4,11 +4,10 @@ mod fill;
 mod geojson;
 
 use super::crs::utm_zone;
-use super::{Format, Grid, shell_word};
-use crate::files::{open_text, read_text};
+use super::{Grid, first_text_byte, shell_word};
+use crate::files::read_text;
 use crate::{Error, Result};
 use geojson::Outline;
-use std::io::Read;
 use std::path::Path;
 
 const MAX_MEGABYTES: u64 = 32;
@@ -26,13 +25,7 @@ pub struct Footprint {
 
 /// Whether a file starts as a JSON object does.
 pub fn is_geojson(path: &Path) -> Result<bool> {
-    if Format::of_file(path)? == Format::Tif {
-        return Ok(false);
-    }
-    let mut start = Vec::new();
-    let read = open_text(path)?.take(4096).read_to_end(&mut start);
-    read.map_err(|error| Error::in_file(path, error))?;
-    Ok(start.trim_ascii_start().starts_with(b"{"))
+    Ok(first_text_byte(path)? == Some(b'{'))
 }
 
 /// For each cell, whether its centre is inside any polygon of a GeoJSON file.

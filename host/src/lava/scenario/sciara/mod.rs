@@ -6,14 +6,12 @@ mod rates;
 
 use super::Scenario;
 use crate::device::require;
-use crate::files::open_text;
 use crate::lava::{MAX_VENTS, Mapped, Rules, Terrain, Vent};
-use crate::raster::{Format, Grid, Raster};
+use crate::raster::{Format, Grid, Raster, first_text_byte};
 use crate::{Error, Result};
 use config::Config;
 use file_set::FileSet;
 use samebits_kernels::lava::Cell;
-use std::io::Read;
 use std::path::Path;
 
 /// A name without case or punctuation, in which the dialects agree: `Pr(Tsol)` is `Pr_Tsol`.
@@ -32,18 +30,7 @@ fn words(text: &str) -> impl Iterator<Item = (u64, &str)> {
 
 /// Whether a grid's text starts with a number, where a header would be.
 fn is_headerless(path: &Path) -> Result<bool> {
-    if Format::of_file(path)? == Format::Tif {
-        return Ok(false);
-    }
-    let mut start = Vec::new();
-    open_text(path)?
-        .take(256)
-        .read_to_end(&mut start)
-        .map_err(|error| Error::in_file(path, error))?;
-    Ok(start
-        .trim_ascii_start()
-        .first()
-        .is_some_and(|byte| byte.is_ascii_digit() || b"+-.".contains(byte)))
+    Ok(first_text_byte(path)?.is_some_and(|byte| byte.is_ascii_digit() || b"+-.".contains(&byte)))
 }
 
 fn read_dem(path: &Path, config: &Config) -> Result<Raster> {

@@ -22,8 +22,8 @@ pub mod files;
 pub mod lava;
 pub mod matrices;
 pub mod orbits;
-pub mod parts;
 pub mod raster;
+pub mod study;
 pub mod time;
 pub mod verify;
 
@@ -31,3 +31,4 @@ pub use device::{Array, Device, Difference, Error, Result, compare, compare_with
 #[doc(inline)]
 pub use samebits_device as device;
 pub use samebits_kernels as kernels;
+pub use study::parts;

@@ -114,7 +114,7 @@ fn leading_date(text: &str) -> Option<(Date, &str)> {
 
 /// Reads a date or time: ISO 8601's, or with the month by name, or as 30.05.2026. UTC unless it has an offset.
 pub fn parse_utc(text: &str) -> Result<i64> {
-    let bad = || Error::Input(format!("`{text}` is not a time such as 2026-05-30T12:00:00Z"));
+    let bad = || Error::input(format!("`{text}` is not a time such as 2026-05-30T12:00:00Z"));
     let is_doubtful = |(first, _): (&str, &str)| first.len() <= 2 && first.parse::<u8>().is_ok();
     let upper = text.trim().to_ascii_uppercase().replace('/', "-");
     let plain = upper.trim_end_matches("UTC").trim_end();
@@ -123,7 +123,7 @@ pub fn parse_utc(text: &str) -> Result<i64> {
         Some((date, clock)) if date.year() >= 1000 => format!("{date}{clock}"),
         _ if plain.split_once('-').is_some_and(is_doubtful) => {
             let cure = "write it with the year first, as in 2026-05-30";
-            return Err(Error::Input(format!(
+            return Err(Error::input(format!(
                 "`{text}` may start with the day or the month; {cure}"
             )));
         }
@@ -144,7 +144,7 @@ pub fn parse_utc(text: &str) -> Result<i64> {
     };
     let instant =
         i64::try_from(time.as_nanosecond()).ok().filter(|instant| YEARS.contains(instant));
-    instant.ok_or_else(|| Error::Input(format!("`{text}` is outside the years 1950 to 2199")))
+    instant.ok_or_else(|| Error::input(format!("`{text}` is outside the years 1950 to 2199")))
 }
 
 /// The instant that a year from 1950 to 2199 begins.
@@ -155,7 +155,7 @@ pub(crate) fn new_year(year: i16) -> i64 {
 /// Reads a duration such as `24h`, `1.5d`, `1h30m`, `250ms` or `0`.
 pub fn parse_duration(text: &str) -> Result<i64> {
     let bad = || {
-        Error::Input(format!("`{text}` is not a duration with a unit, such as 90s, 24h or 1.5d"))
+        Error::input(format!("`{text}` is not a duration with a unit, such as 90s, 24h or 1.5d"))
     };
     let is_digit = |c: char| c.is_ascii_digit() || c == '.';
     let lower = text.trim().to_lowercase();

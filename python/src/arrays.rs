@@ -109,7 +109,7 @@ fn run(
             &mut operands.next_output$(::<$type>)?(device)?
         };
     }
-    let unknown = |kind| Err(Error::Input(format!("`{name}` is not for {kind}")).into());
+    let unknown = |kind| Err(Error::input(format!("`{name}` is not for {kind}")).into());
     macro_rules! binary {
         ($type:ty, $function:ident) => {
             match number.map(<$type>::of) {

@@ -156,7 +156,7 @@ impl Operands {
             Some(card) => {
                 let cause =
                     format!("the arrays are on gpu:{card}; leave `device` as auto, or copy them");
-                return Err(samebits::Error::Input(cause).into());
+                return Err(samebits::Error::input(cause).into());
             }
         })
     }

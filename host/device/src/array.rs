@@ -118,7 +118,7 @@ impl<T: Shared> Array<T> {
     pub fn cast<U: Shared>(self) -> Result<Array<U>> {
         let bytes = self.len * size_of::<T>();
         let misfit =
-            || Error::Input(format!("{bytes} bytes are not whole elements of {}", size_of::<U>()));
+            || Error::input(format!("{bytes} bytes are not whole elements of {}", size_of::<U>()));
         let len = bytes
             .checked_div(size_of::<U>())
             .filter(|len| len * size_of::<U>() == bytes)
@@ -168,7 +168,7 @@ impl<T: Shared> Array<T> {
 }
 
 pub(super) fn foreign() -> Error {
-    Error::Input("an array belongs to another device than the one that runs the kernel".into())
+    Error::input("an array belongs to another device than the one that runs the kernel")
 }
 
 /// A tuple of `Array`s or `&Array`s that matches a kernel's tuple of tables.

@@ -91,7 +91,7 @@ impl FromStr for Choice {
             "gpu" => Ok(Self::Gpu(0)),
             other => (other.strip_prefix("gpu:").and_then(|ordinal| ordinal.parse().ok()))
                 .map(Self::Gpu)
-                .ok_or_else(|| Error::Input("the devices are auto, cpu, gpu and gpu:N".into())),
+                .ok_or_else(|| Error::input("the devices are auto, cpu, gpu and gpu:N")),
         }
     }
 }

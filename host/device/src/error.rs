@@ -1,5 +1,6 @@
 //! What can go wrong.
 
+use crate::Message;
 use std::fmt::{self, Display};
 use std::path::Path;
 
@@ -11,7 +12,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[non_exhaustive]
 pub enum Error {
     /// Bad usage or bad input. The message names the file, line and cause where there are such.
-    Input(String),
+    Input(Message),
     /// The device is missing or failed.
     Device(String),
     /// A kernel panicked.
@@ -30,7 +31,8 @@ pub enum Error {
 impl Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::Input(text) | Self::Device(text) => f.write_str(text),
+            Self::Input(message) => f.write_str(message),
+            Self::Device(text) => f.write_str(text),
             Self::KernelPanic(kernel) => {
                 write!(f, "the kernel `{kernel}` panicked; on the CPU it prints where and why")
             }
@@ -47,25 +49,43 @@ impl std::error::Error for Error {
 }
 
 impl Error {
+    /// Bad usage or bad input.
+    pub fn input(message: impl Into<Message>) -> Self {
+        Self::Input(message.into())
+    }
+
+    /// Puts `place` and a colon before the message of bad input, which keeps its options as data.
+    pub fn at(self, place: impl Display) -> Self {
+        match self {
+            Self::Input(cause) => Self::Input(Message::from(format!("{place}: ")) + cause),
+            other => other,
+        }
+    }
+
     /// Bad input in a file.
     pub fn in_file(path: &Path, cause: impl Display) -> Self {
-        Self::Input(format!("{}: {cause}", path.display()))
+        Self::input(format!("{}: {cause}", path.display()))
     }
 
     /// Bad input on a line of a file.
     pub fn at_line(path: &Path, line: u64, cause: impl Display) -> Self {
-        Self::Input(format!("{}, line {line}: {cause}", path.display()))
+        Self::input(format!("{}, line {line}: {cause}", path.display()))
     }
 }
 
 /// Returns an [`Error::Input`] unless the condition holds. NaN fails every comparison, so it fails.
+///
+/// The message is a format string with its arguments, or else a [`Message`].
 #[doc(hidden)]
 #[macro_export]
 macro_rules! require {
-    ($condition:expr, $($message:tt)*) => {
+    ($condition:expr, $format:literal $(, $($arguments:tt)*)?) => {
+        $crate::require!($condition, format!($format $(, $($arguments)*)?))
+    };
+    ($condition:expr, $message:expr $(,)?) => {
         let holds: bool = $condition;
         if !holds {
-            return Err($crate::Error::Input(format!($($message)*)));
+            return Err($crate::Error::input($message));
         }
     };
 }

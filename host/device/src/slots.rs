@@ -51,7 +51,7 @@ impl Device {
         outside: Seed,
         most: usize,
     ) -> Result<Slots<K>> {
-        let too_large = || Error::Input(format!("a grid cannot have {columns} × {rows} cells"));
+        let too_large = || Error::input(format!("a grid cannot have {columns} × {rows} cells"));
         let layout = Layout::new(columns, rows).ok_or_else(too_large)?;
         let mut seeds = vec![outside; layout.places() as usize];
         for row in 0..rows {
@@ -143,8 +143,7 @@ impl<K: Stencil> Slots<K> {
         let (mut jobs, mut total) = (jobs(Job::READ, slots.iter().copied()), 0u32);
         for job in &mut jobs {
             let end = total.checked_add(self.tiles(job.slot as usize) * TILE);
-            job.items =
-                [total, end.ok_or_else(|| Error::Input("too many cells to read at once".into()))?];
+            job.items = [total, end.ok_or_else(|| Error::input("too many cells to read at once"))?];
             total = job.items[1];
         }
         let mut records = self.device.zeros(total as usize)?;

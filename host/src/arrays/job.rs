@@ -17,7 +17,10 @@ use samebits_kernels::real::Real;
 use samebits_kernels::shapes::fold::Totals;
 
 /// What can be done to arrays.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, strum::EnumMessage, strum::EnumString, strum::VariantArray,
+)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 pub enum Operation {
     Add,
     Sub,
@@ -79,7 +82,7 @@ impl Job {
         if let Some((array, fault)) =
             arrays.iter().find_map(|array| Some((array, array.unevenness()?)))
         {
-            return Err(Error::Input(format!(
+            return Err(Error::input(format!(
                 "{}: {fault}; write a missing value as nan, or say how to read it with --delimiter or --decimal",
                 array.name()
             )));
@@ -169,7 +172,7 @@ impl Job {
                     $(Op::$unary => work.elementwise(|a: &[$type], _, out| apply(device, $unary, a, out)),)*
                     Op::Sum | Op::Dot => work.total::<$type>(),
                     $($others)*
-                    _ => Err(Error::Input(format!("`{}` is not for {dtype}", operation.name()))),
+                    _ => Err(Error::input(format!("`{}` is not for {dtype}", operation.name()))),
                 }
             };
             (@two $type:ty, $function:ident) => {

@@ -54,7 +54,7 @@ pub fn dot<'a, T: Summable>(
 
 /// The index and value that the totals of an [`Extreme`] hold.
 pub(super) fn winner<T: Real>(totals: &Totals) -> Result<(u64, T)> {
-    let empty = || Error::Input("an empty array has no least or greatest element".into());
+    let empty = || Error::input("an empty array has no least or greatest element");
     totals.least.map(Extreme::<T, false>::winner).ok_or_else(empty)
 }
 

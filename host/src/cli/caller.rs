@@ -78,12 +78,12 @@ pub fn call(words: Vec<OsString>, caller: Caller) -> Result<()> {
     let Cli { command, mut common } = parsed.map_err(|error| {
         let text = error.render().to_string();
         let cause = text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default();
-        Error::Input(cause.lines().map(str::trim).collect::<Vec<_>>().join(" "))
+        Error::input(cause.lines().map(str::trim).collect::<Vec<_>>().join(" "))
     })?;
     common.caller = Some(Arc::new(caller));
     // A caller's traceback prints the message, and with it users' names.
     dispatch(command, &common).map_err(|error| match error {
-        Error::Input(cause) => Error::Input(crate::files::printable(&cause)),
+        Error::Input(cause) => Error::input(crate::files::printable(&super::with_flags(&cause))),
         other => other,
     })
 }

@@ -12,6 +12,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub struct Console {
+    device: Choice,
     quiet: bool,
     json: bool,
     stdout_has_data: bool,
@@ -29,6 +30,7 @@ impl Console {
         let stdout_has_data = output.is_some_and(|path| path == "-");
         require!(!(stdout_has_data && common.json), "--json and `-o -` both need standard output");
         Ok(Self {
+            device: common.device,
             quiet: common.quiet,
             json: common.json,
             stdout_has_data,
@@ -124,6 +126,24 @@ impl Console {
             false => lines().iter().map(|line| printable(line.trim_end()) + "\n").collect(),
         };
         Output::stdout().finish_with(text.as_bytes())
+    }
+}
+
+impl crate::study::Context for Console {
+    fn choice(&self) -> Choice {
+        self.device
+    }
+
+    fn warn(&self, warning: crate::device::Message) {
+        self.warn(&super::with_flags(&warning));
+    }
+
+    fn note(&self, note: crate::device::Message) {
+        self.note(&super::with_flags(&note));
+    }
+
+    fn progress(&self, total: u64) -> Box<dyn FnMut(u64) + Send> {
+        Box::new(self.progress(total))
     }
 }
 

@@ -56,7 +56,7 @@ pub struct Epfd {
     #[arg(long, value_name = "MHZ")]
     frequency_mhz: Option<f64>,
     /// The drift of the nodes that spreads the tracks over S.1503's run [default: even]
-    #[arg(long, value_name = "RULE", value_enum, ignore_case = true, conflicts_with = "duration")]
+    #[arg(long, value_name = "RULE", ignore_case = true, value_parser = super::one_of::<Precession>(), conflicts_with = "duration")]
     precession: Option<Precession>,
 
     /// Write the distribution: FILE.csv, FILE.parquet, or - for CSV on stdout

@@ -23,9 +23,10 @@ mod verify;
 
 pub use caller::{Brief, Caller, Message, Order, Record, Role, call};
 
-use crate::device::Choice;
+use crate::device::{self, Choice};
 use crate::{Device, Error, Result};
 use clap::Parser;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use console::Console;
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -117,6 +118,27 @@ impl Common {
     }
 }
 
+/// Reads one of the words of a library enum, whose doc comments become their help.
+fn one_of<T>() -> impl TypedValueParser<Value = T>
+where
+    T: strum::VariantArray + strum::EnumMessage + Clone + Send + Sync,
+    T: std::str::FromStr<Err = strum::ParseError>,
+{
+    let words = T::VARIANTS.iter().filter_map(|variant| {
+        let (word, aliases) = variant.get_serializations().split_first()?;
+        let help = variant.get_documentation().unwrap_or_default().trim_end_matches('.');
+        Some(PossibleValue::new(word).aliases(aliases).help(help))
+    });
+    PossibleValuesParser::new(words).try_map(|word| word.parse())
+}
+
+/// A message with its options written as flags.
+fn with_flags(message: &device::Message) -> String {
+    message.spelled(|name, value| {
+        format!("--{} {}", name.replace('_', "-"), value.unwrap_or_default()).trim_end().to_owned()
+    })
+}
+
 /// clap quotes a bad argument as it is, so one with control characters is quoted as text.
 fn parse() -> Cli {
     Cli::try_parse().unwrap_or_else(|error| {
@@ -136,7 +158,9 @@ pub fn main() -> ExitCode {
     // A reader that has seen enough, such as `head`, needs no message.
     if !matches!(&error, Error::Output { source, .. } if source.kind() == std::io::ErrorKind::BrokenPipe)
     {
-        console::to_stderr(&format!("error: {error}"));
+        let text =
+            if let Error::Input(cause) = &error { with_flags(cause) } else { error.to_string() };
+        console::to_stderr(&format!("error: {text}"));
     }
     ExitCode::from(if matches!(error, Error::Input(_)) { 2 } else { 1 })
 }

@@ -1,7 +1,7 @@
 //! `samebits matrix` and `samebits array`.
 
 use super::console::count_of;
-use super::{Common, Console};
+use super::{Common, Console, one_of};
 use crate::arrays::files::{
     Destination, Dtype, Endian, Flagged, ReadOptions, Report, Source, TextOptions, shape_text,
 };
@@ -16,7 +16,7 @@ const INDICES_SHOWN: usize = 20;
 
 #[derive(clap::Args)]
 pub struct Matrix {
-    #[arg(value_name = "OP", ignore_case = true)]
+    #[arg(value_name = "OP", ignore_case = true, value_parser = one_of::<matrices::Operation>())]
     operation: matrices::Operation,
     /// The matrices: .npy, text or raw binary, or - for stdin
     file: PathBuf,
@@ -32,7 +32,7 @@ pub struct Matrix {
 
 #[derive(clap::Args)]
 pub struct Array {
-    #[arg(value_name = "OP", ignore_case = true)]
+    #[arg(value_name = "OP", ignore_case = true, value_parser = one_of::<arrays::Operation>())]
     operation: arrays::Operation,
     /// A .npy, text or raw binary file, - for stdin, or a number
     #[arg(allow_hyphen_values = true)]
@@ -50,16 +50,16 @@ pub struct Array {
 #[derive(clap::Args)]
 struct Files {
     /// The type to compute in, and that of a raw file [default: the file's; for text f64, but i64 for det of whole numbers]
-    #[arg(long, value_name = "T", ignore_case = true)]
+    #[arg(long, value_name = "T", ignore_case = true, value_parser = one_of::<Dtype>())]
     dtype: Option<Dtype>,
     /// The byte order of raw files [default: little]
-    #[arg(long, ignore_case = true)]
+    #[arg(long, ignore_case = true, value_parser = one_of::<Endian>())]
     endian: Option<Endian>,
     /// The results: .npy, .csv, .tsv, .txt, .bin or .raw [default: print them]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     /// What parts the numbers of a text [default: as the text shows]
-    #[arg(long, ignore_case = true)]
+    #[arg(long, ignore_case = true, value_parser = one_of::<Delimiter>())]
     delimiter: Option<Delimiter>,
     /// The decimal mark of a text [default: as the text shows]
     #[arg(long, value_name = "MARK", value_parser = either("comma", "point"))]

@@ -31,7 +31,7 @@ pub struct SceneOptions {
     #[arg(long, value_name = "FILE")]
     stations: Option<PathBuf>,
     /// The shape that stations stand on [default: wgs84, or s1503 for a filed system]
-    #[arg(long, value_name = "MODEL", ignore_case = true)]
+    #[arg(long, value_name = "MODEL", ignore_case = true, value_parser = super::one_of::<EarthModel>())]
     earth: Option<EarthModel>,
 }
 
@@ -84,7 +84,7 @@ impl SceneOptions {
     pub fn sites(&self, console: &Console) -> Result<Vec<Site>> {
         let earth = self.earth();
         let named = |option: &str, text: &str, site: Result<Site>| {
-            site.map_err(|error| Error::Input(format!("{option} {text}: {error}")))
+            site.map_err(|error| Error::input(format!("{option} {text}: {error}")))
         };
         let geodetic = self
             .station
@@ -121,7 +121,7 @@ fn open_system(name: &Path) -> Result<FiledSystem> {
 /// A rule from its option, or else from the constellation.
 pub fn rule<T>(option: &str, given: Option<T>, filed: Option<T>) -> Result<T> {
     given.or(filed).ok_or_else(|| {
-        Error::Input(format!("give {option}: the satellites come with none, and it has no default"))
+        Error::input(format!("give {option}: the satellites come with none, and it has no default"))
     })
 }
 

@@ -14,7 +14,10 @@ const MOST_LINES_IN_A_ROW: u64 = 100;
 const UNCLOSED: &str = "a quotation mark is never closed";
 
 /// What stands between the cells of a row.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, strum::EnumMessage, strum::EnumString, strum::VariantArray,
+)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 #[repr(u8)]
 pub enum Delimiter {
     Comma = b',',

@@ -120,7 +120,7 @@ pub fn calibrate(
     let mapped = scenario
         .mapped
         .as_ref()
-        .ok_or_else(|| Error::Input("give a mapped flow, with --observed FILE".into()))?;
+        .ok_or_else(|| Error::input("give a mapped flow, with --observed FILE"))?;
     let clock_s = scenario.parameters.clock_s;
     let then = mapped.step(clock_s)?;
     if let Some(most) = scenario.max_steps {

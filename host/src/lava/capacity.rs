@@ -32,7 +32,7 @@ pub(super) fn check(
         if let Some((cell, load_m)) = overloaded(&eruption.sources(step), grid.columns) {
             let name = vents.iter().find(|vent| vent.cell == cell).map_or("", |vent| &vent.name);
             let rate = |thickness_m: f64| thickness_m * grid.cell * grid.cell / clock_s;
-            return Err(Error::Input(format!(
+            return Err(Error::input(format!(
                 "vent {name}, with any within {REACH} cells, gives {:.1} m³/s at {} s, and cells of \
                  {} m with a clock of {clock_s} s carry at most {:.1} m³/s: lava moves one cell in \
                  a step, so the rest would pile up. Spread the rate over the vents of a long \

@@ -46,7 +46,7 @@ impl Vent {
             }
             Ok(())
         };
-        check().map_err(|error| Error::Input(format!("vent {}: {error}", self.name)))
+        check().map_err(|error| Error::input(format!("vent {}: {error}", self.name)))
     }
 }
 

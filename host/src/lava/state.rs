@@ -84,7 +84,7 @@ impl Scenario {
     }
 
     pub(crate) fn unpack(bytes: &[u8]) -> Result<Self> {
-        let damaged = |error| Error::Input(format!("the packed scenario is damaged: {error}"));
+        let damaged = |error| Error::input(format!("the packed scenario is damaged: {error}"));
         let (file, hazard, is_old) = serde_json::from_slice(bytes).map_err(damaged)?;
         let rules = if is_old { Rules::Version1 } else { Rules::Current };
         Ok(Self { hazard, ..State::of(&file, rules)?.scenario })
@@ -211,7 +211,7 @@ impl State {
         {
             let vent = scenario.vents.iter().chain(&old.vents).find(|vent| vent.cell == cell);
             let [then, now] = [step, self.flow.step()].map(|step| f64::from(step) * clock_s);
-            return Err(Error::Input(format!(
+            return Err(Error::input(format!(
                 "vent {} has another rate at {then} s than in the stored run; only rates after {now} s may change",
                 vent.map_or("", |vent| &vent.name)
             )));

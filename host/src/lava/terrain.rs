@@ -95,7 +95,7 @@ impl Terrain {
         let grid = self.grid();
         let cell = grid.index_at([x, y]).ok_or_else(|| {
             let (east, north) = (grid.east(), grid.north());
-            Error::Input(format!(
+            Error::input(format!(
                 "({x}, {y}) is off the map, which has x from {} to {east} and y from {} to {north}",
                 grid.west, grid.south
             ))

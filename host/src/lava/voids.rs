@@ -75,7 +75,7 @@ impl Voids {
         let mut lost = flow.cells().iter().filter(|(_, cell)| cell.temperature == BORDER);
         lost.find(|(index, _)| is_at_void(*index)).map_or(Ok(()), |&(index, _)| {
             let [x, y] = grid.centre(index);
-            Err(Error::Input(format!(
+            Err(Error::input(format!(
                 "at ({x}, {y}) lava reaches no-data inside the DEM that is over {WIDEST_M} m wide, \
                  too wide to interpolate; patch it from another DEM or with `gdal_fillnodata`, or \
                  if it is a lake, give it the water's level"

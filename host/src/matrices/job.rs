@@ -9,7 +9,10 @@ use crate::{Device, Result};
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 
 /// What can be done to matrices.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, strum::EnumMessage, strum::EnumString, strum::VariantArray,
+)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 pub enum Operation {
     /// Determinants: exact for integers, and correctly rounded for floats
     Det,

@@ -11,7 +11,7 @@ pub fn of_matrices(source: &Source, given: Option<u64>) -> Result<(u64, Vec<u64>
         given.is_none_or(|size| (2..=4).contains(&size)),
         "matrices are 2 × 2, 3 × 3 or 4 × 4"
     );
-    let ask = |why: &str| Err(Error::Input(format!("{name}: {why}; give --size 2, 3 or 4")));
+    let ask = |why: &str| Err(Error::input(format!("{name}: {why}; give --size 2, 3 or 4")));
     let size = match (shape, given) {
         // NumPy's own layout.
         ([batch @ .., rows, columns], _)
@@ -31,7 +31,7 @@ pub fn of_matrices(source: &Source, given: Option<u64>) -> Result<(u64, Vec<u64>
             return Ok((*rows, batch.to_vec()));
         }
         ([_, _, _, ..], _) => {
-            return Err(Error::Input(format!(
+            return Err(Error::input(format!(
                 "{name}: the shape {} does not end in a square",
                 shape_text(shape)
             )));

@@ -8,7 +8,18 @@ use samebits_kernels::geometry::Earth;
 use std::fmt;
 
 /// The shape that stations stand on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Serialize)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    strum::EnumMessage,
+    strum::EnumString,
+    strum::VariantArray,
+    serde::Serialize,
+)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 #[serde(rename_all = "lowercase")]
 pub enum EarthModel {
     /// The WGS84 ellipsoid

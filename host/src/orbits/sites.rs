@@ -127,12 +127,16 @@ impl Site {
         let (lat, lon, height) = match text.split(',').map(str::trim).collect::<Vec<_>>()[..] {
             [lat, lon] => (lat, lon, "0"),
             [lat, lon, height] => (lat, lon, height),
-            _ => return Err(Error::Input("it is not LAT,LON or LAT,LON,HEIGHT_M".into())),
+            _ => return Err(Error::input("it is not LAT,LON or LAT,LON,HEIGHT_M")),
         };
         let numbers = || {
-            Ok([parse_latitude(lat, '.')?, parse_longitude(lon, '.')?, parse_number(height, '.')?])
+            Ok::<_, String>([
+                parse_latitude(lat, '.')?,
+                parse_longitude(lon, '.')?,
+                parse_number(height, '.')?,
+            ])
         };
-        let [lat, lon, height] = numbers().map_err(Error::Input)?;
+        let [lat, lon, height] = numbers().map_err(Error::input)?;
         Self::geodetic(None, lat, lon, height, earth)
     }
 
@@ -140,7 +144,7 @@ impl Site {
     pub fn parse_earth_fixed(text: &str, earth: EarthModel) -> Result<Self> {
         let numbers: Result<Vec<f64>, _> =
             text.split(',').map(|part| parse_number(part.trim(), '.')).collect();
-        let numbers = numbers.map_err(Error::Input)?;
+        let numbers = numbers.map_err(Error::input)?;
         require!(numbers.len() == 3, "it is not X,Y,Z");
         Self::earth_fixed(None, DVec3::from_slice(&numbers), earth)
     }

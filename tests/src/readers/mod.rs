@@ -110,7 +110,7 @@ impl Readers {
         fs::write(self.path(reader.name), &reader.sample)?;
         match ended {
             Ok(()) => Ok(None),
-            Err(Error::Input(cause)) => Ok(Some(cause)),
+            Err(Error::Input(cause)) => Ok(Some(cause.to_string())),
             Err(other) => bail!("{}: {other}", reader.name),
         }
     }

@@ -7,7 +7,18 @@ use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 
 /// The order of a number's bytes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    strum::EnumMessage,
+    strum::EnumString,
+    strum::VariantArray,
+)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 pub enum Endian {
     /// As C writes on x86 and Arm
     #[default]

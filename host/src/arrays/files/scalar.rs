@@ -9,20 +9,31 @@ use std::fmt;
 use std::io::Write;
 
 /// A type to compute in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Serialize)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    strum::EnumMessage,
+    strum::EnumString,
+    strum::VariantArray,
+    serde::Serialize,
+)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 #[serde(rename_all = "lowercase")]
 pub enum Dtype {
-    #[value(alias = "float32", alias = "float")]
+    #[strum(serialize = "f32", serialize = "float32", serialize = "float")]
     F32,
-    #[value(alias = "float64", alias = "double")]
+    #[strum(serialize = "f64", serialize = "float64", serialize = "double")]
     F64,
-    #[value(alias = "int32")]
+    #[strum(serialize = "i32", serialize = "int32")]
     I32,
-    #[value(alias = "int64")]
+    #[strum(serialize = "i64", serialize = "int64")]
     I64,
-    #[value(alias = "c64")]
+    #[strum(serialize = "complex64", serialize = "c64")]
     Complex64,
-    #[value(alias = "c128")]
+    #[strum(serialize = "complex128", serialize = "c128")]
     Complex128,
 }
 

@@ -141,7 +141,7 @@ impl<T: Printed> Sink<T> {
                 let mut digits = Vec::new();
                 values[index].print(false, &mut digits);
                 let (index, digits) = (done + index as u64, String::from_utf8_lossy(&digits));
-                Error::Input(format!("result {index} is {digits}, too large for a binary file's i64; write .txt or .csv"))
+                Error::input(format!("result {index} is {digits}, too large for a binary file's i64; write .txt or .csv"))
             })?;
             let endian = if let Format::Raw(endian) = format { endian } else { Endian::Little };
             endian.convert(&mut self.bytes[start..], Stored::of(T::DTYPE, endian).part());

@@ -239,7 +239,7 @@ impl Source {
             }
             Body::Text(text, _) => text.read(into),
             Body::Number(text) => {
-                T::parse(text).map(|number| into.fill(number)).map_err(Error::Input)
+                T::parse(text).map(|number| into.fill(number)).map_err(Error::input)
             }
         }
     }

@@ -40,7 +40,7 @@ pub struct Products {
     #[arg(short, long, value_name = "DIR")]
     pub output: Option<PathBuf>,
     /// The grids' format [default: the DEM's]
-    #[arg(long, ignore_case = true, requires = "output")]
+    #[arg(long, ignore_case = true, value_parser = crate::cli::one_of::<Format>(), requires = "output")]
     format: Option<Format>,
     /// Draw the result on a hillshade: FILE.png or FILE.svg
     #[arg(long, value_name = "FILE")]
@@ -69,7 +69,7 @@ impl Observed {
             scenario.observe(path, None)?;
         }
         if let Some(at) = self.observed_at {
-            let lacking = || Error::Input("--observed-at needs --observed".into());
+            let lacking = || Error::input("--observed-at needs --observed");
             Limit::Until(at).steps(scenario.parameters.clock_s)?;
             scenario.mapped.as_mut().ok_or_else(lacking)?.at_ns = Some(at);
         }

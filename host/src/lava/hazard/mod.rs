@@ -184,7 +184,7 @@ impl Scenario {
     pub fn varying_hazard(&self) -> Result<&Hazard> {
         self.hazard.as_ref().filter(|hazard| hazard.varies()).ok_or_else(|| {
             let cure = "a TOML scenario's [hazard] table needs an area, a density, or a range of rates or durations";
-            Error::Input(format!("nothing varies, so every run would be the same: {cure}"))
+            Error::input(format!("nothing varies, so every run would be the same: {cure}"))
         })
     }
 }

@@ -67,7 +67,7 @@ impl<'a> HazardStudy<'a> {
             "run {run} would have a vent off the map or on its border"
         );
         let course = Course::new(self.scenario, &self.scenario.parameters, &vents, self.limit)
-            .map_err(|error| Error::Input(format!("run {run}: {error}")))?;
+            .map_err(|error| Error::input(format!("run {run}: {error}")))?;
         Ok((vents, course))
     }
 

@@ -37,7 +37,7 @@ pub fn alpha_of_positions<'a>(
         let worst = arrays::argmax(device, &notes)?;
         let pair = [stations.get(if is_one { 0 } else { worst })?, satellites.get(worst)?];
         if !pair.iter().any(|position| position.is_nan()) {
-            let named = |error| Error::Input(format!("position {worst}: {error}"));
+            let named = |error| Error::input(format!("position {worst}: {error}"));
             warning = earth.height_warning(check(pair, earth).map_err(named)?);
         }
     }

@@ -98,7 +98,7 @@ impl Coverage {
                     rows.iter().flat_map(|row| FIGURES.map(|(_, get)| get(row))).collect();
                 write_bands(grid, &values, &FIGURES.map(|(name, _)| name), output)
             }
-            (CoverageTarget::Map(_), Places::Stations(_)) => Err(Error::Input(NEEDS_GRID.into())),
+            (CoverageTarget::Map(_), Places::Stations(_)) => Err(Error::input(NEEDS_GRID)),
         }
     }
 

@@ -86,7 +86,7 @@ impl Limits {
     /// The limits of the Radio Regulations' Table 22-1A for a dish of that diameter.
     pub fn article_22(dish_m: f64) -> Result<Self> {
         let (_, points) = TABLE_22_1A.iter().find(|(size, _)| *size == dish_m).ok_or_else(|| {
-            Error::Input(format!(
+            Error::input(format!(
                 "Table 22-1A has dishes of 0.6, 1.2, 3 and 10 m; one of {dish_m} m needs --limits FILE"
             ))
         })?;

@@ -10,7 +10,19 @@ use samebits_kernels::orbit::{FiledElements, Orbit};
 const MOST_NODES: usize = 1 << 22;
 
 /// The rule for the drift that a run adds to each ascending node.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, serde::Serialize)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    strum::EnumMessage,
+    strum::EnumString,
+    strum::VariantArray,
+    serde::Serialize,
+)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 #[serde(rename_all = "lowercase")]
 pub enum Precession {
     /// Spaces each orbit's tracks evenly around the equator

@@ -118,7 +118,7 @@ impl Shell {
         );
         let phase_step = match (self.phasing, self.phase_step_deg) {
             (Some(_), Some(_)) => {
-                return Err(Error::Input("give phasing or phase_step_deg, not both".into()));
+                return Err(Error::input("give phasing or phase_step_deg, not both"));
             }
             (_, Some(step)) => angle("phase_step_deg", step)?,
             (phasing, None) => 360.0 * f64::from(phasing.unwrap_or(0)) / count as f64,
@@ -180,7 +180,7 @@ impl Named {
             }
             _ => {
                 let ways = "altitude_km, or perigee_km and apogee_km, or semi_major_axis_km and eccentricity";
-                return Err(Error::Input(format!("give {ways}")));
+                return Err(Error::input(format!("give {ways}")));
             }
         };
         let anomaly_deg = match (self.mean_anomaly_deg, self.true_anomaly_deg) {
@@ -192,9 +192,7 @@ impl Named {
                 (eccentric - e * sin(eccentric)).to_degrees()
             }
             _ => {
-                return Err(Error::Input(
-                    "give mean_anomaly_deg or true_anomaly_deg, not both".into(),
-                ));
+                return Err(Error::input("give mean_anomaly_deg or true_anomaly_deg, not both"));
             }
         };
         Ok(FiledElements {

@@ -49,7 +49,7 @@ impl FiledSystem {
     pub fn built_in(name: &str) -> Result<Self> {
         match BUILT_IN.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)) {
             Some((name, text)) => Self::parse(name, text),
-            None => Err(Error::Input(format!(
+            None => Err(Error::input(format!(
                 "`{name}` is neither a .toml file nor one of {}",
                 Self::names().join(", ")
             ))),

@@ -58,7 +58,7 @@ impl File {
             all.extend(given.clone());
             let parameters: Parameters = all
                 .try_into()
-                .map_err(|error| Error::Input(error.to_string().trim().replace('\n', " ")))?;
+                .map_err(|error| Error::input(error.to_string().trim().replace('\n', " ")))?;
             require!(
                 self.set.is_none_or(|set| set.parameters().clock_s == parameters.clock_s),
                 "a named set belongs to its own clock; for another, give every parameter and no set"

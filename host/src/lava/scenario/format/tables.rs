@@ -49,7 +49,7 @@ impl VentTable {
         let name = self.name.clone().unwrap_or_else(|| number.to_string());
         let cell = terrain
             .vent_cell([self.x_m, self.y_m])
-            .map_err(|error| Error::Input(format!("vent {name}: {error}")))?;
+            .map_err(|error| Error::input(format!("vent {name}: {error}")))?;
         let (rates, durations) = (self.rate_m3_s.all(), nanoseconds(&self.duration)?);
         require!(
             !rates.is_empty() && [1, rates.len()].contains(&durations.len()),
@@ -120,8 +120,8 @@ impl HazardTable {
                 return Ok(Some(density.into_iter().enumerate().collect()));
             }
             _ => {
-                return Err(Error::Input(
-                    "give the place one way: x_m and y_m, or area, or density".into(),
+                return Err(Error::input(
+                    "give the place one way: x_m and y_m, or area, or density",
                 ));
             }
         };
@@ -130,7 +130,7 @@ impl HazardTable {
 
     fn range(&self, key: &str, values: &[f64], most: f64) -> Result<Range> {
         let (&[low, high] | &[low @ high]) = values else {
-            return Err(Error::Input(format!(
+            return Err(Error::input(format!(
                 "{key} takes one value, or the least and the greatest"
             )));
         };

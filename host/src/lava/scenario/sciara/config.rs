@@ -62,7 +62,7 @@ pub fn read(path: &Path) -> Result<Config> {
     }
 
     let get = |key: &str| {
-        values.get(key).copied().ok_or_else(|| Error::Input(format!("{key} is missing")))
+        values.get(key).copied().ok_or_else(|| Error::input(format!("{key} is missing")))
     };
     let count = |key: &str| {
         let value = get(key)?;

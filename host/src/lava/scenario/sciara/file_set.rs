@@ -72,7 +72,7 @@ impl FileSet {
         let mut found =
             self.files.iter().filter(|(name, _)| is_wanted(name)).map(|(_, path)| path.as_path());
         match (found.next(), found.next()) {
-            (Some(a), Some(b)) => Err(Error::Input(format!(
+            (Some(a), Some(b)) => Err(Error::input(format!(
                 "{} and {} stand for the same; keep one",
                 a.display(),
                 b.display()

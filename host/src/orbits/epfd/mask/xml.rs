@@ -146,7 +146,7 @@ fn branches_of(entries: &[Entry]) -> (Vec<Branch>, Vec<Branch>) {
 /// Resolves XML's own five entities and references to characters.
 fn expand(text: &str) -> Result<String> {
     let refused =
-        |_| Error::Input(format!("`{}` refers to an entity, and none is expanded", excerpt(text)));
+        |_| Error::input(format!("`{}` refers to an entity, and none is expanded", excerpt(text)));
     unescape(text).map(String::from).map_err(refused)
 }
 
@@ -155,7 +155,7 @@ fn number(name: &str, text: &str, range: RangeInclusive<f64>) -> Result<f64> {
     let text = text.trim();
     require!(text.len() <= 100, "{name} is not a number");
     let value = parse_number(&text.replace('–', "-"), '.');
-    within(name, value.map_err(|cause| Error::Input(format!("{name}: {cause}")))?, range)
+    within(name, value.map_err(|cause| Error::input(format!("{name}: {cause}")))?, range)
 }
 
 fn attribute(tag: &BytesStart, name: &str) -> Result<Option<String>> {
@@ -163,7 +163,7 @@ fn attribute(tag: &BytesStart, name: &str) -> Result<Option<String>> {
     // The library's own check for repeats takes time in the square of their number.
     for attribute in tag.attributes().with_checks(false) {
         let broken =
-            |error| Error::Input(format!("broken XML: {error}; values go in plain quotes"));
+            |error| Error::input(format!("broken XML: {error}; values go in plain quotes"));
         let attribute = attribute.map_err(broken)?;
         if attribute.key.local_name().into_inner().eq_ignore_ascii_case(name) {
             require!(found.is_none(), "{name} is given twice");
@@ -189,7 +189,7 @@ fn refuse_unknown_attributes(tag: &BytesStart, known: &[&str]) -> Result<()> {
 }
 
 fn needed(tag: &BytesStart, name: &str) -> Result<String> {
-    attribute(tag, name)?.ok_or_else(|| Error::Input(format!("the attribute {name} is missing")))
+    attribute(tag, name)?.ok_or_else(|| Error::input(format!("the attribute {name} is missing")))
 }
 
 /// The error for filed operating parameters, which names the rules among them.
@@ -215,7 +215,7 @@ fn refuse_rules(tag: &BytesStart, reader: &mut Reader<&[u8]>) -> Error {
 }
 
 fn not_implemented(rules: &str) -> Error {
-    Error::Input(format!(
+    Error::input(format!(
         "filed rules are not implemented ({rules}); the only rules are one --exclusion, --min-elevation and --nco for the whole system"
     ))
 }
@@ -229,7 +229,7 @@ fn header(tag: &BytesStart) -> Result<(MaskKind, (f64, f64), f64)> {
         }
         "azimuthelevation" => (MaskKind::AzimuthElevation, ["latitude", "azimuth", "elevation"]),
         _ => {
-            return Err(Error::Input(format!(
+            return Err(Error::input(format!(
                 "the type `{}` is not implemented; alpha_deltaLongitude and azimuth_elevation are",
                 excerpt(&stated)
             )));

@@ -146,7 +146,7 @@ impl FromStr for Part {
     fn from_str(text: &str) -> Result<Self> {
         let numbers = text.split_once('/').and_then(|(k, n)| k.parse().ok().zip(n.parse().ok()));
         let (number, count) =
-            numbers.ok_or_else(|| Error::Input(format!("`{text}` is not a part such as 2/8")))?;
+            numbers.ok_or_else(|| Error::input(format!("`{text}` is not a part such as 2/8")))?;
         Self::new(number, count)
     }
 }

@@ -224,7 +224,7 @@ impl<'a> Journal<'a> {
         );
         if let Some(gap) = self.missing(Part::WHOLE).first() {
             let percent = |step: u64| 100.0 * step as f64 / study.steps() as f64;
-            return Err(Error::Input(format!(
+            return Err(Error::input(format!(
                 "a part is missing or unfinished: no checkpoint has the run from {:.1}% to {:.1}%",
                 percent(gap.start),
                 percent(gap.end)

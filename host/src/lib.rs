@@ -17,9 +17,11 @@
 //! ```
 
 pub mod arrays;
+#[doc(hidden)]
 pub mod cli;
 pub mod files;
 pub mod lava;
+pub mod machine;
 pub mod matrices;
 pub mod orbits;
 pub mod raster;

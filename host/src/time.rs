@@ -19,6 +19,50 @@ const YEARS: std::ops::Range<i64> = -7_305 * DAY..84_006 * DAY;
 const LONGEST: i64 = 36_525 * DAY;
 const MOST_STEPS: u64 = 1_000_000_000_000;
 
+/// An instant in UTC, as nanoseconds from 1970. It parses as [`parse_utc`] does, and prints in ISO 8601.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Utc(pub i64);
+
+/// A length of time in nanoseconds. It parses from text with a unit: `"90min".parse()`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Span(pub i64);
+
+/// Makes a count of nanoseconds parse, print and serialise as text.
+macro_rules! as_text {
+    ($type:ident, $parse:expr, $format:expr) => {
+        impl std::str::FromStr for $type {
+            type Err = Error;
+
+            fn from_str(text: &str) -> Result<Self> {
+                $parse(text).map(Self)
+            }
+        }
+
+        impl std::fmt::Display for $type {
+            fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+                f.write_str(&$format(self.0))
+            }
+        }
+
+        impl serde::Serialize for $type {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.collect_str(self)
+            }
+        }
+
+        impl<'de> serde::Deserialize<'de> for $type {
+            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                // A bare number is parsed too, for the message that says what is wanted instead.
+                let value = serde_json::Value::deserialize(deserializer)?;
+                let text = value.as_str().map_or_else(|| value.to_string(), String::from);
+                text.parse().map_err(serde::de::Error::custom)
+            }
+        }
+    };
+}
+as_text!(Utc, parse_utc, format_utc);
+as_text!(Span, parse_duration, |nanoseconds| format!("{nanoseconds}ns"));
+
 /// Evenly spaced instants.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Times {

@@ -1,7 +1,7 @@
 """Scientific kernels that give the same bits on an NVIDIA GPU and on a CPU.
 
 Every call takes `device`: "auto", "cpu", "gpu" or "gpu:N". No result depends on it.
-Bad input raises ValueError, with the command line's message.
+Bad input raises ValueError, with a message that names the cause.
 """
 
 from . import lava

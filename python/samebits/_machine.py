@@ -2,18 +2,20 @@
 
 from typing import Any
 
-from ._request import Request
 from ._run import run
 
 
 def devices() -> dict[str, Any]:
     """The CPU and the GPUs, or under "no_gpu" why there is none."""
-    return run(Request(["devices"], None, {})).summary
+    return run("devices", {}).summary
 
 
-def verify(*, device: str = "auto") -> dict[str, Any]:
+def verify(
+    *, exhaustive: bool = False, spoil: bool = False, device: str = "auto"
+) -> dict[str, Any]:
     """Checks that every workload gives the release's bits here, on every device or on one.
 
-    Returns each check, and raises RuntimeError on any difference.
+    Returns each check, and raises RuntimeError on any difference. `exhaustive` instead compares
+    the CPU with a GPU on every float32, which takes minutes, and `spoil` makes one check fail.
     """
-    return run(Request(["verify"], None, {"device": device})).summary
+    return run("verify", locals()).summary

@@ -1,10 +1,9 @@
 from collections.abc import Sequence
-from typing import Any, Self, final
+from typing import Any
 
-__all__ = ["CONSTELLATIONS", "VERSION", "Command", "Unfit", "launch"]
+__all__ = ["VERSION", "Unfit", "launch", "run", "run_steps"]
 
 VERSION: str
-CONSTELLATIONS: list[str]
 
 class Unfit(BufferError): ...
 
@@ -15,16 +14,7 @@ def launch(
     device: str,
     number: tuple[float, float] | None,
 ) -> Any: ...
-
-@final
-class Command:
-    def __new__(
-        cls,
-        words: Sequence[str],
-        threads: int,
-        leads: bool,
-        task: tuple[int, int, bytes, bytes] | None,
-    ) -> Self: ...
-    def receive(self) -> tuple[Any, ...] | None: ...
-    def give(self, start: int, end: int, words: bytes) -> bool: ...
-    def close(self) -> None: ...
+def run(study: str, options: dict[str, Any], part: str | None, setup: Any) -> dict[str, Any]: ...
+def run_steps(
+    study: str, job: bytes, start: int, end: int, setup: Any
+) -> list[tuple[int, int, bytes]]: ...

@@ -1,7 +1,8 @@
-"""Stations in Python's forms, as the table or the option values that a command takes."""
+"""Stations in Python's forms, as the CSV table or the lists of coordinates that the library takes."""
 
 import csv
 import io
+import os
 import re
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -83,7 +84,7 @@ def _records(stations: Any) -> list[dict[Any, Any]] | None:
     return [dict(zip(items, row, strict=True)) for row in zip(*columns, strict=True)]
 
 
-def table_of(stations: Any) -> str | None:
+def _table_of(stations: Any) -> str | None:
     """Stations as CSV, so that columns go by their names; None if nothing in them has a name."""
     if hasattr(stations, "to_csv") and stations.ndim == 2:
         return str(stations.to_csv(index=any(stations.index.names), quoting=csv.QUOTE_NONNUMERIC))
@@ -100,7 +101,7 @@ def table_of(stations: Any) -> str | None:
     return text.getvalue()
 
 
-def in_xyz_order(given: Any) -> Any:
+def _in_xyz_order(given: Any) -> Any:
     """Earth-fixed places, with any labelled coordinates put in order."""
     if (records := _records(given)) is None:
         return given
@@ -110,9 +111,24 @@ def in_xyz_order(given: Any) -> Any:
     return [[place[axis] for axis in "xyz"] for place in places]
 
 
-def places_of(given: Any, widths: tuple[int, ...], form: str) -> list[str]:
+def _places_of(given: Any, widths: tuple[int, ...], form: str) -> list[list[float]]:
+    """One place or several, each as a list of one of those lengths."""
     is_one = np.iterable(given) and not any(map(np.iterable, given))
     places = [given] if is_one or not np.iterable(given) else list(given)
     if any(np.ndim(place) != 1 or len(place) not in widths for place in places):
         raise ValueError(f"a station is {form}")
-    return [",".join(str(float(number)) for number in place) for place in places]
+    return [[float(number) for number in place] for place in places]
+
+
+def station_options(stations: Any, stations_ecef: Any) -> dict[str, Any]:
+    """The library's options for the keywords of these names."""
+    options: dict[str, Any] = {"stations": None, "stations_ecef": None}
+    if stations_ecef is not None:
+        options["station_ecef"] = _places_of(_in_xyz_order(stations_ecef), (3,), "(x, y, z)")
+    if stations is None or isinstance(stations, str | os.PathLike):
+        options["stations"] = stations
+    elif (text := _table_of(stations)) is not None:
+        options["stations"] = {"name": "stations", "content": text.encode()}
+    else:
+        options["station"] = _places_of(stations, (2, 3), "(lat, lon) or (lat, lon, height_m)")
+    return options

@@ -5,8 +5,7 @@ to the workers, and output files are written where the client is. Dask's setting
 is the number of tasks.
 """
 
-from collections.abc import Callable, Generator
-from dataclasses import replace
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import pairwise
 from math import ceil
@@ -16,13 +15,11 @@ from uuid import uuid4
 import dask
 from distributed import Client, as_completed
 
-from . import _orbits, lava
-from ._native import VERSION
-from ._request import Request
+from . import _native, _orbits, lava
 from ._result import Result
-from ._run import Order, Record, cluster, started
+from ._run import Record, Setup, cluster
 
-__all__ = ["coverage", "epfd", "events", "hazard"]
+__all__ = ["coverage", "epfd", "events", "hazard", "survey"]
 
 _P = ParamSpec("_P")
 
@@ -34,10 +31,9 @@ _MOST_PARTS = 4096
 class _Job:
     """All that a worker needs. Dask does not look inside such an object."""
 
-    def __init__(self, request: Request, order: Order) -> None:
+    def __init__(self, study: str, device: str, threads: int | None, data: bytes) -> None:
         # Dask gives a task one thread.
-        self.request = replace(request.portable(), threads=request.threads or 1)
-        self.identity, self.cargo, self.version = order.identity, order.cargo, VERSION
+        self.study, self.device, self.threads, self.data = study, device, threads or 1, data
 
 
 def _held(job: _Job) -> _Job:
@@ -45,29 +41,38 @@ def _held(job: _Job) -> _Job:
 
 
 def _work(steps: range, job: _Job) -> list[Record]:
-    if job.version != VERSION:
-        raise RuntimeError(f"a worker has samebits {VERSION}, and the client has {job.version}")
-    with started(job.request, task=(steps.start, steps.stop, job.identity, job.cargo)) as command:
-        return [message[1:] for message in iter(command.receive, None) if message[0] == "record"]
+    # The client has read the same input, and given its warnings.
+    setup = Setup(job.device, job.threads, warn=lambda _: None)
+    return _native.run_steps(job.study, job.data, steps.start, steps.stop, setup)
 
 
-def _cut(order: Order, threads: int) -> list[range]:
-    usual = min(max(ceil(order.core_seconds / _PART_SECONDS), 4 * threads, 16), _MOST_PARTS)
+def _cut(steps: list[tuple[int, int]], core_seconds: float, threads: int) -> list[range]:
+    """Cuts some ranges of steps into the ranges of tasks, for a cluster of so many threads."""
+    usual = min(max(ceil(core_seconds / _PART_SECONDS), 4 * threads, 16), _MOST_PARTS)
     wanted = dask.config.get("samebits.parts", usual)
     if not (isinstance(wanted, int) and wanted >= 1):
         raise ValueError(f"samebits.parts is a whole number from 1, not {wanted}")
-    total, parts = sum(end - start for start, end in order.steps), []
-    for start, end in order.steps:
+    total, parts = sum(end - start for start, end in steps), []
+    for start, end in steps:
         count = min(ceil(wanted * (end - start) / total), end - start)
         edges = (start + (end - start) * k // count for k in range(count + 1))
         parts += [range(*pair) for pair in pairwise(edges)]
     return parts
 
 
-def _spread(client: Client, request: Request, order: Order) -> Generator[Record, None, None]:
-    parts, name = _cut(order, sum(client.nthreads().values())), uuid4().hex
+def _spread(
+    client: Client,
+    study: str,
+    device: str,
+    threads: int | None,
+    data: bytes,
+    steps: list[tuple[int, int]],
+    core_seconds: float,
+) -> Iterator[Record]:
+    """Runs some steps on the workers. The last three arguments are the library's order."""
+    parts, name = _cut(steps, core_seconds, sum(client.nthreads().values())), uuid4().hex
     # A task, unlike scattered data, is made again if the worker that holds it dies.
-    job = client.submit(_held, _Job(request, order), key=f"samebits-input-{name}")
+    job = client.submit(_held, _Job(study, device, threads, data), key=f"samebits-input-{name}")
     keys = [f"samebits-part-{name}{index:x}" for index in range(len(parts))]
     waiting = set(client.map(_work, parts, key=keys, job=job))
     try:
@@ -96,3 +101,4 @@ coverage = _on_cluster(_orbits.coverage)
 epfd = _on_cluster(_orbits.epfd)
 events = _on_cluster(_orbits.events)
 hazard = _on_cluster(lava.hazard)
+survey = _on_cluster(_orbits.survey)

@@ -1,30 +1,21 @@
 """Lava flows by the SCIARA-fv2 automaton.
 
-A `scenario` is a TOML file or the .cfg of a SCIARA file set, and None is a built-in volcano. Each
-keyword is the command's option of that name, with its default.
+A `scenario` is a TOML file, a dict with that file's keys, or the .cfg of a SCIARA file set. A dict's
+paths lead from the working folder. None is a built-in volcano. Each keyword is the option of that
+name, and None is its default.
 """
 
-from typing import Any, Literal
+from typing import Literal
 
 from . import _run
-from ._request import Duration, File, Request
 from ._result import Result
+from ._values import Duration, File, Files, Toml
 
 __all__ = ["calibrate", "hazard", "run"]
 
-_FILES = ("output", "plot", "checkpoint", "observed", "resume")
-
-
-def _lava(command: str, arguments: dict[str, Any]) -> Result:
-    options = dict(arguments)
-    local = {key: options.pop(key, None) for key in _FILES}
-    # A cluster's workers get the scenario as it was read, and write no grids.
-    local |= {"": options.pop("scenario"), "format": options.pop("format", None)}
-    return _run.run(Request(["lava", command], options.pop("threads"), options, [], local))
-
 
 def run(
-    scenario: File | None = None,
+    scenario: Toml | None = None,
     *,
     steps: int | None = None,
     until: Duration | None = None,
@@ -45,11 +36,11 @@ def run(
     `output` gets them too, and the state that a later run can `resume` from. They replace an earlier
     run's results and snapshots there.
     """
-    return _lava("run", locals())
+    return _run.run("run", locals())
 
 
 def hazard(
-    scenario: File | None = None,
+    scenario: Toml | None = None,
     *,
     runs: int,
     seed: int | None = None,
@@ -60,18 +51,21 @@ def hazard(
     format: Literal["asc", "tif"] | None = None,
     plot: File | None = None,
     checkpoint: File | None = None,
+    part: str | None = None,
+    merge: Files | None = None,
     device: str = "auto",
     threads: int | None = None,
 ) -> Result:
     """An ensemble of `runs` eruptions, drawn as the scenario's [hazard] table says.
 
     The maps are "probability", "max_thickness" and "earliest_arrival", and the table is "runs".
+    `checkpoint`, `part` and `merge` are as for `samebits.survey`.
     """
-    return _lava("hazard", locals())
+    return _run.run("hazard", locals())
 
 
 def calibrate(
-    scenario: File,
+    scenario: Toml,
     *,
     output: File,
     observed: File | None = None,
@@ -86,4 +80,4 @@ def calibrate(
 
     The summary has the parameters and their fit, and `output` becomes a scenario with them.
     """
-    return _lava("calibrate", locals())
+    return _run.run("calibrate", locals())

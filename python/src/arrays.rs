@@ -176,13 +176,10 @@ fn run(
     match (name, variant, code) {
         ("alpha", ..) => {
             let earth = if variant == 1 { EarthModel::S1503 } else { EarthModel::Wgs84 };
-            return Ok(Answer::Warning(alpha_of_positions(
-                device,
-                earth,
-                a!(0: _),
-                a!(1: _),
-                out!(),
-            )?));
+            return Ok(Answer::Warning(
+                alpha_of_positions(device, earth, a!(0: _), a!(1: _), out!())?
+                    .map(|warning| crate::spelled(&warning)),
+            ));
         }
         (_, 2, _) => of_size!(2),
         (_, 3, _) => of_size!(3),

@@ -2,20 +2,40 @@
 //! the devices and the threads.
 
 mod arrays;
-mod command;
 mod dlpack;
 mod memory;
+mod relay;
 mod runtime;
+mod studies;
 
 use pyo3::exceptions::{PyKeyboardInterrupt, PyOSError, PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
-use samebits::Error;
+use samebits::files::printable;
+use samebits::{Error, device::Message};
 
-/// The exception for an error, with the command line's message.
+/// Python's keyword for one of the library's options.
+fn keyword(option: &str) -> String {
+    match option {
+        "station" => "`stations`".into(),
+        "station_ecef" => "`stations_ecef`".into(),
+        _ => format!("`{option}`"),
+    }
+}
+
+/// A message with its options written as keywords. A terminal may show it, so control characters
+/// in users' text are escaped.
+fn spelled(message: &Message) -> String {
+    printable(&message.spelled(|option, value| match value {
+        Some(value) => format!("`{option}=\"{value}\"`"),
+        None => keyword(option),
+    }))
+}
+
+/// The exception for an error.
 fn raised(error: Error) -> PyErr {
     let message = error.to_string();
     match error {
-        Error::Input(_) => PyValueError::new_err(message),
+        Error::Input(cause) => PyValueError::new_err(spelled(&cause)),
         Error::Output { .. } => PyOSError::new_err(message),
         Error::Interrupted => PyKeyboardInterrupt::new_err(()),
         _ => PyRuntimeError::new_err(message),
@@ -25,8 +45,8 @@ fn raised(error: Error) -> PyErr {
 #[pymodule]
 fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
-    module.add("CONSTELLATIONS", samebits::orbits::FiledSystem::names())?;
     module.add("Unfit", module.py().get_type::<memory::Unfit>())?;
     module.add_function(wrap_pyfunction!(arrays::launch, module)?)?;
-    module.add_class::<command::Command>()
+    module.add_function(wrap_pyfunction!(studies::run, module)?)?;
+    module.add_function(wrap_pyfunction!(studies::run_steps, module)?)
 }

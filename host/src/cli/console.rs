@@ -1,165 +1,81 @@
-//! What goes to stdout and stderr, where users' text is escaped, or else to a [`Caller`].
+//! What goes to the terminal. Control characters in users' text are escaped on the way.
 
-use super::{Caller, Common, Message};
-use crate::device::{Choice, require};
-use crate::files::{Output, TableTarget, printable};
-use crate::raster::Grid;
-use crate::{Device, Error, Result};
+use super::{flags, summary::Summary};
+use crate::device::{Choice, Message};
+use crate::files::printable;
+use crate::{Result, study::Context};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use std::io::Write;
-use std::path::Path;
-use std::sync::Arc;
 use std::time::Duration;
-
-pub struct Console {
-    device: Choice,
-    quiet: bool,
-    json: bool,
-    stdout_has_data: bool,
-    caller: Option<Arc<Caller>>,
-}
 
 /// A closed stderr is no reason to fail.
 pub fn to_stderr(line: &str) {
     let _ = writeln!(std::io::stderr(), "{}", printable(line));
 }
 
-impl Console {
-    /// For a command whose data goes to `output`.
-    pub fn new(common: &Common, output: Option<&Path>) -> Result<Self> {
-        let stdout_has_data = output.is_some_and(|path| path == "-");
-        require!(!(stdout_has_data && common.json), "--json and `-o -` both need standard output");
-        Ok(Self {
-            device: common.device,
-            quiet: common.quiet,
-            json: common.json,
-            stdout_has_data,
-            caller: common.caller.clone(),
-        })
+/// Exits as clap does. But clap quotes a bad argument as it is, so one with control characters is escaped.
+pub fn exit_for_usage<T>(error: clap::Error) -> T {
+    let has_controls = |word: std::ffi::OsString| word.to_string_lossy().contains(char::is_control);
+    if !error.use_stderr() || !std::env::args_os().any(has_controls) {
+        error.exit();
     }
-
-    pub fn note(&self, line: &str) {
-        if !self.quiet && self.caller.is_none() {
-            to_stderr(line);
-        }
-    }
-
-    pub fn warn(&self, warning: &str) {
-        match &self.caller {
-            Some(caller) => caller.tell(Message::Warning(printable(warning))),
-            None => to_stderr(&format!("warning: {warning}")),
-        }
-    }
-
-    /// The CPU, which a caller's Ctrl-C stops.
-    pub fn host(&self) -> Result<Device> {
-        self.caller.as_ref().map_or(Ok(Device::cpu()), |caller| (caller.open)(Choice::Cpu, 0.0))
-    }
-
-    /// Where the caller takes a table, if there is a caller.
-    pub fn callers_table(&self, name: &'static str) -> Option<TableTarget> {
-        let caller = self.caller.clone()?;
-        Some(TableTarget::Memory(Box::new(move |columns| {
-            caller.tell(Message::Table(name, columns))
-        })))
-    }
-
-    /// Starts the table of an option such as `-o`. For a caller, `-` is the caller.
-    pub fn table(&self, name: &'static str, path: &Path) -> Result<TableTarget> {
-        self.callers_table(name)
-            .filter(|_| path == "-")
-            .map_or_else(|| TableTarget::create(path), Ok)
-    }
-
-    /// The table that was `started`, or a new one if that went to a device that then failed.
-    pub fn take_table(
-        &self,
-        started: &mut Option<TableTarget>,
-        name: &'static str,
-        path: &Path,
-    ) -> Result<TableTarget> {
-        match started.take() {
-            Some(target) => Ok(target),
-            None if path == "-" && self.caller.is_none() => Err(Error::Device(
-                "standard output may have some rows already; run again with --device cpu".into(),
-            )),
-            None => self.table(name, path),
-        }
-    }
-
-    /// Gives some maps to the caller, if there is one.
-    pub fn callers_maps(&self, grid: &Grid, maps: impl Iterator<Item = (&'static str, Vec<f64>)>) {
-        if let Some(caller) = &self.caller {
-            maps.for_each(|(name, values)| caller.tell(Message::Map(name, grid.clone(), values)));
-        }
-    }
-
-    /// Takes the steps done, and shows a bar on a terminal once the work has proved long.
-    pub fn progress(&self, steps: u64) -> impl FnMut(u64) + use<> {
-        let style = ProgressStyle::with_template("{wide_bar} {percent}%, {eta} left")
-            .expect("a valid template");
-        let bar = if self.quiet { ProgressBar::hidden() } else { ProgressBar::new(steps) };
-        let bar = bar.with_style(style).with_finish(ProgressFinish::AndClear);
-        move |done| {
-            if bar.elapsed() > Duration::from_millis(500) {
-                bar.set_position(done);
-            }
-        }
-    }
-
-    /// Prints the summary in the form asked for. It moves to stderr when stdout has the data.
-    pub fn summary(
-        &self,
-        json: impl FnOnce() -> serde_json::Value,
-        lines: impl FnOnce() -> Vec<String>,
-    ) -> Result<()> {
-        if let Some(caller) = &self.caller {
-            caller.tell(Message::Summary(json()));
-            return Ok(());
-        }
-        if self.stdout_has_data {
-            lines().iter().for_each(|line| self.note(line));
-            return Ok(());
-        }
-        let text = match self.json {
-            true => with_controls_escaped(&format!("{:#}\n", json())),
-            false => lines().iter().map(|line| printable(line.trim_end()) + "\n").collect(),
-        };
-        Output::stdout().finish_with(text.as_bytes())
-    }
+    error.render().to_string().lines().for_each(to_stderr);
+    std::process::exit(2)
 }
 
-impl crate::study::Context for Console {
+/// Sends a study's warnings, notes and progress to stderr.
+pub struct Console {
+    pub device: Choice,
+    pub quiet: bool,
+}
+
+impl Context for Console {
     fn choice(&self) -> Choice {
         self.device
     }
 
-    fn warn(&self, warning: crate::device::Message) {
-        self.warn(&super::with_flags(&warning));
+    fn warn(&self, warning: Message) {
+        to_stderr(&format!("warning: {}", flags::spelled(&warning)));
     }
 
-    fn note(&self, note: crate::device::Message) {
-        self.note(&super::with_flags(&note));
-    }
-
-    fn progress(&self, total: u64) -> Box<dyn FnMut(u64) + Send> {
-        Box::new(self.progress(total))
-    }
-}
-
-/// JSON need not escape the control characters from DEL up, but a terminal obeys some of them.
-fn with_controls_escaped(json: &str) -> String {
-    let mut escaped = String::with_capacity(json.len());
-    for c in json.chars() {
-        match c.is_control() && c != '\n' {
-            true => escaped += &format!("\\u{:04x}", u32::from(c)),
-            false => escaped.push(c),
+    fn note(&self, note: Message) {
+        if !self.quiet {
+            to_stderr(&flags::spelled(&note));
         }
     }
-    escaped
+
+    /// The bar shows only on a terminal, and only once the work has proved long.
+    fn progress(&self, total: u64) -> Box<dyn FnMut(u64) + Send> {
+        let style = ProgressStyle::with_template("{wide_bar} {percent}%, {eta} left");
+        let bar = if self.quiet { ProgressBar::hidden() } else { ProgressBar::new(total) };
+        let bar = bar.with_style(style.expect("valid")).with_finish(ProgressFinish::AndClear);
+        Box::new(move |done| {
+            if bar.elapsed() > Duration::from_millis(500) {
+                bar.set_position(done);
+            }
+        })
+    }
 }
 
-/// A count with its thousands grouped, and a noun that agrees with it.
-pub fn count_of(count: u64, noun: &str) -> String {
-    format!("{} {noun}{}", indicatif::HumanCount(count), if count == 1 { "" } else { "s" })
+/// Gathers a command's summary, as JSON or as text for people.
+pub struct Printer {
+    pub json: bool,
+    pub text: String,
+}
+
+impl Printer {
+    pub fn show(&mut self, report: &impl Summary) -> Result<()> {
+        if !self.json {
+            self.text.extend(report.lines().iter().map(|line| printable(line.trim_end()) + "\n"));
+            return Ok(());
+        }
+        // JSON need not escape the control characters from DEL up, but a terminal obeys some of them.
+        for c in format!("{:#}\n", serde_json::json!(report)).chars() {
+            match c.is_control() && c != '\n' {
+                true => self.text += &format!("\\u{:04x}", u32::from(c)),
+                false => self.text.push(c),
+            }
+        }
+        Ok(())
+    }
 }

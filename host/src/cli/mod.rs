@@ -1,36 +1,21 @@
-//! The command line: a thin layer over the library.
+//! The command line. It turns flags into the library's `Options`, and reports into text.
 
-mod alpha;
-mod alpha_report;
-mod caller;
-mod completions;
 mod console;
-mod coverage;
-mod devices;
-mod epfd;
-mod epfd_report;
-mod events;
-mod lava;
-mod lava_report;
+mod flags;
 mod numbers;
-mod orbit_options;
-mod orbit_report;
-mod parts;
-mod propagate;
-mod scene;
 mod signals;
-mod verify;
+mod summary;
 
-pub use caller::{Brief, Caller, Message, Order, Record, Role, call};
-
-use crate::device::{self, Choice};
-use crate::{Device, Error, Result};
-use clap::Parser;
-use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use console::Console;
+use crate::device::Choice;
+use crate::files::Output;
+use crate::orbits::alpha::positions;
+use crate::study::Context;
+use crate::{Error, Result, machine::Machine, study::Study, verify};
+use clap::{CommandFactory, Parser};
+use console::{Console, Printer};
+use flags::{Flags, Long, lava, orbits};
 use std::ffi::OsString;
 use std::process::ExitCode;
-use std::sync::Arc;
 
 /// Scientific kernels that give the same bits on an NVIDIA GPU and on a CPU
 #[derive(Parser)]
@@ -38,23 +23,34 @@ use std::sync::Arc;
 struct Cli {
     #[command(subcommand)]
     command: Command,
-    #[command(flatten)]
-    common: Common,
+    /// Where to compute: cpu, gpu, gpu:N for card N, or auto for whichever is faster
+    #[arg(long, global = true, default_value = "auto", help_heading = "Common options")]
+    device: Choice,
+    /// How many CPU threads to use [default: one for each core]
+    #[arg(long, global = true, value_name = "N", help_heading = "Common options")]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+    /// Print the summary as JSON
+    #[arg(long, global = true, help_heading = "Common options")]
+    json: bool,
+    /// Leave progress and the choice of device off stderr; warnings stay
+    #[arg(long, short, global = true, help_heading = "Common options")]
+    quiet: bool,
 }
 
 #[derive(clap::Subcommand)]
 enum Command {
-    /// The angle between each satellite and the geostationary arc, from earth stations
-    Alpha(Box<alpha::Alpha>),
+    /// The angle between each satellite and the geostationary arc, as seen from earth stations
+    Alpha(Box<orbits::AlphaCommand>),
     /// Every time that a satellite is inside a station's exclusion zone, to the millisecond
-    Events(Box<events::Events>),
-    /// What avoiding the arc costs in service, at stations or over the world
-    Coverage(Box<coverage::CoverageCommand>),
-    /// Downlink EPFD by S.1503's time simulation, against Article 22's limits
-    Epfd(Box<epfd::Epfd>),
-    /// Positions and velocities from element sets, by SGP4
-    Propagate(propagate::Propagate),
-    /// Lava flows and hazard maps, by the SCIARA-fv2 automaton
+    Events(Box<Long<orbits::Events>>),
+    /// How much service is lost by avoiding the arc, at stations or over the world
+    Coverage(Box<Long<orbits::Coverage>>),
+    /// Downlink equivalent power flux-density by ITU-R S.1503, against the limits of Article 22
+    Epfd(Box<Long<orbits::Epfd>>),
+    /// Satellites' positions and velocities from element sets, by SGP4
+    Propagate(orbits::Propagate),
+    /// Lava flows and hazard maps, by the SCIARA-fv2 cellular automaton
     #[command(subcommand)]
     Lava(Box<lava::Lava>),
     /// Determinants, inverses and solutions for many small matrices
@@ -62,130 +58,88 @@ enum Command {
     /// Elementwise functions and reductions of real and complex arrays
     Array(numbers::Array),
     /// Check that every workload gives the release's bits on this machine
-    Verify(verify::Verify),
+    Verify(flags::Verify),
     /// List the CPU and the GPUs, or say why there is no GPU
     Devices,
-    /// Print a script that completes commands in a shell
+    /// Print a script that completes samebits' commands in a shell
     Completions { shell: clap_complete::Shell },
 }
 
-#[derive(clap::Args)]
-#[command(next_help_heading = "Common options")]
-struct Common {
-    /// auto, cpu, gpu or gpu:N; auto takes whichever is faster for the job
-    #[arg(long, global = true, default_value = "auto")]
-    device: Choice,
-    /// CPU threads [default: one for each core]
-    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
-    threads: Option<u16>,
-    /// Print the summary as JSON
-    #[arg(long, global = true)]
-    json: bool,
-    /// Leave progress and the choice of device off stderr; warnings stay
-    #[arg(long, short, global = true)]
-    quiet: bool,
-    #[arg(skip)]
-    caller: Option<Arc<Caller>>,
-}
-
-impl Common {
-    fn open_device(&self, console: &Console, core_seconds: f64) -> Result<Device> {
-        let device = match &self.caller {
-            Some(caller) => (caller.open)(self.device, core_seconds)?,
-            None => self.device.open(core_seconds)?,
-        };
-        device.why_not_gpu().inspect(|why| console.warn(&format!("using the CPU: {why}")));
-        console.note(&format!("device: {device}"));
-        Ok(device)
-    }
-
-    /// Does some work on the device. If `auto` chose a GPU that fails, the work is called again with
-    /// the CPU, so it must be able to start over or go on.
-    fn on_device<T>(
-        &self,
-        console: &Console,
-        core_seconds: f64,
-        mut work: impl FnMut(&Device) -> Result<T>,
-    ) -> Result<T> {
-        let device = self.open_device(console, core_seconds)?;
-        match work(&device) {
-            Err(Error::Device(why)) if self.device == Choice::Auto && device.is_gpu() => {
-                console.warn(&format!("using the CPU: {why}"));
-                work(&console.host()?)
+impl Command {
+    fn run(self, context: &dyn Context, out: &mut Printer) -> Result<()> {
+        match self {
+            Self::Alpha(alpha) => match alpha.positions() {
+                Some(options) => out.show(&positions::Options::run(&options, context)?),
+                None => alpha.survey.run(context, out),
+            },
+            Self::Events(events) => events.run(context, out),
+            Self::Coverage(coverage) => coverage.run(context, out),
+            Self::Epfd(epfd) => epfd.run(context, out),
+            Self::Propagate(propagate) => out.show(&propagate.options().run(context)?),
+            Self::Lava(command) => match *command {
+                lava::Lava::Run(flow) => out.show(&flow.options().run(context)?),
+                lava::Lava::Hazard(hazard) => hazard.run(context, out),
+                lava::Lava::Calibrate(search) => out.show(&search.options().run(context)?),
+            },
+            Self::Matrix(matrix) => matrix.run(context, out),
+            Self::Array(array) => array.run(context, out),
+            Self::Verify(flags) => {
+                let report: verify::Report = flags.options().run(context)?;
+                out.show(&report).and(report.require_same())
             }
-            done => done,
+            Self::Devices => out.show(&Machine::probe()),
+            Self::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Cli::command(), "samebits", &mut script);
+                Output::stdout().finish_with(&script)
+            }
         }
     }
 }
 
-/// Reads one of the words of a library enum, whose doc comments become their help.
-fn one_of<T>() -> impl TypedValueParser<Value = T>
-where
-    T: strum::VariantArray + strum::EnumMessage + Clone + Send + Sync,
-    T: std::str::FromStr<Err = strum::ParseError>,
-{
-    let words = T::VARIANTS.iter().filter_map(|variant| {
-        let (word, aliases) = variant.get_serializations().split_first()?;
-        let help = variant.get_documentation().unwrap_or_default().trim_end_matches('.');
-        Some(PossibleValue::new(word).aliases(aliases).help(help))
-    });
-    PossibleValuesParser::new(words).try_map(|word| word.parse())
-}
-
-/// A message with its options written as flags.
-fn with_flags(message: &device::Message) -> String {
-    message.spelled(|name, value| {
-        format!("--{} {}", name.replace('_', "-"), value.unwrap_or_default()).trim_end().to_owned()
-    })
-}
-
-/// clap quotes a bad argument as it is, so one with control characters is quoted as text.
-fn parse() -> Cli {
-    Cli::try_parse().unwrap_or_else(|error| {
-        let has_controls = |word: OsString| word.to_string_lossy().contains(char::is_control);
-        if !error.use_stderr() || !std::env::args_os().any(has_controls) {
-            error.exit();
-        }
-        error.render().to_string().lines().for_each(console::to_stderr);
-        std::process::exit(2)
-    })
+/// Runs a command, given as the words after `samebits`, and returns the summary that it would print.
+/// The fuzzer enters here.
+pub fn run(words: impl IntoIterator<Item = OsString>, context: &dyn Context) -> Result<String> {
+    let cli = Cli::try_parse_from(["samebits".into()].into_iter().chain(words));
+    let Cli { command, json, .. } = cli.map_err(|error| Error::input(error.to_string()))?;
+    let mut out = Printer { json, text: String::new() };
+    command.run(context, &mut out).map(|()| out.text)
 }
 
 /// Runs the command that the process was given.
 pub fn main() -> ExitCode {
-    let Cli { command, common } = parse();
-    let Err(error) = run(command, &common) else { return ExitCode::SUCCESS };
-    // A reader that has seen enough, such as `head`, needs no message.
-    if !matches!(&error, Error::Output { source, .. } if source.kind() == std::io::ErrorKind::BrokenPipe)
-    {
-        let text =
-            if let Error::Input(cause) = &error { with_flags(cause) } else { error.to_string() };
-        console::to_stderr(&format!("error: {text}"));
+    let matches = Cli::command().try_get_matches().unwrap_or_else(console::exit_for_usage);
+    let cli = clap::FromArgMatches::from_arg_matches(&matches);
+    let Err(error) = run_in_process(cli.unwrap_or_else(console::exit_for_usage), &matches) else {
+        return ExitCode::SUCCESS;
+    };
+    match &error {
+        Error::Input(cause) => console::to_stderr(&format!("error: {}", flags::spelled(cause))),
+        // A reader that has seen enough, such as `head`, needs no message.
+        Error::Output { source, .. } if source.kind() == std::io::ErrorKind::BrokenPipe => {}
+        other => console::to_stderr(&format!("error: {other}")),
     }
     ExitCode::from(if matches!(error, Error::Input(_)) { 2 } else { 1 })
 }
 
-fn run(command: Command, common: &Common) -> Result<()> {
-    let cannot_start =
-        |error: &dyn std::error::Error| Error::Device(format!("cannot start: {error}"));
-    let threads = rayon::ThreadPoolBuilder::new().num_threads(common.threads.unwrap_or(0).into());
+fn run_in_process(cli: Cli, matches: &clap::ArgMatches) -> Result<()> {
+    let cannot_start = |why: &dyn std::error::Error| Error::Device(format!("cannot start: {why}"));
+    let threads = rayon::ThreadPoolBuilder::new().num_threads(cli.threads.unwrap_or(0).into());
     threads.build_global().map_err(|error| cannot_start(&error))?;
     signals::handle().map_err(|error| cannot_start(&error))?;
-    dispatch(command, common)
-}
 
-fn dispatch(command: Command, common: &Common) -> Result<()> {
-    match command {
-        Command::Alpha(alpha) => alpha.run(common),
-        Command::Events(events) => events.run(common),
-        Command::Coverage(coverage) => coverage.run(common),
-        Command::Epfd(epfd) => epfd.run(common),
-        Command::Propagate(propagate) => propagate.run(common),
-        Command::Lava(lava) => lava.run(common),
-        Command::Matrix(matrix) => matrix.run(common),
-        Command::Array(array) => array.run(common),
-        Command::Verify(verify) => verify.run(common),
-        Command::Devices => devices::run(common),
-        Command::Completions { shell } => completions::run(shell),
+    let stdout_has_table = flags::writes_table_to_stdout(matches);
+    crate::device::require!(
+        !(stdout_has_table && cli.json),
+        "--json and `-o -` both need standard output"
+    );
+    let console = Console { device: cli.device, quiet: cli.quiet };
+    let mut out = Printer { json: cli.json, text: String::new() };
+    let ended = cli.command.run(&console, &mut out);
+    if stdout_has_table {
+        out.text.lines().for_each(|line| console.note(line.into()));
+    } else if !out.text.is_empty() {
+        Output::stdout().finish_with(out.text.as_bytes())?;
     }
+    ended
 }

@@ -1,12 +1,13 @@
 //! `samebits matrix` and `samebits array`.
 
-use super::console::count_of;
-use super::{Common, Console, one_of};
+use super::{Printer, flags::one_of, summary::Summary};
 use crate::arrays::files::{
     Destination, Dtype, Endian, Flagged, ReadOptions, Report, Source, TextOptions, shape_text,
 };
 use crate::files::check_not_an_input;
+use crate::files::count_of;
 use crate::files::rows::Delimiter;
+use crate::study::Context;
 use crate::{Device, Result, arrays, matrices};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use std::path::{Path, PathBuf};
@@ -78,7 +79,7 @@ fn either(first: &'static str, second: &'static str) -> impl TypedValueParser<Va
 }
 
 impl Files {
-    fn open(&self, console: &Console, path: &Path, complex: bool) -> Result<Source> {
+    fn open(&self, console: &dyn Context, path: &Path, complex: bool) -> Result<Source> {
         self.output.iter().try_for_each(|output| check_not_an_input(output, [path]))?;
         let text = TextOptions {
             delimiter: self.delimiter,
@@ -89,28 +90,26 @@ impl Files {
         };
         let source =
             Source::open(path, ReadOptions { dtype: self.dtype, endian: self.endian, text })?;
-        source.warnings().iter().for_each(|warning| console.warn(warning));
+        source.warnings().iter().for_each(|warning| console.warn(warning.to_string().into()));
         Ok(source)
     }
 
     /// Runs a job with that effort, and reports.
     fn run(
         &self,
-        common: &Common,
-        console: &Console,
+        out: &mut Printer,
+        console: &dyn Context,
         (core_seconds, bytes): (f64, f64),
         run: impl FnOnce(&Device, Destination) -> Result<Report>,
     ) -> Result<()> {
         /// What a GPU takes from and gives to ordinary memory in a second.
         const BUS_BYTES: f64 = 8e9;
         let path = self.output.as_deref().filter(|path| *path != "-");
-        let destination = path.map_or(Ok(Destination::stdout(common.json)), |path| {
+        let destination = path.map_or(Ok(Destination::stdout(out.json)), |path| {
             Destination::file(path, self.endian.unwrap_or_default())
         })?;
-        let device = common.open_device(
-            console,
-            core_seconds - bytes / BUS_BYTES * rayon::current_num_threads() as f64,
-        )?;
+        let device = console
+            .device(core_seconds - bytes / BUS_BYTES * rayon::current_num_threads() as f64)?;
         let report = run(&device, destination)?;
 
         for (flagged, what) in [
@@ -126,11 +125,11 @@ impl Files {
                 } else {
                     String::new()
                 };
-                console.warn(&format!(
+                console.warn(crate::device::Message::from(format!(
                     "{what}: {} {}{more}",
                     if *count == 1 { "matrix" } else { "matrices" },
                     shown.join(", ")
-                ));
+                )));
             }
         }
         let Some(path) = path else { return Ok(()) };
@@ -141,37 +140,44 @@ impl Files {
             report.dtype,
             shape_text(&report.shape)
         );
-        console.summary(|| serde_json::json!(report), || vec![line])
+        out.show(&Written(report, line))
     }
 }
 
 impl Matrix {
-    pub fn run(self, common: &Common) -> Result<()> {
-        let console = Console::new(common, None)?;
-        let open = |path: &Path| self.files.open(&console, path, false);
+    pub fn run(self, console: &dyn Context, out: &mut Printer) -> Result<()> {
+        let open = |path: &Path| self.files.open(console, path, false);
         let (all, right) = (open(&self.file)?, self.right.as_deref().map(open).transpose()?);
         let job = matrices::Job::new(self.operation, all, right, self.size, self.files.dtype)?;
         let progress = console.progress(job.count());
-        self.files.run(common, &console, job.effort(), |device, destination| {
+        self.files.run(out, console, job.effort(), |device, destination| {
             job.run(device, destination, progress)
         })
     }
 }
 
 impl Array {
-    pub fn run(self, common: &Common) -> Result<()> {
-        let console = Console::new(common, None)?;
+    pub fn run(self, console: &dyn Context, out: &mut Printer) -> Result<()> {
         // A number wins over a file of that name, so that a command means the same in any folder.
         let open = |path: &Path| {
             path.to_str()
                 .and_then(Source::number)
-                .map_or_else(|| self.files.open(&console, path, self.complex), Ok)
+                .map_or_else(|| self.files.open(console, path, self.complex), Ok)
         };
         let (a, b) = (open(&self.a)?, self.b.as_deref().map(open).transpose()?);
         let job = arrays::Job::new(self.operation, a, b, self.files.dtype)?;
         let progress = console.progress(job.count());
-        self.files.run(common, &console, job.effort(), |device, destination| {
+        self.files.run(out, console, job.effort(), |device, destination| {
             job.run(device, destination, progress)
         })
+    }
+}
+
+#[derive(serde::Serialize)]
+#[serde(transparent)]
+struct Written(Report, #[serde(skip)] String);
+impl Summary for Written {
+    fn lines(&self) -> Vec<String> {
+        vec![self.1.clone()]
     }
 }

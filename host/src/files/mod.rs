@@ -2,6 +2,7 @@
 
 mod chart;
 pub(crate) mod container;
+mod names;
 mod number;
 mod output;
 mod picture;
@@ -12,6 +13,7 @@ mod text;
 mod toml_file;
 
 pub(crate) use chart::{Chart, round_ticks};
+pub use names::{FilePath, InputFile};
 pub(crate) use number::parse_number;
 pub use output::Output;
 pub(crate) use output::{check_not_an_input, remove_unfinished, with_scratch_file};
@@ -20,5 +22,7 @@ pub use picture::PlotFormat;
 pub(crate) use table_reader::TableReader;
 pub(crate) use table_writer::{Column, TableWriter, Value};
 pub use table_writer::{Columns, TableFormat, TableTarget, Values};
-pub(crate) use text::{excerpt, open_text, printable, read_text};
+#[doc(hidden)]
+pub use text::printable;
+pub(crate) use text::{count_of, excerpt, open_text, read_text};
 pub(crate) use toml_file::{TomlFile, within};

@@ -143,6 +143,11 @@ impl<'a> TableReader<'a> {
         self.rows.error(cause)
     }
 
+    /// Puts the file and this row's line before an error's message.
+    pub fn locate(&self, error: Error) -> Error {
+        error.at(format_args!("{}, line {}", self.rows.path.display(), self.rows.line))
+    }
+
     /// A cell without the spaces around it.
     pub fn text(&self, column: usize) -> &str {
         self.rows.cells.get(column).unwrap_or_default()

@@ -10,8 +10,12 @@ use std::path::Path;
 /// Opens a text file, without its byte-order mark and with UTF-16 turned into UTF-8. An archive or
 /// another program's binary file is refused as what it is.
 pub fn open_text(path: &Path) -> Result<impl Read + use<>> {
+    decoded(path, File::open(path).map_err(|error| Error::in_file(path, error))?)
+}
+
+/// Does the work of [`open_text`] on a file that is open already. Errors name it as `path`.
+pub(super) fn decoded<R: Read>(path: &Path, file: R) -> Result<impl Read + use<R>> {
     let failed = |error| Error::in_file(path, error);
-    let file = File::open(path).map_err(failed)?;
     let mut text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file);
     let mut head = Vec::new();
     text.by_ref().take(container::HEAD_BYTES).read_to_end(&mut head).map_err(failed)?;
@@ -26,16 +30,22 @@ pub fn open_text(path: &Path) -> Result<impl Read + use<>> {
 
 /// Reads a whole text file of at most `megabytes`.
 pub fn read_text(path: &Path, megabytes: u64) -> Result<String> {
-    let limit = megabytes * 1_000_000;
-    let too_large =
-        || Error::in_file(path, format!("the file is over the limit of {megabytes} MB"));
-    if path.metadata().is_ok_and(|metadata| metadata.len() > limit) {
-        return Err(too_large());
+    if path.metadata().is_ok_and(|metadata| metadata.len() > megabytes * 1_000_000) {
+        return Err(too_large(path, megabytes));
     }
-    let mut bytes = Vec::new();
-    let read = open_text(path)?.take(limit + 1).read_to_end(&mut bytes);
+    read_limited(path, open_text(path)?, megabytes)
+}
+
+fn too_large(path: &Path, megabytes: u64) -> Error {
+    Error::in_file(path, format!("the file is over the limit of {megabytes} MB"))
+}
+
+/// Reads all of an opened text, which may have at most `megabytes`. Errors name it as `path`.
+pub(super) fn read_limited(path: &Path, text: impl Read, megabytes: u64) -> Result<String> {
+    let (limit, mut bytes) = (megabytes * 1_000_000, Vec::new());
+    let read = text.take(limit + 1).read_to_end(&mut bytes);
     if read.map_err(|error| Error::in_file(path, error))? as u64 > limit {
-        return Err(too_large());
+        return Err(too_large(path, megabytes));
     }
     decode(bytes, path, 1)
 }
@@ -65,4 +75,9 @@ pub fn printable(text: &str) -> String {
 /// The start of a text, for quoting in a message.
 pub fn excerpt(text: &str) -> String {
     text.trim().chars().take(40).collect()
+}
+
+/// A count with its thousands grouped, and a noun that agrees with it: `4,408 satellites`.
+pub fn count_of(count: u64, noun: &str) -> String {
+    format!("{} {noun}{}", indicatif::HumanCount(count), if count == 1 { "" } else { "s" })
 }

@@ -1,5 +1,6 @@
 //! TOML files that have a format version.
 
+use super::InputFile;
 use crate::device::require;
 use crate::{Error, Result};
 use serde::de::DeserializeOwned;
@@ -12,9 +13,16 @@ use toml::Spanned;
 pub struct TomlFile<'a> {
     pub path: &'a Path,
     pub text: &'a str,
+    /// Whether the text was written from a table in memory, so that line numbers would tell nothing.
+    is_generated: bool,
 }
 
 impl TomlFile<'_> {
+    /// Reads a file of at most 32 MB, and passes its text to `read`.
+    pub fn open<T>(file: &InputFile, read: impl FnOnce(TomlFile) -> Result<T>) -> Result<T> {
+        read(TomlFile { path: file.name(), text: &file.read(32)?, is_generated: file.is_generated })
+    }
+
     /// Reads a file of that version. One that names none is of version 1.
     pub fn parse<T: DeserializeOwned>(&self, version: u32) -> Result<T> {
         #[derive(serde::Deserialize)]
@@ -45,7 +53,19 @@ impl TomlFile<'_> {
 
     fn error_at(&self, offset: usize, cause: impl Display) -> Error {
         let line = self.text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1;
-        Error::at_line(self.path, line as u64, cause)
+        if !self.is_generated {
+            return Error::at_line(self.path, line as u64, cause);
+        }
+        // The line is a key and its value, or the heading of one of several tables.
+        let text = self.text.lines().nth(line - 1).unwrap_or_default();
+        let place = match text.strip_prefix("[[").and_then(|text| text.strip_suffix("]]")) {
+            Some(key) => {
+                let index = self.text.lines().take(line - 1).filter(|other| *other == text).count();
+                format!("{key}[{index}]")
+            }
+            None => super::excerpt(text),
+        };
+        Error::in_file(self.path, format!("at `{place}`: {cause}"))
     }
 }
 

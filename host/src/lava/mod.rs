@@ -10,17 +10,18 @@
 //! # Ok::<(), samebits::Error>(())
 //! ```
 
-mod calibrate;
+pub mod calibrate;
 mod capacity;
 mod course;
 mod earlier;
 mod eruption;
 mod flow;
-mod hazard;
+pub mod hazard;
+mod options;
 mod parameters;
 mod plot;
 mod results;
-mod run;
+pub mod run;
 mod scenario;
 mod state;
 mod terrain;
@@ -28,17 +29,18 @@ mod voids;
 
 pub use calibrate::{Calibration, calibrate};
 pub use course::Limit;
-pub(crate) use earlier::Kind;
+use earlier::Kind;
 pub use eruption::{Period, Vent};
 pub use flow::{Fit, Flow, Mapped, Summary, Volumes};
 pub use hazard::{Hazard, HazardMap, HazardStudy, HazardSummary, Member, Range};
+pub use options::{Observation, Outputs, Setting, Stop};
 pub use parameters::{ParameterSet, Parameters};
 pub use plot::{plot_flow, plot_hazard};
 pub use results::Folder;
 pub use run::Run;
 pub use scenario::Scenario;
 pub use state::State;
-pub(crate) use terrain::Rules;
+use terrain::Rules;
 pub use terrain::Terrain;
 
 /// The most steps in a run.

@@ -1,7 +1,7 @@
 //! The Earth models, and the heights that a station can have on them.
 
 use crate::Result;
-use crate::device::require;
+use crate::device::{Message, option, require};
 use samebits_kernels::DVec3;
 use samebits_kernels::alpha::checked::{COORDINATES_M, HEIGHTS_M, HIGHEST_GROUND_M};
 use samebits_kernels::geometry::Earth;
@@ -12,17 +12,20 @@ use std::fmt;
     Clone,
     Copy,
     Debug,
+    Default,
     PartialEq,
     Eq,
     strum::EnumMessage,
     strum::EnumString,
     strum::VariantArray,
     serde::Serialize,
+    serde::Deserialize,
 )]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 #[serde(rename_all = "lowercase")]
 pub enum EarthModel {
     /// The WGS84 ellipsoid
+    #[default]
     Wgs84,
     /// The sphere of ITU-R S.1503, of radius 6378.145 km
     S1503,
@@ -56,7 +59,8 @@ impl EarthModel {
         let km = height_m.abs() / 1000.0;
         require!(
             height_m >= *HEIGHTS_M.start(),
-            "the station is {km:.1} km underground on {self}; check its units and --earth"
+            Message::from(format!("the station is {km:.1} km underground on {self}; "))
+                + check_units()
         );
         require!(
             height_m <= *HEIGHTS_M.end(),
@@ -66,14 +70,17 @@ impl EarthModel {
     }
 
     /// Words that complete "a station is", if it is higher than any ground.
-    pub(super) fn height_warning(self, height_m: f64) -> Option<String> {
+    pub(super) fn height_warning(self, height_m: f64) -> Option<Message> {
         (height_m > HIGHEST_GROUND_M).then(|| {
-            format!(
-                "{:.1} km above {self}; if it is on the ground, check its units and --earth",
-                height_m / 1000.0
-            )
+            let height =
+                format!("{:.1} km above {self}; if it is on the ground, ", height_m / 1000.0);
+            Message::from(height) + check_units()
         })
     }
+}
+
+fn check_units() -> Message {
+    "check its units and " + option("earth")
 }
 
 impl fmt::Display for EarthModel {

@@ -2,7 +2,7 @@
 
 use super::elements::Histories;
 use super::{ElementSet, FiledSystem};
-use crate::files::{Column, Value};
+use crate::files::{Column, Value, count_of};
 use crate::parts::Identity;
 use crate::time::{DAY, Times, seconds};
 use crate::{Device, Result};
@@ -205,21 +205,28 @@ impl Fleet {
         &self.absences
     }
 
-    /// Warnings if satellites share a number, or if a set was replaced by another of its epoch.
-    pub fn grouping_warnings(&self) -> &[String] {
-        &self.warnings
+    /// How many satellites are missing for some of the run.
+    pub(super) fn absent_count(&self) -> usize {
+        self.absences.chunk_by(|a, b| a.satellite.key == b.satellite.key).count()
     }
 
-    /// A warning if the run takes any satellite over 14 days from its epoch.
-    pub fn age_warning(&self) -> Option<String> {
+    /// What a user should know before trusting the positions: numbers that satellites share, sets
+    /// that others replace, epochs over 14 days from the run, and satellites for which SGP4 fails.
+    pub fn warnings(&self) -> Vec<String> {
+        let (mut warnings, all) = (self.warnings.clone(), self.satellite_count);
         let stale = self.ages.iter().filter(|&&age| age > FRESH).count();
-        let days = *self.ages.iter().max()? as f64 / DAY as f64;
-        (stale > 0).then(|| {
-            format!(
-                "the run is more than 14 days from the epoch for {stale} of {} satellites (up to {days:.1} days), so their positions are unreliable",
-                self.satellite_count
-            )
-        })
+        if let Some(&oldest) = self.ages.iter().max().filter(|_| stale > 0) {
+            let days = oldest as f64 / DAY as f64;
+            warnings.push(format!(
+                "the run is more than 14 days from the epoch for {stale} of {all} satellites (up to \
+                 {days:.1} days), so their positions are unreliable"
+            ));
+        }
+        if let absent @ 1.. = self.absent_count() {
+            let satellites = count_of(absent as u64, "satellite");
+            warnings.push(format!("SGP4 fails for {satellites}; the summary says when"));
+        }
+        warnings
     }
 
     /// The identity of a study of this fleet, before its own settings are added.

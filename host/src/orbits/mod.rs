@@ -1,6 +1,10 @@
-//! Satellites and earth stations: propagation, alpha, and the studies that stand on it.
+//! Satellites and earth stations: propagation, the angle to the geostationary arc (alpha), and the
+//! spectrum studies that stand on it.
+//!
+//! Each study is a module with `Options` and a `Report`; see [`study`](crate::study). The other items
+//! here are what those are built from, for a program that wants to put the pieces together itself.
 
-mod alpha;
+pub mod alpha;
 pub mod coverage;
 mod earth;
 mod elements;
@@ -8,20 +12,22 @@ pub mod epfd;
 pub mod events;
 mod filed;
 mod fleet;
-mod propagate;
+pub mod propagate;
+mod report;
 mod resident;
+mod scene;
 mod site_table;
 mod sites;
 
-pub use alpha::{Least, RowOutput, StationSummary, Study, Within, alpha_of_positions, plot_skies};
-pub(crate) use alpha::{MAX_PLOTTED, PositionsReport, alpha_of_position_file, checked_thresholds};
+pub use alpha::{Least, RowOutput, StationSummary, Study, Within, alpha_of_positions};
 pub use earth::EarthModel;
 pub use elements::{Catalogue, ElementSet, ReadOptions};
 pub use filed::{FiledSatellite, FiledSystem};
 pub use fleet::{Absence, Fleet, Satellite};
-pub use propagate::write_states;
+pub use report::{Dropped, FleetReport, Histogram, Keyed, SatelliteLabel, SceneReport, Time};
+pub use scene::{Satellites, Stations};
 pub use site_table::read_sites;
-pub use sites::{MAX_SITES, Site};
+pub use sites::{EarthFixed, Geodetic, MAX_SITES, Site};
 
 /// The most element sets, or satellites of a filed system, in one run.
 pub const MAX_ORBITS: usize = 200_000;

@@ -1,13 +1,100 @@
-//! A table of every satellite's state at every instant.
+//! Positions and velocities from element sets, by SGP4, as a table.
 
-use super::Fleet;
 use super::fleet::Timed;
-use crate::device::Mapping;
-use crate::files::{Column, TableTarget, TableWriter, Value::Float};
+use super::{Fleet, FleetReport, Satellites};
+use crate::device::{Mapping, option, require};
+use crate::files::{Column, Columns, FilePath, TableTarget, TableWriter, Value::Float};
+use crate::study::{self, Context, Data, RowSink, Study, check_outputs};
 use crate::{Device, Result};
-use samebits_kernels::orbit::{Frame, State, States};
+use samebits_kernels::orbit::{self, State, States};
+use serde::{Deserialize, Serialize};
 
 const STATES_PER_CHUNK: usize = 1 << 19;
+/// About what one deep-space state takes a CPU core, in seconds.
+const DEEP_STATE_SECONDS: f64 = 250e-9;
+
+/// A table with a row for each instant and each satellite that exists then.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Options {
+    /// Which element sets, and when. A `constellation` is refused.
+    #[serde(flatten)]
+    pub satellites: Satellites,
+    /// The axes of positions and velocities. By default they are Earth-fixed.
+    pub frame: Option<Frame>,
+    /// The table: `.csv`, `.parquet`, or `-` for CSV on standard output. With none it is kept in the report.
+    pub output: Option<FilePath>,
+}
+
+/// The axes that positions and velocities are given in.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::EnumMessage,
+    strum::EnumString,
+    strum::VariantArray,
+)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+#[serde(rename_all = "lowercase")]
+pub enum Frame {
+    /// Earth-centred and Earth-fixed, with velocities relative to the ground.
+    #[default]
+    Ecef,
+    /// True equator and mean equinox, which is SGP4's own frame.
+    Teme,
+}
+
+/// What was propagated.
+#[derive(Clone, Debug, Serialize)]
+pub struct Report {
+    /// The satellites and times.
+    #[serde(flatten)]
+    pub fleet: FleetReport,
+    /// The axes of the states.
+    pub frame: Frame,
+    /// How many rows the table has.
+    pub rows: u64,
+    /// The table, unless it went to `output`.
+    #[serde(skip)]
+    pub states: Option<Columns>,
+}
+
+impl study::Report for Report {
+    fn into_data(self) -> Result<Data> {
+        Ok(Data::of_table("states", self.states))
+    }
+}
+
+impl Study for Options {
+    type Report = Report;
+
+    fn run(&self, context: &dyn Context) -> Result<Report> {
+        let (satellites, frame) = (&self.satellites, self.frame.unwrap_or_default());
+        require!(
+            satellites.constellation.is_none(),
+            "only element sets can be propagated to a table, not " + option("constellation")
+        );
+        check_outputs(&[&self.output], satellites.inputs())?;
+        let mut table = RowSink::open(self.output.as_deref(), true)?;
+        let fleet = satellites.fleet(None, context)?;
+        // Copying a near-Earth state back from a GPU takes as long as computing it on a CPU, so only
+        // the deep-space ones count towards using a GPU.
+        let steps = fleet.times().count();
+        let core_seconds = DEEP_STATE_SECONDS * fleet.deep_space().len() as f64 * steps as f64;
+        let rows = context.on_device(core_seconds, |device| {
+            let target = table.target()?.expect("the table goes to a file or to memory");
+            write_states(device, &fleet, frame, target, context.progress(steps))
+        })?;
+        Ok(Report { fleet: fleet.report(), frame, rows, states: table.into_table() })
+    }
+}
 
 #[derive(Clone, Copy)]
 struct Row {
@@ -34,7 +121,7 @@ impl Timed for Row {
 /// Writes a row for each instant and satellite that exists then, and returns how many.
 ///
 /// `progress` is told the steps done so far.
-pub fn write_states(
+fn write_states(
     device: &Device,
     fleet: &Fleet,
     frame: Frame,
@@ -53,6 +140,7 @@ pub fn write_states(
     ]);
     let mut writer = TableWriter::new(target, columns)?;
 
+    let frame = if frame == Frame::Teme { orbit::Frame::TEME } else { orbit::Frame::EARTH_FIXED };
     let (times, owners) = (fleet.times(), fleet.owners());
     let mut resident = fleet.upload(device)?;
     let (mut done, mut rows, mut mapping) = (0, Vec::new(), Mapping::<States>::default());

@@ -3,11 +3,10 @@
 use super::sites::{parse_latitude, parse_longitude};
 use super::{EarthModel, MAX_SITES, Site};
 use crate::device::require;
-use crate::files::{TableReader, open_text};
+use crate::files::{InputFile, TableReader};
 use crate::{Error, Result};
 use samebits_kernels::DVec3;
 use std::collections::HashMap;
-use std::path::Path;
 
 /// A column's name without the words that do not tell columns apart: `station_lat_deg` is `lat`.
 fn stem(name: &str) -> &str {
@@ -98,7 +97,9 @@ fn signed(
 
 /// Reads a table with columns `lat_deg`, `lon_deg` and perhaps `height_m`, or `x_m`, `y_m` and
 /// `z_m`; and perhaps `name`.
-pub fn read_sites(path: &Path, earth: EarthModel) -> Result<Vec<Site>> {
+pub fn read_sites(file: impl Into<InputFile>, earth: EarthModel) -> Result<Vec<Site>> {
+    let file = file.into();
+    let path = file.name();
     let has =
         |names: &[String], stems: &[&str]| names.iter().any(|name| stems.contains(&stem(name)));
     let is_geodetic = |names: &[String]| has(names, LATITUDE) && has(names, LONGITUDE);
@@ -107,7 +108,7 @@ pub fn read_sites(path: &Path, earth: EarthModel) -> Result<Vec<Site>> {
     };
     let mut table = TableReader::new(
         path,
-        open_text(path)?,
+        file.open()?,
         "lat_deg and lon_deg, or x_m, y_m and z_m",
         is_header,
     )?;
@@ -157,7 +158,7 @@ pub fn read_sites(path: &Path, earth: EarthModel) -> Result<Vec<Site>> {
                 earth,
             )
         };
-        let site = site.map_err(|error| table.error(error))?;
+        let site = site.map_err(|error| table.locate(error))?;
         if let Some(earlier) = lines.insert(site.name.clone(), table.line()) {
             return Err(
                 table.error(format!("line {earlier} also has a station named `{}`", site.name))

@@ -1,13 +1,15 @@
 //! Earth stations as users give them.
 
 use super::EarthModel;
-use crate::device::require;
+use crate::Result;
+use crate::device::{Message, require};
 use crate::files::{Column, Value, parse_number};
-use crate::{Error, Result};
 use samebits_kernels::DVec3;
 use samebits_kernels::geometry::Horizon;
 use samebits_kernels::math::atan2;
+use serde::{Deserialize, Serialize};
 use std::collections::HashSet;
+use std::str::FromStr;
 
 /// The most stations in one run.
 pub const MAX_SITES: usize = 10_000;
@@ -57,7 +59,7 @@ pub(super) fn longitude(lon_deg: f64) -> Result<f64> {
 }
 
 /// A named earth station, checked.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Site {
     /// Its own, or one made from its coordinates.
@@ -69,8 +71,10 @@ pub struct Site {
     /// Above the Earth model.
     pub height_m: f64,
     /// The model that those three refer to.
+    #[serde(skip)]
     pub earth: EarthModel,
     /// Its place and vertical.
+    #[serde(skip)]
     pub horizon: Horizon,
 }
 
@@ -122,38 +126,60 @@ impl Site {
         Self { name, lat_deg, lon_deg, height_m, earth, horizon }
     }
 
-    /// Reads `LAT,LON[,HEIGHT_M]`. An angle is signed, or has a letter for its hemisphere.
-    pub fn parse_geodetic(text: &str, earth: EarthModel) -> Result<Self> {
+    /// A warning if the station is higher than any ground.
+    pub fn height_warning(&self) -> Option<Message> {
+        let height = self.earth.height_warning(self.height_m)?;
+        Some(Message::from(format!("the station `{}` is ", self.name)) + height)
+    }
+}
+
+/// A place by latitude, longitude and height. As text it is `LAT,LON` or `LAT,LON,HEIGHT_M`, where an
+/// angle is signed or has a letter for its hemisphere.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Geodetic {
+    /// Degrees north.
+    pub lat_deg: f64,
+    /// Degrees east.
+    pub lon_deg: f64,
+    /// Metres above the Earth model.
+    #[serde(default)]
+    pub height_m: f64,
+}
+
+impl FromStr for Geodetic {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
         let (lat, lon, height) = match text.split(',').map(str::trim).collect::<Vec<_>>()[..] {
             [lat, lon] => (lat, lon, "0"),
             [lat, lon, height] => (lat, lon, height),
-            _ => return Err(Error::input("it is not LAT,LON or LAT,LON,HEIGHT_M")),
+            _ => return Err("it is not LAT,LON or LAT,LON,HEIGHT_M".into()),
         };
-        let numbers = || {
-            Ok::<_, String>([
-                parse_latitude(lat, '.')?,
-                parse_longitude(lon, '.')?,
-                parse_number(height, '.')?,
-            ])
-        };
-        let [lat, lon, height] = numbers().map_err(Error::input)?;
-        Self::geodetic(None, lat, lon, height, earth)
+        let (lat_deg, lon_deg) = (parse_latitude(lat, '.')?, parse_longitude(lon, '.')?);
+        Ok(Self { lat_deg, lon_deg, height_m: parse_number(height, '.')? })
     }
+}
 
-    /// Reads `X,Y,Z` in metres.
-    pub fn parse_earth_fixed(text: &str, earth: EarthModel) -> Result<Self> {
-        let numbers: Result<Vec<f64>, _> =
-            text.split(',').map(|part| parse_number(part.trim(), '.')).collect();
-        let numbers = numbers.map_err(Error::input)?;
-        require!(numbers.len() == 3, "it is not X,Y,Z");
-        Self::earth_fixed(None, DVec3::from_slice(&numbers), earth)
-    }
+/// A place by Earth-centred, Earth-fixed (ECEF) coordinates. As text it is `X,Y,Z`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct EarthFixed {
+    /// Metres towards latitude 0 and longitude 0.
+    pub x_m: f64,
+    /// Metres towards latitude 0 and longitude 90° east.
+    pub y_m: f64,
+    /// Metres towards the north pole.
+    pub z_m: f64,
+}
 
-    /// A warning if it is higher than any ground.
-    pub fn height_warning(&self) -> Option<String> {
-        self.earth
-            .height_warning(self.height_m)
-            .map(|words| format!("the station `{}` is {words}", self.name))
+impl FromStr for EarthFixed {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let numbers = text.split(',').map(|part| parse_number(part.trim(), '.'));
+        match numbers.collect::<Result<Vec<_>, _>>()?[..] {
+            [x_m, y_m, z_m] => Ok(Self { x_m, y_m, z_m }),
+            _ => Err("it is not X,Y,Z".into()),
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! Where a study runs, and who hears from it meanwhile.
 
+use super::Cluster;
 use crate::device::{Choice, Message};
 use crate::{Device, Error, Result};
 
@@ -27,6 +28,11 @@ pub trait Context {
     /// Starts a stretch of work with `total` steps. The closure is told how many are done so far.
     fn progress(&self, _total: u64) -> Box<dyn FnMut(u64) + Send> {
         Box::new(|_| ())
+    }
+
+    /// The workers that run the steps of a [`LongStudy`](super::LongStudy), in place of a device here.
+    fn cluster(&self) -> Option<&dyn Cluster> {
+        None
     }
 }
 

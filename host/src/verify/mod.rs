@@ -1,10 +1,12 @@
 //! Checking the promise on this machine: every workload, in every setting, against its digest.
 
 mod exhaustive;
+mod options;
 mod spectrum;
 mod workloads;
 
 pub use exhaustive::{Sweep, sweep};
+pub use options::{Options, Report, SettingReport};
 
 use crate::device::{InstructionSet, LaunchShape, Launched};
 use crate::{Device, Result};

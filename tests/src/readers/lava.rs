@@ -31,7 +31,7 @@ pub fn readers() -> Vec<Reader> {
     const LAVA: &str = "lava run @own.toml --steps 3 --observed @flow.geojson";
     const SCIARA: &str = "lava run @a.cfg --steps 3";
     vec![
-        reader("own.toml", &scenario("dem.asc"), "lava hazard @own.toml --runs 2 --steps 3"),
+        reader("own.toml", &scenario("dem.asc"), "lava hazard @own.toml --runs 2 --steps 3 -o @map"),
         reader("dem.asc", &(DEM.to_owned() + GROUND), LAVA),
         reader("dem.prj", &PRJ, LAVA),
         reader("flow.geojson", &OUTLINE, LAVA),

@@ -3,8 +3,8 @@
 //! The suite and the fuzzer both replace one sample at a time.
 
 use anyhow::{Result, bail};
-use samebits::cli::{Caller, Role, call};
-use samebits::{Device, Error};
+use samebits::device::{Choice, Message};
+use samebits::{Error, cli, study::Context};
 use std::fs;
 use std::path::PathBuf;
 use tempfile::TempDir;
@@ -47,17 +47,17 @@ fn reader(name: &'static str, sample: &dyn AsRef<[u8]>, command: &'static str) -
 fn of_orbits_and_arrays() -> Vec<Reader> {
     const EPFD: &str = "epfd --constellation @v1.toml --station 9,9 --mask @mask.xml --limits @limits.csv --dish 1 --gso-lon 0 --duration 2h --step 9min";
     vec![
-        reader("sets.tle", &data!("sets.tle"), "propagate @sets.tle --no-checksum --step 9h -o -"),
-        reader("sets.csv", &data!("sets.csv"), "propagate @sets.csv --step 9h -o -"),
-        reader("sets.json", &data!("sets.json"), "alpha @sets.json --station 9,9 --step 9h -o -"),
-        reader("sets.kvn", &data!("sets.kvn"), "events @sets.kvn --station 9,9 --within 90 --duration 1s -o -"),
-        reader("sets.xml", &data!("sets.xml"), "propagate @sets.xml --step 9h -o -"),
-        reader("shared.tle", &String::from_utf8_lossy(&data!("sets.tle")).replace("90001", "99999").replace("J2345", "99999"), "events @shared.tle --no-checksum --station 9,9 --within 90 --duration 1s -o -"),
-        reader("wrapped.json", &wrapped_tle(), "propagate @wrapped.json --no-checksum --step 9h -o -"),
+        reader("sets.tle", &data!("sets.tle"), "propagate @sets.tle --no-checksum --step 9h -o @null.csv"),
+        reader("sets.csv", &data!("sets.csv"), "propagate @sets.csv --step 9h -o @null.csv"),
+        reader("sets.json", &data!("sets.json"), "alpha @sets.json --station 9,9 --step 9h -o @null.csv"),
+        reader("sets.kvn", &data!("sets.kvn"), "events @sets.kvn --station 9,9 --within 90 --duration 1s -o @null.csv"),
+        reader("sets.xml", &data!("sets.xml"), "propagate @sets.xml --step 9h -o @null.csv"),
+        reader("shared.tle", &String::from_utf8_lossy(&data!("sets.tle")).replace("90001", "99999").replace("J2345", "99999"), "events @shared.tle --no-checksum --station 9,9 --within 90 --duration 1s -o @null.csv"),
+        reader("wrapped.json", &wrapped_tle(), "propagate @wrapped.json --no-checksum --step 9h -o @null.csv"),
         reader("v1.toml", &data!("constellation-v1.toml"), "alpha --constellation @v1.toml --station 9,9 --duration 0"),
         reader("stations.csv", &"Sites\nName;Lat;Lon;Height (m)\n\"A; b\";48,85 N;2,35;35\nC;-33,9;70,7 W;\n", "alpha @sets.tle --stations @stations.csv --duration 0"),
         reader("hemispheres.csv", &"name,lat,NS,lon,EW\n# Old\n\"A\n\"\"b\"\"\",33.9,S,70.7,W\n", "alpha @sets.tle --stations @hemispheres.csv --duration 0"),
-        reader("pairs.csv", &"station_x_m,station_y_m,station_z_m,sat_x_m,sat_y_m,sat_z_m\n6378137,0,0,7e6,1000.5,-2\n", "alpha --positions @pairs.csv -o -"),
+        reader("pairs.csv", &"station_x_m,station_y_m,station_z_m,sat_x_m,sat_y_m,sat_z_m\n6378137,0,0,7e6,1000.5,-2\n", "alpha --positions @pairs.csv -o @null.csv"),
         reader("mask.xml", &include_str!("../../../examples/example-mask.xml"), EPFD),
         reader("limits.csv", &"epfd_dbw_m2,percent,refbw_khz\n-175,0,40\n-168.5,99.5,40\n-162,100,40\n", EPFD),
         reader("half.checkpoint", &data!("coverage-v1.checkpoint"), "coverage --constellation @v1.toml --station 9,9 --step 1min --checkpoint @half.checkpoint"),
@@ -66,10 +66,21 @@ fn of_orbits_and_arrays() -> Vec<Reader> {
         reader("complex.txt", &"1+2j;3,5-1e3i\n-inf;2j\n", "array exp @complex.txt -o @out.npy"),
         reader("frame.csv", &",a,b\n0,1.5,\n1,NA,\"2,5\"\n,,\n", "array neg @frame.csv --empty-rows nan -o @out.npy"),
         reader("column.txt", &"x\n0.25-119\n\n\"\"\n3.0 + 4.0im\n(1+2j)\n", "array neg @column.txt --empty-rows nan -o @out.npy"),
-        reader("start", &"2026-06-01T12:00:00.5+02:00", "propagate @sets.tle --start=% --duration 0 -o -"),
-        reader("step", &"1h30.5min", "propagate @sets.tle --step=% --duration 0 -o -"),
+        reader("start", &"2026-06-01T12:00:00.5+02:00", "propagate @sets.tle --start=% --duration 0 -o @null.csv"),
+        reader("step", &"1h30.5min", "propagate @sets.tle --step=% --duration 0 -o @null.csv"),
         reader("station", &"33.9S,-70.7,520", "alpha @sets.tle --station=% --duration 0"),
     ]
+}
+
+/// Runs on the CPU, and drops warnings.
+struct Silent;
+
+impl Context for Silent {
+    fn choice(&self) -> Choice {
+        Choice::Cpu
+    }
+
+    fn warn(&self, _: Message) {}
 }
 
 /// A folder with every sample.
@@ -89,6 +100,8 @@ impl Readers {
             .iter()
             .try_for_each(|reader| fs::write(readers.path(reader.name), &reader.sample))?;
         lava::write_companions(readers.folder.path())?;
+        #[cfg(unix)]
+        std::os::unix::fs::symlink("/dev/null", readers.path("null.csv"))?;
         Ok(readers)
     }
 
@@ -102,14 +115,11 @@ impl Readers {
             Some(option) => (option.to_owned() + &String::from_utf8_lossy(content)).into(),
             None => word.strip_prefix('@').map_or(word.into(), |name| self.path(name).into()),
         };
-        let (messages, _kept) = std::sync::mpsc::channel();
-        let caller =
-            Caller { messages, open: Box::new(|_, _| Ok(Device::cpu())), role: Role::Alone };
         fs::write(self.path(reader.name), content)?;
-        let ended = call(reader.command.split(' ').map(word).collect(), caller);
+        let ended = cli::run(reader.command.split(' ').map(word), &Silent);
         fs::write(self.path(reader.name), &reader.sample)?;
         match ended {
-            Ok(()) => Ok(None),
+            Ok(_) => Ok(None),
             Err(Error::Input(cause)) => Ok(Some(cause.to_string())),
             Err(other) => bail!("{}: {other}", reader.name),
         }

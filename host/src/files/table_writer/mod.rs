@@ -10,6 +10,7 @@ use super::Output;
 use crate::{Error, Result};
 use std::io::{self, IsTerminal};
 use std::path::Path;
+use std::sync::mpsc::{Sender, channel};
 
 /// How a table is stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,8 +27,8 @@ pub enum TableTarget {
     File(Output, TableFormat),
     /// To standard output, as CSV. A terminal is shown control characters as text.
     Stdout,
-    /// To a function, once it is whole.
-    Memory(Box<dyn FnOnce(Columns)>),
+    /// To a channel, as columns, once it is whole.
+    Memory(Sender<Columns>),
 }
 
 impl TableTarget {
@@ -47,6 +48,12 @@ impl TableTarget {
             }
         };
         Ok(Self::File(Output::create(path)?, format))
+    }
+
+    /// The columns of the table that `write` writes.
+    pub(crate) fn collect(write: impl FnOnce(Self) -> Result<Output>) -> Result<Columns> {
+        let (sender, receiver) = channel();
+        write(Self::Memory(sender)).map(|_| receiver.try_recv().unwrap_or_default())
     }
 }
 
@@ -73,7 +80,7 @@ pub struct TableWriter<R> {
 enum Writer<R> {
     Csv(csv::Writer<R>),
     Parquet(Box<parquet::Writer<R>>),
-    Memory(memory::Writer<R>, Box<dyn FnOnce(Columns)>),
+    Memory(memory::Writer<R>, Sender<Columns>),
 }
 
 impl<R: Copy + Sync> TableWriter<R> {
@@ -97,7 +104,7 @@ impl<R: Copy + Sync> TableWriter<R> {
                 parquet::Writer::new(output, columns)
                     .map(|writer| Writer::Parquet(Box::new(writer)))
             }
-            TableTarget::Memory(take) => Ok(Writer::Memory(memory::Writer::new(columns), take)),
+            TableTarget::Memory(to) => Ok(Writer::Memory(memory::Writer::new(columns), to)),
         };
         Ok(Self { writer: writer.map_err(&error)?, error, rows: 0 })
     }
@@ -123,9 +130,10 @@ impl<R: Copy + Sync> TableWriter<R> {
         match self.writer {
             Writer::Csv(writer) => Ok(writer.into_output()),
             Writer::Parquet(writer) => writer.into_output().map_err(&self.error),
-            Writer::Memory(writer, take) => {
-                take(writer.into_columns());
-                // That has nothing left to finish.
+            Writer::Memory(writer, to) => {
+                // A receiver that has gone no longer wants the table.
+                let _ = to.send(writer.into_columns());
+                // Standard output stands for a file with nothing left to finish.
                 Ok(Output::stdout())
             }
         }

@@ -1,8 +1,10 @@
 //! Hazard maps: ensembles over the vent's position, the rate and the duration.
 
+mod options;
 mod records;
 mod study;
 
+pub use options::{Options, Report};
 pub use study::HazardStudy;
 
 use super::eruption::volume_and_end;

@@ -198,6 +198,10 @@ impl Divisible for HazardStudy<'_> {
         recorder.into_inner().take().map_or(Ok(()), |(runs, words)| to.take(runs, words))
     }
 
+    fn attachment(&self) -> Vec<u8> {
+        self.scenario.pack()
+    }
+
     fn is_sound(&self, steps: &Range<u64>, words: &[u64]) -> bool {
         let (runs, (triples, rest)) = (steps.end - steps.start, words.as_chunks::<3>());
         let is_sound = |&[place, ..]: &[u64; 3]| {

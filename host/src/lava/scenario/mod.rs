@@ -8,7 +8,7 @@ mod volcano;
 use super::eruption::{Eruption, volume_and_end};
 use super::{Hazard, Limit, Mapped, Parameters, Rules, Terrain, Vent};
 use crate::Result;
-use crate::files::{TomlFile, read_text};
+use crate::files::{InputFile, TomlFile};
 use crate::raster::{Format, Grid};
 use samebits_kernels::lava::Cell;
 use std::path::{Path, PathBuf};
@@ -80,22 +80,26 @@ impl Scenario {
 
     /// Reads a TOML scenario, or the SCIARA file set of a `.cfg`. A sea level replaces the file's.
     pub fn read(path: &Path, sea_level_m: Option<f64>) -> Result<Self> {
-        Self::open(Some(path), sea_level_m, Rules::Current)
+        Self::open(Some(&path.into()), sea_level_m, Rules::Current)
     }
 
     /// A file's scenario or the built-in one, under either rules.
-    pub(crate) fn open(
-        path: Option<&Path>,
+    pub(super) fn open(
+        file: Option<&InputFile>,
         sea_level_m: Option<f64>,
         rules: Rules,
     ) -> Result<Self> {
-        let Some(path) = path else { return volcano::scenario(sea_level_m, rules) };
-        if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("cfg")) {
+        let Some(file) = file else { return volcano::scenario(sea_level_m, rules) };
+        let is_config =
+            |path: &&Path| path.extension().is_some_and(|end| end.eq_ignore_ascii_case("cfg"));
+        if let Some(path) = file.on_disk().filter(is_config) {
             let mut scenario = sciara::read(path, sea_level_m, rules)?;
             scenario.origin.file = Some(format::File::of_sciara(path));
             return Ok(scenario);
         }
-        format::read(TomlFile { path, text: &read_text(path, 32)? }, sea_level_m, rules)
+        let mut scenario = TomlFile::open(file, |toml| format::read(toml, sea_level_m, rules))?;
+        scenario.origin.inputs.extend(file.on_disk().map(Path::to_path_buf));
+        Ok(scenario)
     }
 
     /// A generated volcano with an eruption on its flank.

@@ -18,7 +18,7 @@ pub fn alpha_of_positions<'a>(
     stations: impl Into<Input<'a, DVec3>>,
     satellites: impl Into<Input<'a, DVec3>>,
     out: impl Into<Target<'a, f64>>,
-) -> Result<Option<String>> {
+) -> Result<Option<crate::device::Message>> {
     let (stations, satellites) = (stations.into(), satellites.into());
     let mut notes = device.zeros(satellites.count().unwrap_or(0))?;
     let (is_one, outputs) = (stations.count() == Some(1), (out.into(), (&mut notes).into()));
@@ -37,9 +37,9 @@ pub fn alpha_of_positions<'a>(
         let worst = arrays::argmax(device, &notes)?;
         let pair = [stations.get(if is_one { 0 } else { worst })?, satellites.get(worst)?];
         if !pair.iter().any(|position| position.is_nan()) {
-            let named = |error| Error::input(format!("position {worst}: {error}"));
+            let named = |error: Error| error.at(format_args!("position {worst}"));
             warning = earth.height_warning(check(pair, earth).map_err(named)?);
         }
     }
-    Ok(warning.map(|words| format!("a station is {words}")))
+    Ok(warning.map(|words| "a station is " + words))
 }

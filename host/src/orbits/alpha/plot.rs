@@ -1,10 +1,9 @@
 //! Each station's sky, with the arc and the density of sightings.
 
 use super::Study;
-use crate::device::require;
+use crate::Result;
 use crate::files::{Picture, PlotFormat, printable};
 use crate::orbits::Site;
-use crate::{Device, Result};
 use samebits_kernels::alpha::{SKY_CELLS, sky_point};
 use samebits_kernels::arc::Station;
 use samebits_kernels::math::{sin, sin_cos_degrees, sqrt};
@@ -18,23 +17,17 @@ const RADIUS: f64 = CELL * (SKY_CELLS / 2) as f64;
 const PANEL: (f64, f64) = (2.0 * RADIUS + 128.0, 2.0 * RADIUS + 188.0);
 const ARC_COLOUR: &str = "#d81b3c";
 
-/// Draws a panel for each station. `progress` is told the steps done so far.
-pub fn plot_skies(
-    device: &Device,
-    study: &Study,
-    format: PlotFormat,
-    progress: impl FnMut(u64),
-) -> Result<Vec<u8>> {
+/// Draws a panel for each station.
+pub(super) fn draw_skies(study: &Study, skies: &[Vec<u64>], format: PlotFormat) -> Result<Vec<u8>> {
     let sites = study.sites();
-    require!(sites.len() <= MAX_PLOTTED, "a plot shows at most {MAX_PLOTTED} stations");
     let across = sites.len().min((sites.len() - 1).isqrt() + 1);
     let mut picture =
         Picture::new(PANEL.0 * across as f64, PANEL.1 * sites.len().div_ceil(across) as f64);
-    for (i, (site, counts)) in sites.iter().zip(study.sky_counts(device, progress)?).enumerate() {
+    for (i, (site, counts)) in sites.iter().zip(skies).enumerate() {
         // Each panel is drawn from its zenith, north up.
         picture.origin =
             (PANEL.0 * ((i % across) as f64 + 0.5), PANEL.1 * (i / across) as f64 + RADIUS + 84.0);
-        density(&mut picture, &counts, study.fleet().times().count());
+        density(&mut picture, counts, study.fleet().times().count());
         grid(&mut picture, study.min_elevation_deg());
         arc(&mut picture, site);
     }

@@ -1,12 +1,12 @@
 //! The table of sightings.
 
+use super::Study;
 use crate::Result;
 use crate::files::{Column, TableTarget, TableWriter, Value::Float};
+use crate::orbits::Fleet;
 use crate::orbits::fleet::Timed;
 use crate::orbits::sites::station_column;
-use crate::orbits::{Fleet, Site};
 use samebits_kernels::alpha::{Event, Sighting};
-use samebits_kernels::shapes::map_reduce::NO_KEY;
 
 /// Where a survey writes its sightings, ordered by time, station and satellite.
 pub struct RowOutput {
@@ -61,27 +61,18 @@ impl Timed for Row {
 
 pub(super) struct RowWriter<'a> {
     fleet: &'a Fleet,
-    below_deg: Option<f64>,
     table: TableWriter<Row>,
     rows: Vec<Row>,
 }
 
 impl<'a> RowWriter<'a> {
-    pub fn new(
-        RowOutput { target, below_deg }: RowOutput,
-        fleet: &'a Fleet,
-        sites: &[Site],
-    ) -> Result<Self> {
-        let station = station_column(sites, |row: &Row| row.event.station as usize);
+    pub fn new(target: TableTarget, study: &Study<'a>) -> Result<Self> {
+        let fleet = study.fleet();
+        let station = station_column(study.sites(), |row: &Row| row.event.station as usize);
         let mut columns = vec![fleet.time_column(), station];
         columns.extend(fleet.satellite_columns());
         columns.extend(sighting_columns());
-        Ok(Self { fleet, below_deg, table: TableWriter::new(target, columns)?, rows: Vec::new() })
-    }
-
-    /// The kernel's parameter of that name.
-    pub fn list_below(&self) -> u64 {
-        self.below_deg.map_or(NO_KEY, f64::to_bits)
+        Ok(Self { fleet, table: TableWriter::new(target, columns)?, rows: Vec::new() })
     }
 
     pub fn write(&mut self, events: &[Event], sightings: &[Sighting]) -> Result<()> {

@@ -17,13 +17,17 @@
 //! ```
 
 mod files;
+mod options;
 mod places;
 mod plot;
+mod report;
 mod results;
 mod study;
 mod tally;
 
 pub use files::CoverageTarget;
+pub use options::Options;
 pub use places::Places;
+pub use report::{Band, BandReport, Comparison, Report};
 pub use results::{Coverage, Figures};
-pub use study::{CoverageStudy, Rules, Serving};
+pub use study::{CoverageStudy, Rules, Serving, ServingRule};

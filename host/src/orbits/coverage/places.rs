@@ -1,7 +1,7 @@
 //! Where coverage is wanted.
 
 use crate::Result;
-use crate::device::require;
+use crate::device::{option, require};
 use crate::orbits::{EarthModel, Site};
 use crate::raster::{Crs, Grid};
 use samebits_kernels::geometry::Horizon;
@@ -29,7 +29,7 @@ impl Places {
         let rows = (180.0 / degrees).round();
         require!(
             (1.0..=720.0).contains(&rows) && (rows * degrees - 180.0).abs() < 1e-6,
-            "--grid takes degrees that divide 180, from 0.25 up, not {degrees}"
+            option("grid") + format!(" takes degrees that divide 180, from 0.25 up, not {degrees}")
         );
         let (cell, rows) = (180.0 / rows, rows as usize);
         let grid = Grid {

@@ -19,6 +19,7 @@ pub struct Figures {
 }
 
 /// The result of a [`CoverageStudy`]. Pairs of figures are with the exclusion zone, then without.
+#[derive(Clone, Debug)]
 pub struct Coverage {
     places: Places,
     rules: Rules,

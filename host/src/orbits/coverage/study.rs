@@ -15,14 +15,27 @@ use std::ops::Range;
 const CELLS_PER_LAUNCH: usize = 1 << 21;
 
 /// Which usable satellite serves a place.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumDiscriminants)]
+#[strum_discriminants(
+    name(ServingRule),
+    doc = "Which usable satellite serves a place: a [`Serving`] without its seed.",
+    derive(
+        serde::Serialize,
+        serde::Deserialize,
+        strum::EnumMessage,
+        strum::EnumString,
+        strum::VariantArray
+    ),
+    serde(rename_all = "lowercase"),
+    strum(serialize_all = "lowercase", ascii_case_insensitive)
+)]
 pub enum Serving {
-    /// Any, with equal chance, drawn afresh at each instant.
+    /// Any of them with equal chance, drawn afresh at each instant.
     Random {
         /// With the instant and the satellite, all that a draw depends on.
         seed: u64,
     },
-    /// That of greatest elevation.
+    /// The one at the greatest elevation.
     Highest,
 }
 

@@ -8,8 +8,8 @@ mod tle;
 pub(super) use histories::Histories;
 
 use super::MAX_ORBITS;
-use crate::device::require;
-use crate::files::{excerpt, read_text};
+use crate::device::{Message, option, require};
+use crate::files::{InputFile, excerpt};
 use crate::{Error, Result};
 use samebits_kernels::orbit::MeanElements;
 use std::path::Path;
@@ -42,18 +42,19 @@ pub struct Catalogue {
     /// Never empty once read.
     pub sets: Vec<ElementSet>,
     /// Why the first records that were left out were bad.
-    pub skipped: Vec<String>,
+    pub skipped: Vec<Message>,
     /// How many were left out.
     pub skipped_count: u64,
 }
 
 impl Catalogue {
     /// Reads TLE, 3LE and OMM (JSON, CSV, XML, KVN) files, telling them apart by their content.
-    pub fn read(paths: &[impl AsRef<Path>], options: ReadOptions) -> Result<Self> {
-        require!(!paths.is_empty(), "no element file was given");
+    pub fn read(files: &[impl Clone + Into<InputFile>], options: ReadOptions) -> Result<Self> {
+        require!(!files.is_empty(), "no element file was given");
+        let files: Vec<InputFile> = files.iter().cloned().map(Into::into).collect();
         let mut sink = Sink::new(options);
-        for path in paths {
-            sink.read(path.as_ref(), &read_text(path.as_ref(), MAX_FILE_MEGABYTES)?)?;
+        for file in &files {
+            sink.read(file.name(), &file.read(MAX_FILE_MEGABYTES)?)?;
         }
         sink.finish()
     }
@@ -141,10 +142,14 @@ impl<'a> Sink<'a> {
     }
 
     fn reject(&mut self, error: Error) -> Result<()> {
-        require!(self.options.skip_bad, "{error} (--skip-bad goes on without such records)");
+        let Error::Input(cause) = error else { return Err(error) };
+        require!(
+            self.options.skip_bad,
+            cause + " (" + option("skip_bad") + " goes on without such records)"
+        );
         self.catalogue.skipped_count += 1;
         if self.catalogue.skipped.len() < 20 {
-            self.catalogue.skipped.push(error.to_string());
+            self.catalogue.skipped.push(cause);
         }
         Ok(())
     }

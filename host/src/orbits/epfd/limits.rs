@@ -1,10 +1,9 @@
 //! The limits that a system must keep.
 
 use super::Mask;
-use crate::device::require;
-use crate::files::{TableReader, open_text, parse_number, within};
+use crate::device::{option, require};
+use crate::files::{InputFile, TableReader, parse_number, within};
 use crate::{Error, Result};
-use std::path::Path;
 
 /// Table 22-1A's band, which has gaps in some Regions.
 const BAND_MHZ: (f64, f64) = (10_700.0, 12_750.0);
@@ -69,27 +68,32 @@ impl LimitPoint {
 }
 
 /// A curve of limits for one dish.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
 pub struct Limits {
     /// What they are called.
     pub name: String,
     /// The bandwidth of their levels.
     pub refbw_khz: f64,
     /// In rising order of percentage.
+    #[serde(skip)]
     points: Vec<LimitPoint>,
     /// Those of Table 22-1A have a band, and over 0.6 m they tighten with latitude.
+    #[serde(skip)]
     band_mhz: Option<(f64, f64)>,
+    #[serde(skip)]
     tightens: bool,
 }
 
 impl Limits {
     /// The limits of the Radio Regulations' Table 22-1A for a dish of that diameter.
     pub fn article_22(dish_m: f64) -> Result<Self> {
-        let (_, points) = TABLE_22_1A.iter().find(|(size, _)| *size == dish_m).ok_or_else(|| {
-            Error::input(format!(
-                "Table 22-1A has dishes of 0.6, 1.2, 3 and 10 m; one of {dish_m} m needs --limits FILE"
-            ))
-        })?;
+        let (_, points) =
+            TABLE_22_1A.iter().find(|(size, _)| *size == dish_m).ok_or_else(|| {
+                let cause = format!(
+                    "Table 22-1A has dishes of 0.6, 1.2, 3 and 10 m; one of {dish_m} m needs "
+                );
+                Error::input(&*cause + option("limits"))
+            })?;
         Ok(Self {
             name: "Article 22, Table 22-1A".into(),
             refbw_khz: 40.0,
@@ -103,7 +107,9 @@ impl Limits {
     }
 
     /// Reads a table of `epfd_dbw_m2`, `percent` and, unless it is 40, `refbw_khz`.
-    pub fn read(path: &Path) -> Result<Self> {
+    pub fn read(file: impl Into<InputFile>) -> Result<Self> {
+        let file = file.into();
+        let path = file.name();
         const LEVEL: [&str; 6] =
             ["epfd_dbw_m2", "epfd_db_w_m2", "epfd_db_w_m²", "epfd_db", "epfd", "limit_dbw_m2"];
         const PERCENT: [&str; 4] = ["percent", "percentage", "percent_of_time", "percent_time"];
@@ -111,7 +117,7 @@ impl Limits {
             header.iter().any(|name| names.contains(&name.as_str()))
         };
         let mut table =
-            TableReader::new(path, open_text(path)?, "epfd_dbw_m2 and percent", |header| {
+            TableReader::new(path, file.open()?, "epfd_dbw_m2 and percent", |header| {
                 has(header, &LEVEL) && has(header, &PERCENT)
             })?;
         let is_bandwidth = |name: &&String| {
@@ -227,11 +233,10 @@ impl Limits {
             (low..=high).contains(&frequency),
             "{frequency} MHz is outside the mask's band, {low} to {high} MHz"
         );
-        require!(
-            (from..=to).contains(&frequency),
-            "Table 22-1A holds from {from} to {to} MHz; {} MHz needs --limits FILE",
-            wanted_mhz.map_or(format!("the mask's {low} to {high}"), |wanted| wanted.to_string())
-        );
+        let asked =
+            wanted_mhz.map_or(format!("the mask's {low} to {high}"), |wanted| wanted.to_string());
+        let cause = format!("Table 22-1A holds from {from} to {to} MHz; {asked} MHz needs ");
+        require!((from..=to).contains(&frequency), &*cause + option("limits"));
         Ok(frequency)
     }
 }

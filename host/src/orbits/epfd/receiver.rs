@@ -2,7 +2,7 @@
 
 use super::{Limits, Mask};
 use crate::Result;
-use crate::device::require;
+use crate::device::{option, require};
 use samebits_kernels::spectrum::dish::LEAST_WAVELENGTHS;
 
 /// The protected dish, the frequency, and the limits that hold for them.
@@ -23,7 +23,7 @@ impl Receiver {
     ) -> Result<Self> {
         require!(
             dish_m > 0.0 && dish_m <= 50.0,
-            "--dish takes a diameter in metres, up to 50, not {dish_m}"
+            option("dish") + format!(" takes a diameter in metres, up to 50, not {dish_m}")
         );
         let limits = limits.map_or_else(|| Limits::article_22(dish_m), Ok)?;
         let receiver =

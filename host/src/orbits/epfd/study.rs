@@ -1,8 +1,7 @@
 //! The simulation, in chunks of time.
 
 use super::{Mask, MaskKind, Receiver};
-use crate::device::Sums;
-use crate::device::require;
+use crate::device::{Sums, option, require};
 use crate::orbits::resident::Resident;
 use crate::orbits::sites::{check_exclusion, check_sites, longitude};
 use crate::orbits::{Fleet, Site};
@@ -37,12 +36,17 @@ pub struct Rules {
 }
 
 /// An earth station, and the geostationary satellite that it points at.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
 pub struct Geometry {
-    /// The earth station.
+    /// The earth station. It serialises as its name.
+    #[serde(rename = "station", serialize_with = "by_name")]
     pub site: Site,
     /// Within ±180.
     pub gso_lon_deg: f64,
+}
+
+fn by_name<S: serde::Serializer>(site: &Site, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(&site.name)
 }
 
 /// A fleet, its mask and rules, and the earth stations to test.
@@ -51,7 +55,7 @@ pub struct EpfdStudy<'a> {
     pub(super) fleet: &'a Fleet,
     pub(super) mask: &'a Mask,
     pub(super) receiver: Receiver,
-    rules: Rules,
+    pub(super) rules: Rules,
     pub(super) geometries: Vec<Geometry>,
     hidden: Vec<Geometry>,
     most_steps: usize,
@@ -97,7 +101,7 @@ impl<'a> EpfdStudy<'a> {
             });
         require!(
             !geometries.is_empty(),
-            "no station has a satellite of --gso-lon above its horizon"
+            "no station has a satellite of " + option("gso_lon") + " above its horizon"
         );
         Ok(Self { fleet, mask, receiver, rules, geometries, hidden, most_steps: usize::MAX })
     }

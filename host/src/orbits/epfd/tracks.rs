@@ -21,6 +21,7 @@ const MOST_NODES: usize = 1 << 22;
     strum::EnumString,
     strum::VariantArray,
     serde::Serialize,
+    serde::Deserialize,
 )]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 #[serde(rename_all = "lowercase")]

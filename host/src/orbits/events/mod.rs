@@ -15,9 +15,13 @@
 //! # Ok::<(), samebits::Error>(())
 //! ```
 
+mod options;
+mod report;
 mod results;
 mod search;
 
+pub use options::Options;
+pub use report::{EventReport, Report, StationReport};
 pub use results::StationEvents;
 pub use samebits_kernels::spectrum::events::MILLISECOND;
 pub use search::EventSearch;

@@ -1,7 +1,7 @@
 //! The search, in chunks of time. Its steps are the kernels' pieces.
 
 use super::{InlineEvent, MILLISECOND};
-use crate::device::{Mapping, Reduction, require};
+use crate::device::{Mapping, Reduction, option, require};
 use crate::orbits::resident::Resident;
 use crate::orbits::sites::{check_sites, longitude};
 use crate::orbits::{Fleet, Site};
@@ -55,7 +55,7 @@ impl<'a> EventSearch<'a> {
         check_sites(sites, min_elevation_deg)?;
         require!(
             within_deg > 0.0 && within_deg <= 90.0,
-            "--within takes an angle above 0 and up to 90, not {within_deg}"
+            option("within") + format!(" takes an angle above 0 and up to 90, not {within_deg}")
         );
         let gso_lon_deg = gso_lon_deg.map(longitude).transpose()?;
         Ok(Self {

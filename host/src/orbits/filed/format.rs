@@ -9,7 +9,6 @@ use samebits_kernels::geometry::Earth;
 use samebits_kernels::math::{atan2, sin, sin_cos_degrees, sqrt};
 use samebits_kernels::orbit::FiledElements;
 use serde::Deserialize;
-use std::path::Path;
 use toml::Spanned;
 
 const VERSION: u32 = 1;
@@ -66,8 +65,8 @@ struct Named {
     true_anomaly_deg: Option<f64>,
 }
 
-pub fn parse(path: &Path, text: &str) -> Result<FiledSystem> {
-    let toml = TomlFile { path, text };
+pub fn parse(toml: TomlFile) -> Result<FiledSystem> {
+    let path = toml.path;
     let file: File = toml.parse(VERSION)?;
     let mut satellites = Vec::new();
     for (number, shell) in (1..).zip(&file.shell) {

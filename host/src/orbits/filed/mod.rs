@@ -2,13 +2,12 @@
 
 mod format;
 
-use crate::files::read_text;
+use crate::files::{InputFile, TomlFile};
 use crate::{Error, Result};
 use samebits_kernels::orbit::FiledElements;
-use std::path::Path;
 
 /// A constellation with no date, which moves by S.1503's model.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
 pub struct FiledSystem {
     /// What it is called.
     pub name: String,
@@ -21,6 +20,7 @@ pub struct FiledSystem {
     /// The most satellites that serve one place on one frequency.
     pub nco: Option<u32>,
     /// Those of the shells, then the named ones. The first has `sat_id` 1.
+    #[serde(skip)]
     pub satellites: Vec<FiledSatellite>,
 }
 
@@ -57,12 +57,12 @@ impl FiledSystem {
     }
 
     /// Reads a constellation file.
-    pub fn read(path: &Path) -> Result<Self> {
-        format::parse(path, &read_text(path, 32)?)
+    pub fn read(file: impl Into<InputFile>) -> Result<Self> {
+        TomlFile::open(&file.into(), format::parse)
     }
 
     /// Reads the text of a constellation file. Errors name it as `origin`.
     pub fn parse(origin: &str, text: &str) -> Result<Self> {
-        format::parse(origin.as_ref(), text)
+        Self::read(InputFile::in_memory(origin, text.to_owned()))
     }
 }

@@ -36,6 +36,12 @@ pub trait Divisible {
 
     /// Whether stored words could be those of these steps.
     fn is_sound(&self, steps: &Range<u64>, words: &[u64]) -> bool;
+
+    /// Input that a cluster's worker cannot read from the study's options, because those name a file
+    /// that leads to other files.
+    fn attachment(&self) -> Vec<u8> {
+        Vec::new()
+    }
 }
 
 /// Where a [sweep](Divisible::sweep) reports.
@@ -44,16 +50,29 @@ pub trait Recipient {
     fn take(&mut self, steps: Range<u64>, words: Vec<u64>) -> Result<()>;
 
     /// Hears that the chunk under way has had about this many steps' worth of work.
-    fn partly(&mut self, steps: u64);
+    fn partly(&mut self, _steps: u64) {}
 
     /// Whether it is time to save, for a study that can end a chunk at any step.
-    fn is_due(&self) -> bool;
+    fn is_due(&self) -> bool {
+        true
+    }
 
     /// Hears how far the chunk under way has come, and may save that for a later run.
-    fn keep(&mut self, draft: &Draft) -> Result<()>;
+    fn keep(&mut self, _draft: &Draft) -> Result<()> {
+        Ok(())
+    }
 
     /// Hands back what an earlier run [kept](Self::keep) of a chunk that starts `left` and lies in it.
-    fn take_draft(&mut self, left: &Range<u64>) -> Option<Draft>;
+    fn take_draft(&mut self, _left: &Range<u64>) -> Option<Draft> {
+        None
+    }
+}
+
+/// A closure takes each chunk's words as soon as there are any, and saves nothing.
+impl<F: FnMut(Range<u64>, Vec<u64>) -> Result<()>> Recipient for F {
+    fn take(&mut self, steps: Range<u64>, words: Vec<u64>) -> Result<()> {
+        self(steps, words)
+    }
 }
 
 /// A chunk of steps that is done for only some of its units, such as the places of a map.

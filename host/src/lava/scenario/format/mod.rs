@@ -157,7 +157,7 @@ pub fn read(toml: TomlFile, sea_level_m: Option<f64>, rules: Rules) -> Result<Sc
         (None, None) if at_ns.is_some() => return fault("observed_at needs `observed`"),
         (None, None) => {}
     }
-    scenario.origin.inputs.extend(file.paths().map(|path| path.clone()).chain([toml.path.into()]));
+    scenario.origin.inputs.extend(file.paths().map(|path| path.clone()));
     scenario.origin.file = Some(file);
     Ok(scenario)
 }

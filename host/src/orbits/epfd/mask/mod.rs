@@ -2,11 +2,10 @@
 
 mod xml;
 
-use crate::files::read_text;
+use crate::files::InputFile;
 use crate::{Device, Result};
 use samebits_kernels::math::sin_cos_degrees;
 use samebits_kernels::spectrum::mask::{Branch, Point, pfd_at};
-use std::path::Path;
 
 /// The two angles of a mask's tables.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
@@ -38,13 +37,14 @@ pub struct Mask {
 
 impl Mask {
     /// Reads a mask in the XML of S.1503's part C4.
-    pub fn read(path: &Path) -> Result<Self> {
-        Self::read_for(&Device::cpu(), path)
+    pub fn read(file: impl Into<InputFile>) -> Result<Self> {
+        Self::read_for(&Device::cpu(), file)
     }
 
     /// The same, but it fails once the device is [stopped](Device::stopped_by).
-    pub fn read_for(device: &Device, path: &Path) -> Result<Self> {
-        xml::parse(device, path, &read_text(path, 1000)?)
+    pub fn read_for(device: &Device, file: impl Into<InputFile>) -> Result<Self> {
+        let file = file.into();
+        xml::parse(device, file.name(), &file.read(1000)?)
     }
 
     /// Reads the text of a mask file. Errors name it as `origin`.

@@ -216,7 +216,7 @@ fn refuse_rules(tag: &BytesStart, reader: &mut Reader<&[u8]>) -> Error {
 
 fn not_implemented(rules: &str) -> Error {
     Error::input(format!(
-        "filed rules are not implemented ({rules}); the only rules are one --exclusion, --min-elevation and --nco for the whole system"
+        "filed rules are not implemented ({rules}); the only rules are one exclusion angle, minimum elevation and Nco for the whole system"
     ))
 }
 

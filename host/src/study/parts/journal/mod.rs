@@ -124,10 +124,14 @@ impl<'a> Journal<'a> {
         self.missing(part).iter().map(|gap| gap.end - gap.start).sum()
     }
 
-    /// About how many of them a saved draft is worth, if there is one.
-    pub fn steps_drafted(&self, part: Part) -> Option<u64> {
-        let draft = self.draft.as_ref()?;
-        self.missing(part).iter().any(|gap| draft.begins(gap)).then(|| draft.worth())
+    /// If the journal's checkpoint holds some of a part: its path, and the whole percent that it holds.
+    pub(crate) fn resumed(&self, part: Part) -> Option<(&Path, u64)> {
+        let (steps, left) = (part.of(self.study.steps()), self.steps_left(part));
+        let all = steps.end - steps.start;
+        let draft =
+            self.draft.iter().find(|draft| self.missing(part).iter().any(|gap| draft.begins(gap)));
+        let file = self.files.first().filter(|_| left < all || draft.is_some())?;
+        Some((&file.path, 100 - (100 * (left - draft.map_or(0, Draft::worth))).div_ceil(all)))
     }
 
     /// Runs what is missing of a part. `progress` is told the steps done so far in this call.

@@ -1,10 +1,9 @@
 //! Running courses on a device: one that can be watched and resumed, or many at once.
 
-use super::course::{Course, Progress};
-use super::voids::Voids;
-use super::{Flow, Limit, Scenario, State};
-use crate::device::Slots;
-use crate::device::require;
+use crate::device::{Slots, option, require};
+use crate::lava::course::{Course, Progress};
+use crate::lava::voids::Voids;
+use crate::lava::{Flow, Limit, Scenario, State};
 use crate::raster::Grid;
 use crate::{Device, Result};
 use samebits_kernels::lava::{Cell, Lava};
@@ -37,11 +36,15 @@ impl Run {
         progress: Progress,
     ) -> Result<Self> {
         let mut course = Course::new(scenario, &scenario.parameters, &scenario.vents, limit)?;
+        let cause =
+            format!("the run is at step {}, past the limit of {}; ", progress.step, course.limit());
         require!(
             progress.step <= course.limit(),
-            "the run is at step {}, past the limit of {}; --steps and --until count from the start of the eruption",
-            progress.step,
-            course.limit()
+            &*cause
+                + option("steps")
+                + " and "
+                + option("until")
+                + " count from the start of the eruption"
         );
         course.progress = progress;
         let mut slots = scenario.terrain.slots(device, 1)?;
@@ -92,7 +95,7 @@ fn read(slots: &mut Slots<Lava>, which: &[usize]) -> Result<Vec<Vec<(usize, Cell
 }
 
 /// Many runs on one terrain.
-pub(super) struct Ensemble<'a> {
+pub struct Ensemble<'a> {
     scenario: &'a Scenario,
     slots: Slots<Lava>,
 }

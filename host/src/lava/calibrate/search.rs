@@ -4,11 +4,11 @@
 //! the best so far, moved by part of the difference of two others, so the search narrows along
 //! whatever valley the good ones lie in. The device has no part in any choice.
 
-use super::course::Course;
-use super::eruption::Eruption;
-use super::run::Ensemble;
-use super::{Fit, Limit, MAX_RUNS, Parameters, Range, Scenario};
-use crate::device::require;
+use crate::device::{option, require};
+use crate::lava::course::Course;
+use crate::lava::eruption::Eruption;
+use crate::lava::run::Ensemble;
+use crate::lava::{Fit, Limit, MAX_RUNS, Parameters, Range, Scenario};
 use crate::{Device, Error, Result};
 use samebits_kernels::draws::Draws;
 use samebits_kernels::math::ln;
@@ -120,15 +120,18 @@ pub fn calibrate(
     let mapped = scenario
         .mapped
         .as_ref()
-        .ok_or_else(|| Error::input("give a mapped flow, with --observed FILE"))?;
+        .ok_or_else(|| Error::input("give a mapped flow, with " + option("observed")))?;
     let clock_s = scenario.parameters.clock_s;
     let then = mapped.step(clock_s)?;
     if let Some(most) = scenario.max_steps {
         let eruption = Eruption::new(&scenario.vents, &scenario.terrain, clock_s)?;
+        let cause = format!(
+            "the scenario stops at step {most}, before the flow was mapped; raise or remove its \
+             `nsteps`, or give the time of the mapping with "
+        );
         require!(
             then.map_or(!eruption.goes_on_after(most), |then| then <= most),
-            "the scenario stops at step {most}, before the flow was mapped; raise or remove its \
-             `nsteps`, or give the time of the mapping with --observed-at"
+            &*cause + option("observed_at")
         );
     }
     let limit = then.or(scenario.max_steps).map(Limit::Steps);

@@ -1,0 +1,56 @@
+//! Reports as text for people. A study's summary never names the device, so it is the same on all.
+
+mod epfd;
+mod lava;
+mod orbits;
+
+use crate::files::count_of;
+use crate::machine::{Gpu, Machine};
+use crate::study::PartReport;
+use crate::verify::{self, Check, Sweep};
+
+/// A report that can be printed as JSON, or as lines of text.
+pub trait Summary: serde::Serialize {
+    fn lines(&self) -> Vec<String>;
+}
+
+impl Summary for PartReport {
+    fn lines(&self) -> Vec<String> {
+        let file = &self.checkpoint;
+        vec![format!("This part is in {file}. The same command with --merge joins the parts.")]
+    }
+}
+
+impl Summary for Machine {
+    fn lines(&self) -> Vec<String> {
+        let threads = count_of(self.cpu.threads as u64, "thread");
+        let mut out = vec![format!("cpu    {threads}; {}", self.cpu.instruction_sets.join(", "))];
+        for Gpu { info, unusable } in &self.gpus {
+            let (memory, (major, minor)) = (info.memory_bytes >> 30, info.compute_capability);
+            let why = unusable.as_ref().map_or(String::new(), |why| format!("; unusable: {why}"));
+            let card = format!("gpu:{}  {}", info.ordinal, info.name);
+            out.push(format!("{card}; {memory} GiB; compute capability {major}.{minor}{why}"));
+        }
+        out.extend(self.no_gpu.iter().map(|why| format!("gpu    none: {why}")));
+        out
+    }
+}
+
+impl Summary for verify::Report {
+    fn lines(&self) -> Vec<String> {
+        let row = |checks: &[Check], cell: fn(&Check) -> &str| {
+            checks.iter().map(|check| format!("{:<9}", cell(check))).collect::<String>()
+        };
+        let mut out = Vec::new();
+        out.extend(self.settings.first().map(|first| row(&first.checks, |check| check.workload)));
+        for verify::SettingReport { setting, checks } in &self.settings {
+            out.push(row(checks, |check| if check.same { "same" } else { "DIFFERS" }) + setting);
+        }
+        for Sweep { function, inputs, difference } in &self.functions {
+            let (function, inputs) = (function.to_lowercase(), count_of(*inputs, "input"));
+            let result = difference.as_deref().unwrap_or("same");
+            out.extend(format!("{function:<16}{inputs:>21}: {result}").lines().map(String::from));
+        }
+        out
+    }
+}

@@ -32,6 +32,11 @@ STUDIES = {
         {"constellation": "oneweb", "stations": {"home": (5, 5)}, "within": 9},
         "out.parquet",
     ),
+    "survey": (
+        samebits.survey,
+        {"elements": "sets.tle", "stations": [(5, 5), (-40, 99)], "duration": "3d", "below": 50},
+        "out.parquet",
+    ),
     "hazard": (
         samebits.lava.hazard,
         {"scenario": "hill.toml", "runs": 41, "steps": 200, "format": "tif"},

@@ -1,5 +1,9 @@
 """Studies, against the program's own summaries and files."""
 
+import inspect
+import os
+import re
+import tomllib
 from datetime import UTC, datetime, timedelta, timezone
 from pathlib import Path
 
@@ -168,22 +172,106 @@ def test_times_in_every_form(start, step, folder):
         ({"elements": "absent.tle", "stations": (0, 0)}, "absent.tle --station 0,0"),
         ({"elements": "mask.xml", "stations": (0, 0)}, "mask.xml --station 0,0"),
         ({"elements": "sets.tle", "stations": (95, 0)}, "sets.tle --station 95.0,0.0"),
-        ({"elements": "sets.tle"}, "sets.tle"),
         ({"constellation": "none", "stations": (0, 0)}, "--constellation none --station 0,0"),
         (
             {"elements": "sets.tle", "stations": (0, 0), "output": "a.xls"},
             "sets.tle --station 0,0 -o a.xls",
-        ),
-        (
-            {"elements": "sets.tle", "stations": (0, 0), "step": 60},
-            "sets.tle --station 0,0 --step 60",
         ),
     ],
 )
 def test_bad_input_has_the_commands_message(options, words, cli):
     with pytest.raises(ValueError) as caught:
         samebits.survey(**options)
-    assert str(caught.value) == cli.error(f"alpha {words}").split("\n\n")[0]
+    assert str(caught.value) == cli.error(f"alpha {words}")
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"stations": None}, "give a station, with `stations` or `stations_ecef`"),
+        ({"step": 60}, "`step`: `60` is not a duration with a unit"),
+        ({"within": 200}, "`within` takes angles above 0 and up to 180, not 200"),
+        ({"earth": "flat"}, "`earth`: unknown variant `flat`, expected `wgs84` or `s1503`"),
+        ({"part": "1/2"}, "`part` needs `checkpoint`"),
+    ],
+)
+def test_a_message_names_keywords_and_not_flags(options, message, folder):
+    with pytest.raises(ValueError, match=f"^{re.escape(message)}"):
+        samebits.survey("sets.tle", **{"stations": (0, 0), **options})
+
+
+# Each function's command, the flags that it has no use for, and the keywords that it adds.
+FUNCTIONS = {
+    samebits.survey: ("alpha", {"positions"}, {"rows"}),
+    samebits.propagate: ("propagate", set(), set()),
+    samebits.events: ("events", {"step"}, set()),
+    samebits.coverage: ("coverage", set(), set()),
+    samebits.epfd: ("epfd", set(), set()),
+    samebits.lava.run: ("lava run", set(), set()),
+    samebits.lava.hazard: ("lava hazard", set(), set()),
+    samebits.lava.calibrate: ("lava calibrate", set(), set()),
+    samebits.verify: ("verify", {"threads"}, set()),
+}
+
+
+@pytest.mark.parametrize("function", FUNCTIONS)
+def test_every_flag_is_a_keyword(function, cli):
+    """The command line does not compile without a flag for each of the library's options."""
+    command, unused, added = FUNCTIONS[function]
+    listed = re.findall(r"^ +(?:-\w, )?--([a-z-]+)", cli.run(f"{command} -h").stdout, re.MULTILINE)
+    renamed = {"station": "stations", "station_ecef": "stations_ecef"}
+    flags = {renamed.get(name, name) for name in (flag.replace("-", "_") for flag in listed)}
+    keywords = set(inspect.signature(function).parameters) - {"elements", "scenario"}
+    assert flags - {"help", "json", "quiet"} - unused == keywords - added
+
+
+@pytest.mark.parametrize("function", FUNCTIONS)
+def test_every_keyword_reaches_the_library(function, folder):
+    parameters = inspect.signature(function).parameters
+    required = {name: None for name, one in parameters.items() if one.default is one.empty}
+    for name in parameters.keys() - {"device", "threads", "part", "stations", "stations_ecef"}:
+        with pytest.raises(ValueError, match=f"^`{name}`: "):
+            function(**required | {name: [object()]})
+
+
+def test_parts_merge(device, folder):
+    study = {"elements": "sets.tle", "stations": PLACES, "step": "1min", "below": 60}
+    for part in (1, 2):
+        made = samebits.survey(**study, part=f"{part}/2", checkpoint=f"p{part}", device=device)
+        assert made.summary == {"checkpoint": f"p{part}"}
+    merged, whole = samebits.survey(**study, merge=["p2", Path("p1")]), samebits.survey(**study)
+    assert merged.summary == whole.summary
+    pd.testing.assert_frame_equal(merged.to_pandas(), whole.to_pandas(), check_exact=True)
+
+
+@pytest.mark.filterwarnings("ignore:lava reached the edge")
+def test_a_dict_stands_for_a_toml_file(folder):
+    shell = {"altitude_km": np.float32(550.1), "inclination_deg": 53, "planes": np.int64(6)}
+    system = {"name": "mine", "nco": None, "shell": [shell | {"satellites_per_plane": 9}]}
+    Path("mine.toml").write_text(
+        "[[shell]]\naltitude_km = 550.1\ninclination_deg = 53\nplanes = 6\nsatellites_per_plane = 9"
+    )
+    of_dict, of_file = (
+        samebits.survey(constellation=given, stations=PLACES, duration="1h").summary
+        for given in (system, "mine.toml")
+    )
+    assert of_dict == of_file and of_dict["satellites"] == 54
+    with pytest.raises(ValueError, match=r"^constellation: at `shell\[0\]`: missing field"):
+        samebits.survey(constellation={"shell": [shell]}, stations=PLACES)
+
+    scenario = tomllib.loads(Path("hill.toml").read_text()) | {"name": "hill"}
+    scenario["dem"], scenario["vent"][0]["duration"] = Path(scenario["dem"]), timedelta(hours=3)
+    flow = samebits.lava.run(scenario, steps=60, output="flow")
+    assert flow.summary == samebits.lava.run("hill.toml", steps=60).summary
+    samebits.lava.calibrate(scenario, observed="flow/thickness.asc", runs=16, output="fit.toml")
+    assert samebits.lava.run("fit.toml", steps=60).summary["fit"]["mapped_cells"] > 0
+
+
+def test_a_files_name_need_not_be_unicode(folder):
+    name = os.fsdecode(b"caf\xe9")
+    Path("sets.tle").rename(name)
+    assert samebits.propagate(name, duration="0s", output=f"{name}.csv").summary["rows"] == 2
+    assert Path(f"{name}.csv").exists()
 
 
 def test_months_are_not_minutes(folder):

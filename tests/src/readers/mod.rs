@@ -61,6 +61,7 @@ fn of_orbits_and_arrays() -> Vec<Reader> {
         reader("mask.xml", &include_str!("../../../examples/example-mask.xml"), EPFD),
         reader("limits.csv", &"epfd_dbw_m2,percent,refbw_khz\n-175,0,40\n-168.5,99.5,40\n-162,100,40\n", EPFD),
         reader("half.checkpoint", &data!("coverage-v1.checkpoint"), "coverage --constellation @v1.toml --station 9,9 --step 1min --checkpoint @half.checkpoint"),
+        reader("alpha.checkpoint", &data!("alpha-v2.checkpoint"), "alpha --constellation @v1.toml --station 9,9 --step 10min --below 30 -o @null.csv --checkpoint @alpha.checkpoint"),
         reader("matrices.npy", &npy(), "matrix inv @matrices.npy -o @out.npy"),
         reader("matrices.txt", &"# Two\n[[1, 2], [3, 4e0]]\n[[-5, 6], [7, 8.5]]\n", "matrix det @matrices.txt -o @out.csv"),
         reader("complex.txt", &"1+2j;3,5-1e3i\n-inf;2j\n", "array exp @complex.txt -o @out.npy"),

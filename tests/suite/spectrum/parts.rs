@@ -8,6 +8,8 @@ use std::process::Stdio;
 
 pub fn register(suite: &mut Suite) {
     suite.on_each_device(parts_merge_into_the_same_bytes);
+    suite.on_each_device(a_survey_in_parts_has_the_same_rows_and_plot);
+    suite.once(a_surveys_stored_part_opens_whole);
     suite.once(a_damaged_checkpoint_loses_only_its_end);
     suite.once(version_1_checkpoints_open_whole);
     suite.once(the_wrong_checkpoints_are_refused_and_kept);
@@ -39,6 +41,56 @@ fn parts_merge_into_the_same_bytes(device: &Device) -> Result<()> {
         assert!(results(&folder, &format!("{study} --checkpoint p4"))? == whole, "{study}");
         assert!(results(&folder, &format!("{study} --merge p4"))? == whole, "{study}");
     }
+    Ok(())
+}
+
+const SURVEY: &str = "alpha sets.csv --station 9,9 --station -50,100 --duration 3d --step 7min";
+
+fn a_survey_in_parts_has_the_same_rows_and_plot(device: &Device) -> Result<()> {
+    let folder = folder_on(device)?;
+    let all = |options: &str| -> Result<_> {
+        let (summary, table) = results(&folder, &format!("{SURVEY} --plot sky.svg {options}"))?;
+        Ok((summary, table, folder.text("sky.svg")?))
+    };
+    let whole = all("--device cpu")?;
+    assert!(whole.1.lines().count() > 1000);
+    // Standard output gets its rows as they are found, by another route.
+    assert!(folder.run(&format!("{SURVEY} -o -"))?.stdout == whole.1);
+    for (part, options) in [("1/2", ""), ("4/6", "--device cpu --threads 1"), ("3/3", "")] {
+        let name = &part[..1];
+        let part = format!("{SURVEY} --part {part} {options} --checkpoint");
+        folder.run(&format!("{part} p{name} -o unwritten.csv --plot unwritten.svg"))?;
+        folder.run(&format!("{part} bare{name}"))?;
+    }
+    assert!(!folder.names()?.iter().any(|name| name.starts_with("unwritten")));
+    assert!(all("--merge p3 p1 p4")? == whole);
+    // A merge may leave out what its parts recorded, but cannot add to it.
+    for parts in ["p1 p3 p4", "bare1 bare3 bare4"] {
+        assert!(folder.run(&format!("{SURVEY} --merge {parts} --json"))?.stdout == whole.0);
+    }
+    for (options, cause) in [
+        (
+            "--merge bare1 bare3 bare4 -o out.csv",
+            "bare1: this checkpoint was made without --output",
+        ),
+        ("--merge bare1 bare3 bare4 --plot sky.svg", "made without --plot"),
+        ("--merge p1 p3 p4 -o out.csv --below 3", "made without --below"),
+        ("--merge p1 p3", "no checkpoint has the run from 50.0% to 66.7%"),
+    ] {
+        folder.refuses(&format!("{SURVEY} {options}"), cause)?;
+    }
+    assert!(all("--checkpoint p4")? == whole);
+    Ok(())
+}
+
+/// The file holds the first half of its survey, with the sightings under 30°.
+fn a_surveys_stored_part_opens_whole() -> Result<()> {
+    let folder = folder_on(&Device::cpu())?;
+    folder.write("first", include_bytes!("../../data/alpha-v2.checkpoint"))?;
+    let survey = "alpha --constellation v1.toml --station 9,9 --step 10min --below 30";
+    let whole = results(&folder, survey)?;
+    folder.run(&format!("{survey} --part 2/2 --checkpoint second -o out.csv"))?;
+    assert!(results(&folder, &format!("{survey} --merge first second"))? == whole);
     Ok(())
 }
 

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -26,8 +27,21 @@ rate_m3_s = [1, 6]
 """
 
 
+def code_blocks(markdown, language):
+    """The text of each fenced block in that language."""
+    return re.findall(rf"```{language}\n(.*?)```", markdown, re.DOTALL)
+
+
+def assert_prints_its_comments(code, ran):
+    """In the manual's Python examples, a comment after a call of print is what it prints."""
+    assert ran.returncode == 0, ran.stderr
+    for said in re.findall(r"print\(.*\)  # (.*)", code):
+        assert said in ran.stdout.splitlines(), ran.stdout
+
+
 @pytest.fixture(scope="session")
 def gpu():
+    """Skips a test where there is no GPU, or fails it if SAMEBITS_REQUIRE_GPU=1."""
     if why := samebits.devices()["no_gpu"]:
         (pytest.fail if os.environ.get("SAMEBITS_REQUIRE_GPU") == "1" else pytest.skip)(why)
     return "gpu"
@@ -60,7 +74,7 @@ def folder(tmp_path, monkeypatch):
 
 
 class Cli:
-    """The program, on the CPU."""
+    """Runs the command-line program on the CPU, to compare the package with."""
 
     def run(self, words):
         command = [PROGRAM, *words.split(), "--device=cpu", "--quiet"]

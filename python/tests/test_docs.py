@@ -1,8 +1,7 @@
-"""Every Python example in the manual, each as a script of its own, and the recipes for clusters."""
+"""The manual's Python examples, each run as a script, its cluster recipes, and the README's kernel."""
 
 import json
 import os
-import re
 import shutil
 import signal
 import socket
@@ -15,11 +14,11 @@ from pathlib import Path
 
 import psutil
 import pytest
-from conftest import ROOT
+from conftest import ROOT, assert_prints_its_comments, code_blocks
 
 
 def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.DOTALL)
+    return code_blocks(page.read_text(), language)
 
 
 PRIVATE, *RECIPES = blocks(ROOT / "docs/clusters.md", "sh")
@@ -52,15 +51,19 @@ def test_it_runs(code, folder, shell):
     ran = subprocess.run(
         ["sh", "-c", command], env=shell, capture_output=True, text=True, check=False
     )
-    assert ran.returncode == 0, ran.stderr
-    # A comment after a call of print is what it prints.
-    for said in re.findall(r"print\(.*\)  # (.*)", code):
-        assert said in ran.stdout.splitlines(), ran.stdout
+    assert_prints_its_comments(code, ran)
+
+
+def test_the_readme_shows_the_tutorials_kernel():
+    """The Rust suite builds and runs the tutorial's code."""
+    [kernel] = blocks(ROOT / "README.md", "rust")
+    assert "#[kernel]" in kernel
+    assert any(kernel in block for block in blocks(ROOT / "docs/tutorial.md", "rust"))
 
 
 @contextmanager
 def running(script, environment):
-    """The script's shell, which stays until the end, and then goes with all that it started."""
+    """Runs a script in a shell that stays open. On exit, kills it and all that it started."""
     words = ["sh", "-c", f"{script}\necho ended $?; read _"]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen(words, env=environment, start_new_session=True, **pipes) as process:

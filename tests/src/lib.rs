@@ -1,4 +1,5 @@
-//! What the tests and the benchmarks share. Its inputs are the same on every machine.
+//! Code that the tests and the benchmarks share. The inputs that it generates have the same bits on
+//! every machine.
 
 pub mod plain_lava;
 pub mod readers;
@@ -7,14 +8,16 @@ use samebits::kernels::DVec3;
 use samebits::kernels::math::{atan2, sin_cos_degrees, sqrt};
 use std::path::{Path, PathBuf};
 
-/// The folder of outside data: `SAMEBITS_SHARED`, or `shared` beside the checkout.
+/// The folder of outside data: `SAMEBITS_SHARED`, or `shared` beside the checkout. It may not exist.
+///
+/// docs/test-data.md says what it holds.
 pub fn shared_folder() -> PathBuf {
     let beside = || Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared");
     let folder = std::env::var_os("SAMEBITS_SHARED").map_or_else(beside, PathBuf::from);
     std::path::absolute(&folder).unwrap_or(folder)
 }
 
-/// A seeded stream of numbers (SplitMix64).
+/// A pseudo-random number generator (SplitMix64), made from its seed.
 pub struct Random(pub u64);
 
 impl Random {
@@ -26,18 +29,18 @@ impl Random {
         z ^ z >> 31
     }
 
-    /// Uniform in `low..high`.
+    /// A number that is uniform in `low..high`.
     pub fn between(&mut self, low: f64, high: f64) -> f64 {
         low + (high - low) * ((self.bits() >> 11) as f64 / (1u64 << 53) as f64)
     }
 
-    /// Of either sign, with a binary exponent that is uniform in `low..high`.
+    /// A number of either sign, with a binary exponent that is uniform in `low..high`.
     pub fn magnitude(&mut self, low: i64, high: i64) -> f64 {
         let exponent = (1023 + low) as u64 + self.bits() % (high - low) as u64;
         f64::from_bits(self.bits() & !(0x7ff << 52) | exponent << 52)
     }
 
-    /// One of some values.
+    /// One of `values`, each as likely as the others.
     pub fn pick<T: Copy>(&mut self, values: &[T]) -> T {
         values[(self.bits() % values.len() as u64) as usize]
     }

@@ -8,11 +8,13 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use tempfile::TempDir;
 
+/// A temporary folder to run commands in, on one device.
 pub struct Folder {
     folder: TempDir,
     device: &'static str,
 }
 
+/// The exit code and output of a finished process.
 #[derive(Debug)]
 pub struct Ran {
     pub code: Option<i32>,
@@ -60,7 +62,7 @@ impl Folder {
         Ok(names)
     }
 
-    /// `samebits` with some words, on this folder's device unless they name one.
+    /// The command `samebits WORDS`, on this folder's device unless the words name one.
     pub fn command(&self, words: &str) -> Command {
         let built = env!("CARGO_BIN_EXE_samebits-under-test");
         let mut command = Command::new(std::env::var_os("SAMEBITS_BIN").unwrap_or(built.into()));

@@ -9,13 +9,15 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
 
-/// Something that is absent, and the variable that makes its absence a failure.
+/// A requirement that is not met here. A test that has one shows as ignored, or fails if
+/// `variable` is set to 1 in the environment.
 #[derive(Clone)]
 struct Lack {
     why: String,
     variable: &'static str,
 }
 
+/// The list of tests. Each is named after its function.
 pub struct Suite {
     trials: Vec<Trial>,
     gpu: Result<Device, Lack>,
@@ -32,16 +34,18 @@ impl Suite {
         Self { trials: Vec::new(), gpu: Device::gpu(0).map_err(lack), lack: None }
     }
 
-    /// A test that no device has a part in.
+    /// Registers a test that takes no device.
     pub fn once(&mut self, test: impl Fn() -> Result<()> + Send + 'static) {
         self.add(name_of(&test), self.lack.clone(), test);
     }
 
+    /// Registers a test twice, as `name::cpu` and `name::gpu`.
     pub fn on_each_device(&mut self, test: impl Fn(&Device) -> Result<()> + Copy + Send + 'static) {
         self.add(name_of(&test) + "::cpu", self.lack.clone(), move || test(&Device::cpu()));
         self.on_gpu(test);
     }
 
+    /// Registers a test for the GPU alone, as `name::gpu`.
     pub fn on_gpu(&mut self, test: impl Fn(&Device) -> Result<()> + Send + 'static) {
         let gpu = self.gpu.clone();
         let lack = gpu.clone().err().or(self.lack.clone());
@@ -52,7 +56,7 @@ impl Suite {
     pub fn with_shared_data(&mut self, register: impl FnOnce(&mut Self)) {
         let folder = shared_folder();
         self.lack = (!folder.join("orbits").is_dir()).then(|| Lack {
-            why: format!("no outside data in {}", folder.display()),
+            why: format!("no outside data in {}: see docs/test-data.md", folder.display()),
             variable: "SAMEBITS_REQUIRE_SHARED",
         });
         register(self);
@@ -112,7 +116,8 @@ pub fn checkout() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("the tests are inside the workspace")
 }
 
-/// The device with other launch shapes, or other instruction sets and thread counts.
+/// The same device set up in other ways, none of which may change a result: a GPU with other launch
+/// shapes, or the CPU with other instruction sets and thread counts.
 pub fn variants(device: &Device) -> Result<Vec<Device>> {
     let variants: Result<_, _> = if device.is_gpu() {
         let shape = |&(warps_per_block, max_blocks)| LaunchShape { warps_per_block, max_blocks };

@@ -1,4 +1,4 @@
-//! What the tests stand on.
+//! The test harness, and helpers that the tests share.
 
 mod folder;
 mod harness;
@@ -17,7 +17,7 @@ pub fn bits<T: bytemuck::Pod>(values: &[T]) -> &[u64] {
     bytemuck::cast_slice(values)
 }
 
-/// The difference of two angles in degrees, less whole turns.
+/// The difference of two angles in degrees, from 0 to 180.
 pub fn degrees_apart(a: f64, b: f64) -> f64 {
     ((a - b + 180.0).rem_euclid(360.0) - 180.0).abs()
 }

@@ -11,7 +11,7 @@ pub struct Package {
 }
 
 impl Package {
-    /// One that has only a lockfile, with the versions that the workspace has.
+    /// An empty package, with a copy of the workspace's lockfile so that it gets the same versions.
     pub fn new() -> Result<Self> {
         let folder = Folder::new()?;
         folder.take(&checkout().join("Cargo.lock"))?;
@@ -45,7 +45,7 @@ impl Package {
         Ok(ran)
     }
 
-    /// Runs cargo, which must fail and say each of some things.
+    /// Runs cargo, which must fail and print each of `messages`.
     pub fn refuses(&self, words: &str, messages: &[&str]) -> Result<()> {
         let ran = Ran::of(&mut self.cargo(words))?;
         for message in messages {

@@ -17,7 +17,7 @@ impl Row {
         self.0.get(column).unwrap_or_else(|| panic!("no column {column}"))
     }
 
-    /// NaN if the cell is empty.
+    /// The cell's number, or NaN if it is empty.
     pub fn number(&self, column: &str) -> f64 {
         match self.text(column) {
             "" => f64::NAN,

@@ -11,13 +11,15 @@ use samebits_tests::shared_folder;
 use std::path::PathBuf;
 use std::time::Instant;
 
+/// The scenario, in the outside data.
+pub const ETNA: &str = "lava/etna-2006/2006_000000000000.cfg";
 const STEPS: u32 = 16_000;
-/// The published CUDA C++ port on an H100. It is not run here.
+/// The recorded time of the published CUDA C++ port on an H100. This program does not run it.
 const PORT_SECONDS: f64 = 1.85;
 const PORT: &str = "the CUDA C++ port, as recorded on an H100";
 
 fn config() -> PathBuf {
-    shared_folder().join("lava/etna-2006/2006_000000000000.cfg")
+    shared_folder().join(ETNA)
 }
 
 fn etna() -> Result<Scenario> {
@@ -69,7 +71,8 @@ fn larger_map(bench: &Bench, work: &str, device: &Device) -> Result<()> {
     })
 }
 
-/// Runs a second, with the making of the slots and of the map. Rates differ by a millionth.
+/// The runs a second of a hazard map, including its set-up and summing. The runs' effusion rates
+/// differ by at most a millionth, so each is as much work as the single run.
 fn ensemble_rate(device: &Device, runs: u32) -> Result<f64> {
     let mut etna = etna()?;
     let mean = etna

@@ -12,18 +12,19 @@ use anyhow::{Result, ensure};
 use clap::Parser;
 use peers::Peers;
 use samebits::Device;
+use samebits_tests::shared_folder;
 use std::path::PathBuf;
 use std::time::Instant;
 
 #[derive(Parser)]
 #[command(about, bin_name = "cargo xtask bench --")]
 struct Options {
-    /// Measure only the work whose name holds one of these texts
+    /// Measure only the rows whose name contains one of these texts
     filters: Vec<String>,
     /// Leave the peers out
     #[arg(long)]
     no_peers: bool,
-    /// The Python that has the peers
+    /// The Python interpreter in which the peers are installed
     #[arg(long, default_value = "python3", value_name = "PROGRAM")]
     python: PathBuf,
 }
@@ -48,13 +49,13 @@ impl std::fmt::Display for Figure {
 }
 
 impl Bench {
-    /// False if the filter leaves it out, or it needs a GPU that is absent.
+    /// Whether to measure a row: the filters admit its name, and there is a GPU if it needs one.
     fn wants(&self, work: &str) -> bool {
         let is_named = self.filters.iter().any(|filter| work.contains(filter));
         (is_named || self.filters.is_empty()) && (self.has_gpu || !work.starts_with("GPU"))
     }
 
-    /// Prints a row, if it is wanted.
+    /// Measures and prints a row, if it is wanted. `peer` gives a name, and a figure in our unit.
     fn row(
         &self,
         work: &str,
@@ -91,6 +92,16 @@ fn median_seconds(runs: usize, mut run: impl FnMut() -> Result<()>) -> Result<f6
     Ok(times[runs / 2])
 }
 
+/// Whether a file of the outside data is there. If not, says which rows are left out.
+fn has_outside_data(file: &str, rows: &str) -> bool {
+    let path = shared_folder().join(file);
+    let is_there = path.is_file();
+    if !is_there {
+        eprintln!("Leaving out {rows}: there is no {}. See docs/test-data.md.", path.display());
+    }
+    is_there
+}
+
 fn main() -> Result<()> {
     let options = Options::parse();
     ensure!(!cfg!(debug_assertions), "measure a release build: run `cargo xtask bench`");
@@ -103,18 +114,30 @@ fn main() -> Result<()> {
         folder,
         has_gpu: devices.contains("gpu:0"),
     };
+    let has_orbits = has_outside_data("orbits/data/starlink.tle", "the orbits and the waits");
+    let has_lava = has_outside_data(lava::ETNA, "the lava");
     println!("{devices}\n| Work | samebits | Peer | Ratio |\n|---|---|---|---|");
-    orbits::commands(&bench)?;
-    spectrum::commands(&bench)?;
-    lava::commands(&bench)?;
-    waits::commands(&bench)?;
-    orbits::cpu_kernels(&bench)?;
-    lava::on_cpu(&bench)?;
+
+    // Whole commands come first, while this process has not opened the driver.
+    if has_orbits {
+        orbits::commands(&bench)?;
+        spectrum::commands(&bench)?;
+        waits::commands(&bench)?;
+        orbits::cpu_kernels(&bench)?;
+    }
+    if has_lava {
+        lava::commands(&bench)?;
+        lava::on_cpu(&bench)?;
+    }
     arrays::on_cpu(&bench)?;
     if bench.has_gpu {
         let gpu = Device::gpu(0)?;
-        orbits::gpu_kernels(&bench, &gpu)?;
-        lava::on_gpu(&bench, &gpu)?;
+        if has_orbits {
+            orbits::gpu_kernels(&bench, &gpu)?;
+        }
+        if has_lava {
+            lava::on_gpu(&bench, &gpu)?;
+        }
         arrays::on_gpu(&bench, &gpu)?;
         bench.peers.print_ceilings();
     }

@@ -1,7 +1,8 @@
-//! What users would run instead, measured by Python scripts.
+//! The peers: what users would run instead of samebits. Python scripts measure them.
+//!
+//! The scripts are embedded, so that the benchmark also runs from a bundle, which has no sources.
 
 use anyhow::{Context, Result, anyhow, ensure};
-use samebits_tests::shared_folder;
 use serde_json::Value;
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -11,6 +12,7 @@ use std::process::Command;
 pub struct Peers {
     /// `None` if the peers are left out.
     python: Option<PathBuf>,
+    /// What each group of `gpu_peers.py` printed, or why it failed.
     groups: RefCell<HashMap<&'static str, Result<String, String>>>,
 }
 
@@ -33,7 +35,7 @@ impl Peers {
     /// The results of a group of `gpu_peers.py`, which is run once.
     fn group(&self, group: &'static str) -> Option<Result<Vec<Value>>> {
         let mut command = Command::new(self.python.as_ref()?);
-        command.arg(shared_folder().join("peers/gpu_peers.py")).arg(group);
+        command.args(["-c", include_str!("../../../../python/benches/gpu_peers.py"), group]);
         let mut groups = self.groups.borrow_mut();
         let lines = groups
             .entry(group)
@@ -44,7 +46,8 @@ impl Peers {
         Some(lines.as_ref().map(parse).map_err(|error| anyhow!("{error}")))
     }
 
-    /// The best peer at some work of a group, and its rate in that script's unit.
+    /// The name of the fastest peer at one `work` of a group of `gpu_peers.py`, and its rate in that
+    /// script's unit. `None` if the peers are left out.
     pub fn best_on_gpu(&self, group: &'static str, work: &str) -> Option<(String, Result<f64>)> {
         let best = self.group(group)?.and_then(|results| {
             let own = results.iter().filter(|result| result["work"] == work);
@@ -59,7 +62,7 @@ impl Peers {
         ))
     }
 
-    /// The millions of items a second of `det` or `fsum`, on one core.
+    /// `name`, with the rate of `det` or `fsum` on one core, in millions of items a second.
     pub fn numpy(&self, work: &str, name: &str) -> Option<(String, Result<f64>)> {
         let mut command = Command::new(self.python.as_ref()?);
         command.args(["-c", include_str!("time_numpy.py"), work]).env("OPENBLAS_NUM_THREADS", "1");
@@ -69,7 +72,7 @@ impl Peers {
         ))
     }
 
-    /// The seconds that astroz takes to propagate a file over some steps of a second.
+    /// The seconds that astroz takes to propagate a file's element sets over `steps` steps of 1 s.
     pub fn astroz(&self, file: &Path, steps: u64, threads: Option<u32>) -> Option<Result<f64>> {
         let mut command = Command::new(self.python.as_ref()?);
         command.args(["-c", include_str!("time_astroz.py")]).arg(file).arg(steps.to_string());
@@ -77,6 +80,7 @@ impl Peers {
         Some(printed(&mut command).and_then(|seconds| Ok(seconds.trim().parse()?)))
     }
 
+    /// Prints the card's rates of copying and of f64 arithmetic, which bound every kernel.
     pub fn print_ceilings(&self) {
         match self.group("ceilings") {
             None => {}

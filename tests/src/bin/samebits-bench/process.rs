@@ -1,4 +1,4 @@
-//! Whole runs of the `samebits` that stands beside this program.
+//! Runs the `samebits` program that is in the same folder as this one, as a child process.
 
 use anyhow::{Context, Result, ensure};
 use std::path::Path;
@@ -18,7 +18,7 @@ pub fn output(folder: &Path, words: &str) -> Result<String> {
     Ok(String::from_utf8(output.stdout)?)
 }
 
-/// A command's time, and the most resident memory that it reaches, by Linux's high-water mark.
+/// A command's wall time in seconds, and its peak resident memory in MB as Linux reports it.
 pub fn seconds_and_megabytes(
     folder: &Path,
     words: &str,

@@ -7,27 +7,35 @@ use serde_json::Value;
 use std::fs;
 use std::time::Instant;
 
-/// The name, the command, its full length, and a length that the CPU can be timed on.
-const STUDIES: [(&str, &str, &str, &str); 3] = [
-    (
-        "events",
-        "events starlink.tle --stations ten.csv --within 3 -o events.parquet",
-        " --duration 7d",
-        " --duration 7d",
-    ),
-    (
-        "coverage",
-        "coverage starlink.tle --grid 1 --step 10s --min-elevation 25 --exclusion 18 -o world.tif",
-        " --duration 24h",
-        " --duration 1270s",
-    ),
-    (
-        "epfd",
-        "epfd --constellation starlink-gen1 --station 48.85,2.35 --mask mask.xml --dish 0.6 --gso-lon 0 \
-         --exclusion 18 --min-elevation 25 --nco 4",
-        "",
-        " --duration 30d",
-    ),
+struct Study {
+    name: &'static str,
+    command: &'static str,
+    /// The option that gives the run its length, if any.
+    length: &'static str,
+    /// A shorter length for the CPU, whose time is then scaled up by the number of steps.
+    cpu_length: Option<&'static str>,
+}
+
+const STUDIES: [Study; 3] = [
+    Study {
+        name: "events",
+        command: "events starlink.tle --stations ten.csv --within 3 -o events.parquet",
+        length: " --duration 7d",
+        cpu_length: None,
+    },
+    Study {
+        name: "coverage",
+        command: "coverage starlink.tle --grid 1 --step 10s --min-elevation 25 --exclusion 18 -o world.tif",
+        length: " --duration 24h",
+        cpu_length: Some(" --duration 1270s"),
+    },
+    Study {
+        name: "epfd",
+        command: "epfd --constellation starlink-gen1 --station 48.85,2.35 --mask mask.xml --dish 0.6 \
+                  --gso-lon 0 --exclusion 18 --min-elevation 25 --nco 4",
+        length: "",
+        cpu_length: Some(" --duration 30d"),
+    },
 ];
 
 pub fn commands(bench: &Bench) -> Result<()> {
@@ -35,7 +43,9 @@ pub fn commands(bench: &Bench) -> Result<()> {
     orbits::write_inputs(bench)?;
     fs::write(folder.join("ten.csv"), world_stations(10))?;
     fs::write(folder.join("mask.xml"), include_str!("../../../../examples/example-mask.xml"))?;
-    for (name, command, whole, short) in STUDIES {
+    for Study { name, command, length: whole, cpu_length } in STUDIES {
+        let short = cpu_length.unwrap_or(whole);
+        let scaled = if cpu_length.is_some() { ", scaled from a shorter run" } else { "" };
         let run = |length: &str, device| -> Result<Value> {
             let words = format!("{command}{length} --json --device {device}");
             Ok(serde_json::from_str(&process::output(folder, &words)?)?)
@@ -51,7 +61,7 @@ pub fn commands(bench: &Bench) -> Result<()> {
         bench.row(
             &format!("GPU: {name}, whole process"),
             || Ok(Figure(median_seconds(3, || run(whole, "gpu").map(drop))?, "s")),
-            |_| Some(("samebits on the CPU, the same bytes".into(), on_cpu())),
+            |_| Some((format!("samebits on the CPU, the same bytes{scaled}"), on_cpu())),
         )?;
     }
     Ok(())

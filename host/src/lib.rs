@@ -1,7 +1,14 @@
 //! Scientific kernels that give the same bits on an NVIDIA GPU and on a CPU.
 //!
-//! Data flows one way: file → checked input → kernel → result → writer. Every workload takes a
-//! [`Device`], and its result does not depend on which.
+//! Every workload takes a [`Device`], and its result does not depend on which.
+//!
+//! - [`study`] is the place to start. Each command of the program is a struct of options there, with
+//!   one `run` and a typed report. The studies are in [`orbits`] and [`lava`].
+//! - [`arrays`] and [`matrices`] have exact or correctly rounded arithmetic on slices, and on arrays
+//!   that stay on a device.
+//! - [`device`] and [`kernels`] are for kernels of your own.
+//!
+//! A study can also be put together from its pieces:
 //!
 //! ```
 //! use samebits::orbits::{EarthModel, FiledSystem, Fleet, Site, Study};
@@ -34,3 +41,8 @@ pub use device::{Array, Device, Difference, Error, Result, compare, compare_with
 pub use samebits_device as device;
 pub use samebits_kernels as kernels;
 pub use study::parts;
+
+/// Runs the examples of the manual's page on this crate.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/library.md")]
+struct Manual;

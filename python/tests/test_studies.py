@@ -188,7 +188,7 @@ def test_bad_input_has_the_commands_message(options, words, cli):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"stations": None}, "give a station, with `stations` or `stations_ecef`"),
+        ({"stations": None}, "give a station with `stations`"),
         ({"step": 60}, "`step`: `60` is not a duration with a unit"),
         ({"within": 200}, "`within` takes angles above 0 and up to 180, not 200"),
         ({"earth": "flat"}, "`earth`: unknown variant `flat`, expected `wgs84` or `s1503`"),

@@ -138,7 +138,10 @@ impl Stations {
     pub(super) fn sites(&self, earth: EarthModel, context: &dyn Context) -> Result<Vec<Site>> {
         require!(
             !self.is_empty(),
-            "give a station, with " + option("station") + " or " + option("station_ecef")
+            "give a station with "
+                + option("station")
+                + ", or a table of them with "
+                + option("stations")
         );
         let geodetic = self.station.iter().map(|&Geodetic { lat_deg, lon_deg, height_m }| {
             Site::geodetic(None, lat_deg, lon_deg, height_m, earth).map_err(|error| {

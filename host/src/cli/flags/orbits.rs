@@ -7,6 +7,8 @@ use crate::orbits::{
 };
 use crate::time::{Span, Utc};
 
+const TIMES: &str = "Times and element sets";
+
 flags! {
     Satellites for orbits::Satellites => {
         /// Files of two-line element sets (TLE), or of Orbit Mean-elements Messages (OMM)
@@ -16,19 +18,19 @@ flags! {
         #[arg(long, value_name = "NAME")]
         constellation: Option<InputFile>,
         /// The first instant, such as 2026-05-30T12:00:00Z [default: the element sets' median epoch]
-        #[arg(long, value_name = "UTC")]
+        #[arg(long, value_name = "UTC", help_heading = TIMES)]
         start: Option<Utc>,
         /// From the first instant to the last, such as 90min, 24h or 7d [default: 24h]
-        #[arg(long, allow_hyphen_values = true)]
+        #[arg(long, allow_hyphen_values = true, help_heading = TIMES)]
         duration: Option<Span>,
         /// The time between instants, such as 1s or 250ms [default: 1s]
-        #[arg(long, allow_hyphen_values = true)]
+        #[arg(long, allow_hyphen_values = true, help_heading = TIMES)]
         step: Option<Span>,
         /// Warn of a malformed element set and go on without it
-        #[arg(long)]
+        #[arg(long, help_heading = TIMES)]
         skip_bad: bool,
         /// Accept TLE lines whose checksum is wrong or missing
-        #[arg(long)]
+        #[arg(long, help_heading = TIMES)]
         no_checksum: bool,
     }
     Stations for orbits::Stations => {
@@ -102,7 +104,7 @@ flags! {
         #[arg(long, ignore_case = true, value_parser = one_of::<coverage::ServingRule>())]
         serving: Option<coverage::ServingRule>,
         /// The seed of that random choice; the same seed gives the same result [default: 1]
-        #[arg(long)]
+        #[arg(long, help_heading = TIMES)]
         seed: Option<u64>,
         /// Write each place's figures: FILE.csv, FILE.parquet, FILE.tif for a grid, or - for stdout
         #[arg(short, long, value_name = "FILE")]

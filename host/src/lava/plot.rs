@@ -1,191 +1,158 @@
-//! A flow or a hazard map on a hillshade, with the vents, a scale and the mapped outline.
+//! Maps of a flow or of the hazard, on a hillshade, with the vents and the mapped flow's outline.
 
 use super::{Flow, HazardMap, Scenario};
 use crate::Result;
-use crate::files::{Picture, PlotFormat, printable};
+use crate::files::plot::{self, Cells, ColourScale, Panel, PlotFormat};
+use crate::raster::Grid;
 use colorous::Color;
+use kuva::plot::{MarkerShape, ScatterPlot};
 use samebits_kernels::math::sqrt;
 use std::ops::Range;
 
-/// The most samples along a side. A larger view takes every so many cells.
-const MOST_SAMPLES: usize = 640;
-const OUTLINE: &str = "#0a4fd6";
+/// The most samples along a side of the map. In a larger view, a sample stands for several cells.
+const MAX_SAMPLES: usize = 640;
+/// A view of few cells is enlarged up to this many pixels along its longer side.
+const ENLARGED_PIXELS: usize = 960;
+/// The least width and height of the axes, in pixels, which the title and the colour bar need.
+const MIN_AREA: (f64, f64) = (600.0, 300.0);
 
-/// Draws the thickness of a flow, molten and frozen.
+/// Draws the thickness of a flow, molten and solid lava together.
 pub fn plot_flow(scenario: &Scenario, flow: &Flow, format: PlotFormat) -> Result<Vec<u8>> {
     let mut thickness = vec![0.0; scenario.terrain.grid().len()];
     flow.invaded().for_each(|(index, cell)| thickness[*index] = cell.molten + cell.settled);
     let hours = f64::from(flow.step()) * scenario.parameters.clock_s / 3600.0;
-    draw(scenario, &thickness, &format!("after {hours:.1} h"), "thickness of lava, m")
-        .render(format)
+    draw(scenario, &thickness, &format!("after {hours:.1} h"), "thickness of lava, m", format)
 }
 
-/// Draws the probability of invasion.
+/// Draws the probability that lava invades each cell.
 pub fn plot_hazard(scenario: &Scenario, map: &HazardMap, format: PlotFormat) -> Result<Vec<u8>> {
     let subject = format!("over {} runs", map.summary.runs);
-    draw(scenario, &map.probability, &subject, "probability of invasion").render(format)
+    draw(scenario, &map.probability, &subject, "probability of invasion", format)
 }
 
-/// The part of the map that is shown.
-struct View {
+/// The part of the terrain that is shown, divided into square samples.
+struct View<'a> {
+    grid: &'a Grid,
     rows: Range<usize>,
     columns: Range<usize>,
-    /// Cells to a sample, and pixels to a sample.
+    /// The terrain's cells along the side of a sample.
     stride: usize,
-    size: f64,
-    /// The map's own number of columns.
-    pitch: usize,
+    samples: Cells,
 }
 
-impl View {
-    /// Around some cells, with a margin.
-    fn around(cells: impl Iterator<Item = usize> + Clone, columns: usize, rows: usize) -> Self {
-        let span = |places: &mut dyn Iterator<Item = usize>, all: usize| {
+impl<'a> View<'a> {
+    /// The view of some cells and a margin around them. With no cells, it is the whole grid.
+    fn around(grid: &'a Grid, cells: impl Iterator<Item = usize> + Clone) -> Self {
+        let span = |places: &mut dyn Iterator<Item = usize>, count: usize| {
             let (low, high) =
-                places.fold((all - 1, 0), |(low, high), place| (place.min(low), place.max(high)));
-            (low.min(high), high.max(low))
+                places.fold((count - 1, 0), |(low, high), place| (place.min(low), place.max(high)));
+            low.min(high)..high.max(low) + 1
         };
-        let down = span(&mut cells.clone().map(|cell| cell / columns), rows);
-        let across = span(&mut cells.map(|cell| cell % columns), columns);
-        let longest = (down.1 - down.0).max(across.1 - across.0);
-        let widen = |(low, high): (usize, usize), all: usize| {
-            let margin = 20 + longest / 12 + (longest / 2).saturating_sub(high - low) / 2;
-            low.saturating_sub(margin)..all.min(high + margin + 1)
-        };
-        let (pitch, rows, columns) = (columns, widen(down, rows), widen(across, columns));
+        let rows = span(&mut cells.clone().map(|cell| cell / grid.columns), grid.rows);
+        let columns = span(&mut cells.map(|cell| cell % grid.columns), grid.columns);
         let longest = rows.len().max(columns.len());
-        let stride = longest.div_ceil(MOST_SAMPLES);
-        Self {
-            rows,
-            columns,
-            stride,
-            size: 2.0 * (480 / longest.div_ceil(stride)).max(1) as f64,
-            pitch,
-        }
+        // The shorter side is also widened to half of the longer.
+        let widen = |span: Range<usize>, count: usize| {
+            let margin = 20 + longest / 12 + (longest / 2).saturating_sub(span.len()) / 2;
+            span.start.saturating_sub(margin)..count.min(span.end + margin)
+        };
+        let (rows, columns) = (widen(rows, grid.rows), widen(columns, grid.columns));
+        let longest = rows.len().max(columns.len());
+        let stride = longest.div_ceil(MAX_SAMPLES);
+        let samples = Cells {
+            columns: columns.len().div_ceil(stride),
+            rows: rows.len().div_ceil(stride),
+            side: 2.0 * (ENLARGED_PIXELS / 2 / longest.div_ceil(stride)).max(1) as f64,
+        };
+        Self { grid, rows, columns, stride, samples }
     }
 
-    /// Samples across and down.
-    fn samples(&self) -> (usize, usize) {
-        (self.columns.len().div_ceil(self.stride), self.rows.len().div_ceil(self.stride))
-    }
-
+    /// The cell at the north-west corner of the sample in column `x` and row `y`.
     fn cell(&self, x: usize, y: usize) -> usize {
-        (self.rows.start + y * self.stride) * self.pitch + self.columns.start + x * self.stride
+        let (row, column) =
+            (self.rows.start + y * self.stride, self.columns.start + x * self.stride);
+        row * self.grid.columns + column
     }
 
-    /// The top left corner of a sample, from that of the view.
-    fn corner(&self, x: usize, y: usize) -> (f64, f64) {
-        (x as f64 * self.size, -(y as f64) * self.size)
+    /// The greatest value in a sample, so that a flow narrower than the sample still shows.
+    fn greatest(&self, values: &[f64], x: usize, y: usize) -> f64 {
+        let (first, columns) = (self.cell(x, y), self.grid.columns);
+        let width = self.stride.min(columns - first % columns);
+        let rows = values[first..].chunks(columns).take(self.stride);
+        rows.flat_map(|row| &row[..width]).copied().fold(0.0, f64::max)
+    }
+
+    /// Axes in the terrain's coordinates, centred on the view.
+    fn axes(&self, title: String) -> Panel {
+        let (Grid { west, cell, .. }, (width, height)) = (self.grid, self.samples.size());
+        let metres_per_pixel = cell * self.stride as f64 / self.samples.side;
+        // Each side grows by an even number of pixels, to keep the samples' edges even.
+        let padding = |size: f64, least: f64| 2.0 * ((least - size).max(0.0) / 4.0).ceil();
+        let (pad_x, pad_y) = (padding(width, MIN_AREA.0), padding(height, MIN_AREA.1));
+        let area = (width + 2.0 * pad_x, height + 2.0 * pad_y);
+        let left = west + self.columns.start as f64 * cell - pad_x * metres_per_pixel;
+        let top = self.grid.north() - self.rows.start as f64 * cell + pad_y * metres_per_pixel;
+        let (right, bottom) = (left + area.0 * metres_per_pixel, top - area.1 * metres_per_pixel);
+        let mut panel = Panel::new(title, area, (left, right), (bottom, top));
+        panel.layout = (panel.layout.with_show_grid(false))
+            .with_x_label("easting, m")
+            .with_y_label("northing, m");
+        panel
     }
 }
 
-/// Grey by a light from the north-west; blue for the sea and white for no-data.
-fn ground_colour(scenario: &Scenario, cell: usize) -> Color {
+/// The hillshade of a cell, in grey. The sea is blue, and a cell with no altitude has no colour.
+fn ground_colour(scenario: &Scenario, cell: usize) -> Option<Color> {
     let (grid, z) = (scenario.terrain.grid(), scenario.terrain.altitudes());
-    let near = |offset: isize, exists: bool| {
-        let altitude = cell
-            .checked_add_signed(offset)
-            .and_then(|near| z.get(near))
-            .filter(|z| exists && !z.is_nan());
-        *altitude.unwrap_or(&z[cell])
+    if z[cell].is_nan() {
+        return None;
+    } else if scenario.terrain.sea_level_m().is_some_and(|level| z[cell] < level) {
+        return Some(Color { r: 190, g: 215, b: 235 });
+    }
+    let neighbour = |offset: isize, exists: bool| {
+        let altitude = cell.checked_add_signed(offset).and_then(|near| z.get(near));
+        *altitude.filter(|z| exists && !z.is_nan()).unwrap_or(&z[cell])
     };
     let (row, column) = (grid.columns as isize, cell % grid.columns);
-    let east = (near(1, column + 1 < grid.columns) - near(-1, column > 0)) / (2.0 * grid.cell);
-    let north = (near(-row, true) - near(row, true)) / (2.0 * grid.cell);
+    let east = neighbour(1, column + 1 < grid.columns) - neighbour(-1, column > 0);
+    let north = neighbour(-row, true) - neighbour(row, true);
+    let (east, north) = (east / (2.0 * grid.cell), north / (2.0 * grid.cell));
+    // The cosine between the normal, (−east, −north, 1), and a light 45° up in the north-west,
+    // (−0.5, 0.5, 0.707). It is rounded to 41 greys, so that neighbouring cells often share one.
     let light = (0.707 + 0.5 * (east - north)) / sqrt(1.0 + east * east + north * north);
     let grey = 92 + 4 * (40.0 * light.clamp(0.0, 1.0)) as u8;
-    match scenario.terrain.sea_level_m() {
-        _ if z[cell].is_nan() => Color { r: 255, g: 255, b: 255 },
-        Some(level) if z[cell] < level => Color { r: 190, g: 215, b: 235 },
-        _ => Color { r: grey, g: grey, b: grey },
-    }
+    Some(Color { r: grey, g: grey, b: grey })
 }
 
-fn draw(scenario: &Scenario, values: &[f64], subject: &str, caption: &str) -> Picture {
+/// Draws the positive `values`, of which there is one for each cell of the terrain.
+fn draw(
+    scenario: &Scenario,
+    values: &[f64],
+    subject: &str,
+    caption: &str,
+    format: PlotFormat,
+) -> Result<Vec<u8>> {
     let grid = scenario.terrain.grid();
     let mapped = scenario.mapped.as_ref().map_or(&[][..], |mapped| &mapped.cells);
     let covered = (0..values.len()).filter(|&cell| values[cell] > 0.0);
     let vents = scenario.vents.iter().map(|vent| vent.cell);
-    let view = View::around(
-        covered.chain(mapped.iter().copied()).chain(vents.clone()),
-        grid.columns,
-        grid.rows,
-    );
-    let (across, down) = view.samples();
-    let (width, height) = (across as f64 * view.size, down as f64 * view.size);
-    let mut picture = Picture::new(width.max(720.0) + 40.0, height + 132.0);
-    picture.origin = (20.0 + 2.0 * ((720.0 - width).max(0.0) / 4.0).floor(), 44.0);
+    let view = View::around(grid, covered.chain(mapped.iter().copied()).chain(vents.clone()));
+    let mut panel = view.axes(format!("{}, {subject}", plot::label(&scenario.name)));
 
-    // A square root shows thin margins as well as thick ponds.
-    let most = values.iter().copied().fold(0.0, f64::max);
-    let shade = |share: f64| colorous::YELLOW_ORANGE_RED.eval_continuous(0.1 + 0.9 * share);
-    // The greatest of a sample's cells, so that a narrow flow is not stepped over.
-    let value = |x: usize, y: usize| {
-        let (first, stride) = (view.cell(x, y), view.stride);
-        let rows = values[first..].chunks(grid.columns).take(stride);
-        rows.flat_map(|row| row.iter().take(stride.min(grid.columns - first % grid.columns)))
-            .copied()
-            .fold(0.0, f64::max)
-    };
-    for y in 0..down {
-        let colour = |x| match value(x, y) {
-            0.0 => ground_colour(scenario, view.cell(x, y)),
-            value => shade(sqrt(value / most)),
-        };
-        let (row, mut x): (Vec<Color>, _) = ((0..across).map(colour).collect(), 0);
-        for run in row.chunk_by(|a, b| a.as_tuple() == b.as_tuple()) {
-            picture.block(view.corner(x, y + 1), (run.len() as f64 * view.size, view.size), run[0]);
-            x += run.len();
-        }
-    }
-
-    let is_mapped = |x: usize, y: usize| {
-        x < across && y < down && mapped.binary_search(&view.cell(x, y)).is_ok()
-    };
-    for (x, y) in (0..=across).flat_map(|x| (0..=down).map(move |y| (x, y))) {
-        for (before, end) in
-            [((x.wrapping_sub(1), y), (x, y + 1)), ((x, y.wrapping_sub(1)), (x + 1, y))]
-        {
-            if is_mapped(x, y) != is_mapped(before.0, before.1) {
-                picture.line([view.corner(x, y), view.corner(end.0, end.1)], OUTLINE, 1.2);
-            }
-        }
-    }
-    let triangle = |(x, y): (f64, f64)| {
-        [(x - 6.0, y - 4.0), (x + 6.0, y - 4.0), (x, y + 7.0), (x - 6.0, y - 4.0)]
-    };
-    let pixels = view.size / view.stride as f64;
-    for cell in vents {
-        let (x, y) =
-            (cell % grid.columns - view.columns.start, cell / grid.columns - view.rows.start);
-        picture.line(
-            triangle(((x as f64 + 0.5) * pixels, -(y as f64 + 0.5) * pixels)),
-            "black",
-            2.0,
-        );
-    }
-
-    let (middle, below) = (width / 2.0, -height - 28.0);
-    let name: String = printable(&scenario.name).chars().take(44).collect();
-    picture.text((middle, 16.0), &format!("{name}, {subject}"), 17, "black");
-    picture.key(
-        (middle, below),
-        shade,
-        ["0".into(), format!("{:.2}", most / 4.0), format!("{most:.2}")],
-        caption,
-    );
-    let lengths =
-        (0..9).flat_map(|power| [1, 2, 5].map(|digit| f64::from(digit * 10u32.pow(power)) / 100.0));
-    let metres =
-        lengths.take_while(|metres| metres / grid.cell * pixels <= 170.0).last().unwrap_or(0.01);
-    let (centre, half) = (middle - 260.0, metres / grid.cell * pixels / 2.0);
-    let bar = [(-half, 10.0), (-half, 2.0), (half, 2.0), (half, 10.0)];
-    picture.line(bar.map(|(x, y)| (centre + x, below + y)), "black", 1.5);
-    picture.text((centre, below - 16.0), &format!("{metres} m; north is up"), 12, "black");
-    picture.line(triangle((middle + 220.0, below + 5.0)), "black", 2.0);
-    picture.text((middle + 250.0, below), "vent", 13, "black");
+    let greatest = values.iter().copied().fold(0.0, f64::max);
+    let scale = ColourScale::progressive(colorous::YELLOW_ORANGE_RED, greatest);
+    panel.paint(view.samples, |x, y| match view.greatest(values, x, y) {
+        0.0 => ground_colour(scenario, view.cell(x, y)),
+        value => Some(scale.colour(value)),
+    });
+    panel.colour_bar(&scale, caption);
     if !mapped.is_empty() {
-        picture.text((middle + 254.0, below - 22.0), "mapped flow", 13, OUTLINE);
+        let is_mapped = |x, y| mapped.binary_search(&view.cell(x, y)).is_ok();
+        panel.outline(view.samples, is_mapped, "mapped flow");
     }
-    picture
+    let vents = ScatterPlot::new()
+        .with_data(vents.map(|cell| grid.centre(cell).into()).collect::<Vec<(f64, f64)>>());
+    let vents = vents.with_marker(MarkerShape::Triangle).with_size(6.0).with_color("black");
+    panel.plots.push(vents.with_legend("vent").into());
+    plot::render(vec![panel], 1, format)
 }

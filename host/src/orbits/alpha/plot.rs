@@ -1,110 +1,106 @@
-//! Each station's sky, with the arc and the density of sightings.
+//! A polar plot of each station's sky, with the density of satellites and the geostationary arc.
 
 use super::Study;
 use crate::device::require;
-use crate::files::{Picture, PlotFormat, printable};
+use crate::files::plot::{self, Cells, ColourScale, Panel, PlotFormat, RED};
 use crate::orbits::Site;
 use crate::{Device, Result};
+use kuva::plot::PolarPlot;
+use kuva::prelude::{TextAnnotation, TickFormat};
 use samebits_kernels::alpha::{SKY_CELLS, sky_point};
 use samebits_kernels::arc::Station;
 use samebits_kernels::math::{sin, sin_cos_degrees, sqrt};
-use std::f64::consts::FRAC_PI_2;
+use std::sync::Arc;
 
-/// The most stations in one picture.
+/// The most stations in one plot.
 pub const MAX_PLOTTED: usize = 16;
 
-const CELL: f64 = 4.0;
-const RADIUS: f64 = CELL * (SKY_CELLS / 2) as f64;
-const PANEL: (f64, f64) = (2.0 * RADIUS + 128.0, 2.0 * RADIUS + 188.0);
-const ARC_COLOUR: &str = "#d81b3c";
+const SIDE: usize = SKY_CELLS as usize;
+const CELLS: Cells = Cells { columns: SIDE, rows: SIDE, side: 4.0 };
 
-/// Draws a panel for each station. `progress` is told the steps done so far.
+/// Counts the sightings in each station's sky, and draws a panel for each station.
+///
+/// `progress` is called with the number of time steps done so far.
 pub fn plot_skies(
     device: &Device,
     study: &Study,
     format: PlotFormat,
     progress: impl FnMut(u64),
 ) -> Result<Vec<u8>> {
-    let sites = study.sites();
-    require!(sites.len() <= MAX_PLOTTED, "a plot shows at most {MAX_PLOTTED} stations");
-    let across = sites.len().min((sites.len() - 1).isqrt() + 1);
-    let mut picture =
-        Picture::new(PANEL.0 * across as f64, PANEL.1 * sites.len().div_ceil(across) as f64);
-    for (i, (site, counts)) in sites.iter().zip(study.sky_counts(device, progress)?).enumerate() {
-        // Each panel is drawn from its zenith, north up.
-        picture.origin =
-            (PANEL.0 * ((i % across) as f64 + 0.5), PANEL.1 * (i / across) as f64 + RADIUS + 84.0);
-        density(&mut picture, &counts, study.fleet().times().count());
-        grid(&mut picture, study.min_elevation_deg());
-        arc(&mut picture, site);
-    }
-    picture.render(format)
+    require!(study.sites().len() <= MAX_PLOTTED, "a plot shows at most {MAX_PLOTTED} stations");
+    draw_skies(study, &study.sky_counts(device, progress)?, format)
 }
 
-fn density(picture: &mut Picture, counts: &[u64], steps: u64) {
-    let side = SKY_CELLS as usize;
-    let corner = |i: usize| ((i % side) as f64 * CELL - RADIUS, (i / side) as f64 * CELL - RADIUS);
-    // Satellites in a square degree at the average instant. The map stretches cells along the horizon.
-    let density = |(i, &count): (usize, &u64)| {
-        let (x, y) = (corner(i).0 + CELL / 2.0, corner(i).1 + CELL / 2.0);
-        let zenith = sqrt(x * x + y * y) / RADIUS * FRAC_PI_2;
-        let width = 90.0 * CELL / RADIUS;
-        count as f64 / steps as f64 / (width * width * sin(zenith) / zenith)
+/// Draws a panel for each station. `skies` has each station's counts of sightings, in the cells of
+/// [`sky_point`] and in rows from the south-west.
+pub(super) fn draw_skies(study: &Study, skies: &[Vec<u64>], format: PlotFormat) -> Result<Vec<u8>> {
+    let panel = |(site, counts): (&Site, &Vec<u64>)| {
+        let mut panel = polar_axes(site);
+        add_density(&mut panel, counts, study.fleet().times().count());
+        add_arc(&mut panel, site);
+        if study.min_elevation_deg() > 0.0 {
+            let radius = 1.0 - study.min_elevation_deg() / 90.0;
+            let circle = (0..=180).map(|i| sin_cos_degrees(2.0 * f64::from(i)));
+            let circle = circle.map(|(x, y)| (radius * x, radius * y));
+            panel.line(circle, "#404040", 1.0, "minimum elevation");
+        }
+        panel
+    };
+    let columns = skies.len().saturating_sub(1).isqrt() + 1;
+    plot::render(study.sites().iter().zip(skies).map(panel).collect(), columns, format)
+}
+
+/// An empty sky with north up, in the coordinates of [`sky_point`]: the horizon is the unit circle.
+fn polar_axes(site: &Site) -> Panel {
+    // kuva leaves 30 pixels around a polar plot, for the labels of its spokes.
+    let side = CELLS.size().0 + 2.0 * 30.0;
+    let edge = side / CELLS.size().0;
+    let title = format!("The sky of {}", plot::label(&site.name));
+    let mut panel = Panel::new(title, (side, side), (-edge, edge), (-edge, edge));
+    // Its rings are labelled outwards, whereas elevation rises inwards.
+    let grid = PolarPlot::new().with_r_max(1.0).with_r_grid_lines(3).with_r_labels(false);
+    panel.plots.push(grid.with_theta_divisions(4).into());
+    let ring_label = |elevation: f64| {
+        TextAnnotation::new(format!("{elevation}°"), 0.06, 0.94 - elevation / 90.0)
+    };
+    let compass = |azimuth: f64| ["N", "E", "S", "W"][(azimuth / 90.0) as usize % 4].into();
+    let layout = &mut panel.layout;
+    layout.annotations = vec![ring_label(30.0), ring_label(60.0)];
+    layout.x_tick_format = TickFormat::Custom(Arc::new(compass));
+    layout.theme.grid_color = "#909090".into();
+    // The Cartesian axes only place the curves, and are hidden.
+    (layout.suppress_x_ticks, layout.suppress_y_ticks) = (true, true);
+    (layout.show_grid, layout.axis_line_width) = (false, Some(0.0));
+    panel
+}
+
+/// Paints the mean number of satellites per square degree.
+fn add_density(panel: &mut Panel, counts: &[u64], steps: u64) {
+    const CELL_DEG: f64 = 180.0 / SIDE as f64;
+    let from_zenith = |index: usize| ((index as f64 + 0.5) * CELL_DEG - 90.0).to_radians();
+    let density = |(cell, &count): (usize, &u64)| {
+        let (east, north) = (from_zenith(cell % SIDE), from_zenith(cell / SIDE));
+        let zenith = sqrt(east * east + north * north);
+        // The projection is azimuthal equidistant: it enlarges areas by z / sin z at zenith angle z.
+        count as f64 / steps as f64 / (CELL_DEG * CELL_DEG * sin(zenith) / zenith)
     };
     let densities: Vec<f64> = counts.iter().enumerate().map(density).collect();
-    let most = densities.iter().copied().fold(0.0, f64::max);
-    // A cube root shows the thin sky overhead as well as the crowded horizon.
-    let shade = |share: f64| colorous::YELLOW_GREEN_BLUE.eval_continuous(0.05 + 0.9 * share);
-    for (i, &density) in densities.iter().enumerate().filter(|(_, density)| **density > 0.0) {
-        picture.block(corner(i), (CELL, CELL), shade(samebits_kernels::math::cbrt(density / most)));
-    }
-
-    let labels = [0.0, most / 8.0, most]
-        .map(|value| if value == 0.0 { "0".into() } else { format!("{value:.1e}") });
-    picture.key((0.0, -RADIUS - 48.0), shade, labels, "mean satellites per square degree");
+    let greatest = densities.iter().copied().fold(0.0, f64::max);
+    let scale = ColourScale::progressive(colorous::YELLOW_GREEN_BLUE, greatest);
+    panel.paint(CELLS, |column, row| {
+        let density = densities[(SIDE - 1 - row) * SIDE + column];
+        (density > 0.0).then(|| scale.colour(density))
+    });
+    panel.colour_bar(&scale, "mean satellites per square degree");
 }
 
-fn grid(picture: &mut Picture, min_elevation_deg: f64) {
-    let ring = |elevation: f64| {
-        let radius = RADIUS * (1.0 - elevation / 90.0);
-        (0..=180)
-            .map(move |i| sin_cos_degrees(2.0 * f64::from(i)))
-            .map(move |(x, y)| (radius * x, radius * y))
-    };
-    for (name, (x, y)) in
-        [("N", (0.0, 1.0)), ("E", (1.0, 0.0)), ("S", (0.0, -1.0)), ("W", (-1.0, 0.0))]
-    {
-        picture.line([(0.0, 0.0), (RADIUS * x, RADIUS * y)], "#909090", 0.6);
-        picture.text(((RADIUS + 16.0) * x, (RADIUS + 14.0) * y - 5.0), name, 15, "black");
-    }
-    for elevation in [30.0, 60.0] {
-        picture.line(ring(elevation), "#909090", 0.6);
-        picture.text(
-            (16.0, RADIUS * (1.0 - elevation / 90.0) - 14.0),
-            &format!("{elevation}°"),
-            12,
-            "#303030",
-        );
-    }
-    picture.line(ring(0.0), "black", 1.2);
-    if min_elevation_deg > 0.0 {
-        picture.line(ring(min_elevation_deg), "#404040", 1.0);
-    }
-}
-
-fn arc(picture: &mut Picture, site: &Site) {
+fn add_arc(panel: &mut Panel, site: &Site) {
     let station = Station::new(site.horizon);
-    let name: String = printable(&site.name).chars().take(44).collect();
-    picture.text((0.0, RADIUS + 58.0), &format!("The sky of {name}"), 17, "black");
-    let legend = if station.sees_arc() {
-        "geostationary arc"
-    } else {
-        "the geostationary arc is below the horizon"
-    };
-    picture.text((0.0, RADIUS + 38.0), legend, 13, ARC_COLOUR);
     if station.sees_arc() {
         let points = (-100..=100).map(|i| station.arc_point(f64::from(i) / 100.0));
-        let points = points.map(|point| sky_point(site.horizon.east_north_up(point)));
-        picture.line(points.map(|[x, y]| (RADIUS * x, RADIUS * y)), ARC_COLOUR, 2.5);
+        let points = points.map(|point| sky_point(site.horizon.east_north_up(point)).into());
+        panel.line(points, RED, 2.5, "geostationary arc");
+    } else {
+        panel.line([], RED, 2.5, "the geostationary arc is below the horizon");
     }
 }

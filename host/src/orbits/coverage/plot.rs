@@ -1,112 +1,99 @@
-//! Maps of coverage, and its course by latitude.
+//! World maps of coverage, and curves of coverage against latitude.
 
 use super::{Coverage, Figures, Places};
 use crate::Result;
-use crate::files::{Chart, Picture, PlotFormat, round_ticks};
-use colorous::Color;
+use crate::files::plot::{self, BLUE, Cells, ColourScale, Panel, PlotFormat, RED, ticks_in};
+use kuva::plot::ScatterPlot;
+use kuva::render::render_utils::auto_nice_range;
 
-const MAP: (f64, f64) = (720.0, 360.0);
-const COLUMN: f64 = MAP.0 + 100.0;
-const WITH_ZONE: Color = Color { r: 0xd8, g: 0x1b, b: 0x3c };
-const WITHOUT: Color = Color { r: 0x1f, g: 0x5f, b: 0xa8 };
+/// A map has a cell for each degree, whatever the study's grid.
+const MAP: Cells = Cells { columns: 360, rows: 180, side: 2.0 };
 
-/// What one column of the picture shows.
+/// The quantity that one column of the figure shows.
 struct Measure {
     name: &'static str,
-    unit: &'static str,
+    axis_label: &'static str,
     of: fn(Figures) -> f64,
 }
 
-fn degrees(most: i32, step: usize) -> Vec<(f64, String)> {
-    (-most..=most).step_by(step).map(|angle| (angle.into(), format!("{angle}°"))).collect()
-}
+const MEASURES: [Measure; 2] = [
+    Measure {
+        name: "Time covered",
+        axis_label: "% of the time",
+        of: |figures| 100.0 * figures.covered_share,
+    },
+    Measure {
+        name: "Mean usable satellites",
+        axis_label: "satellites",
+        of: |figures| figures.mean_usable,
+    },
+];
 
 impl Coverage {
-    /// Draws the time covered and the usable satellites, each as a map and by latitude.
+    /// Draws the time covered and the mean number of usable satellites, each as a world map and
+    /// against latitude.
     pub fn plot(&self, format: PlotFormat) -> Result<Vec<u8>> {
-        let mut picture = Picture::new(2.0 * COLUMN, 900.0);
-        let measures = [
-            Measure {
-                name: "Time covered",
-                unit: "%",
-                of: |figures| 100.0 * figures.covered_share,
-            },
-            Measure { name: "Mean usable satellites", unit: "", of: |figures| figures.mean_usable },
-        ];
-        for (left, measure) in [70.0, 70.0 + COLUMN].into_iter().zip(&measures) {
-            picture.origin = (left, 410.0);
-            self.map(&mut picture, measure);
-            picture.origin = (left, 820.0);
-            self.by_latitude(&mut picture, measure);
-        }
-        picture.render(format)
+        let maps = MEASURES.iter().map(|measure| self.map(measure));
+        let curves = MEASURES.iter().map(|measure| self.by_latitude(measure));
+        plot::render(maps.chain(curves).collect(), MEASURES.len(), format)
     }
 
-    fn map(&self, picture: &mut Picture, measure: &Measure) {
-        let chart = Chart { size: MAP, x: (-180.0, 180.0), y: (-90.0, 90.0) };
+    fn map(&self, measure: &Measure) -> Panel {
+        let title = format!("{}, with a zone of {}°", measure.name, self.rules().exclusion_deg);
+        let mut panel = Panel::new(title, MAP.size(), (-180.0, 180.0), (-90.0, 90.0));
+        panel.layout = (panel.layout.with_tick_format(ticks_in("°")))
+            .with_x_tick_step(60.0)
+            .with_y_tick_step(30.0)
+            .with_x_label("longitude")
+            .with_y_label("latitude");
         let values: Vec<f64> =
             (0..self.places().count()).map(|place| (measure.of)(self.at(place)[0])).collect();
-        let ticks = round_ticks(0.0, values.iter().copied().fold(1.0, f64::max));
-        let most = ticks[ticks.len() - 1];
-        let shade = |share: f64| colorous::VIRIDIS.eval_continuous((63.0 * share).round() / 63.0);
-        if let Places::World { grid, .. } = self.places() {
-            // Blocks of two pixels, each from the cell at its middle, and joined along a row.
-            for y in 0..180 {
-                let colour = |x: i32| {
-                    let cell = grid.index_at([f64::from(x) - 179.5, f64::from(y) - 89.5]);
-                    shade(cell.map_or(0.0, |cell| values[cell] / most))
-                };
-                let (row, mut x): (Vec<Color>, _) = ((0..360).map(colour).collect(), 0.0);
-                for run in row.chunk_by(|a, b| a.as_tuple() == b.as_tuple()) {
-                    let width = 2.0 * run.len() as f64;
-                    picture.block((x, 2.0 * f64::from(y)), (width, 2.0), run[0]);
-                    x += width;
-                }
+        let greatest = values.iter().copied().fold(1.0, f64::max);
+        let scale = ColourScale::linear(colorous::VIRIDIS, greatest);
+        match self.places() {
+            Places::World { grid, .. } => panel.paint(MAP, |column, row| {
+                let cell = grid.index_at([column as f64 - 179.5, 89.5 - row as f64])?;
+                Some(scale.colour(values[cell]))
+            }),
+            Places::Stations(sites) => {
+                let points = panel.clamped(sites.iter().map(|site| (site.lon_deg, site.lat_deg)));
+                let colours = values.iter().map(|&value| format!("#{:x}", scale.colour(value)));
+                let dots = ScatterPlot::new().with_data(points).with_colors(colours);
+                panel.plots.push(dots.with_size(5.0).into());
             }
         }
-        let title = format!("{}, with a zone of {}°", measure.name, self.rules().exclusion_deg);
-        chart.frame(picture, [&degrees(180, 60), &degrees(90, 30)], &title, "");
-        if let Places::Stations(sites) = self.places() {
-            for (site, value) in sites.iter().zip(&values) {
-                chart.dot(picture, (site.lon_deg, site.lat_deg), 8.0, shade(value / most));
-            }
-        }
-        let labels = [0.0, most / 2.0, most].map(|value| format!("{value}{}", measure.unit));
-        picture.key((MAP.0 / 2.0, -46.0), shade, labels, "");
+        panel.colour_bar(&scale, measure.axis_label);
+        panel
     }
 
-    fn by_latitude(&self, picture: &mut Picture, measure: &Measure) {
+    fn by_latitude(&self, measure: &Measure) -> Panel {
         let places = self.places();
-        let bands: Vec<_> = (0..places.bands())
-            .map(|band| (places.latitude_of(band), self.of_band(band).map(measure.of)))
-            .collect();
-        let ticks = round_ticks(0.0, bands.iter().map(|(_, pair)| pair[1]).fold(1.0, f64::max));
-        let chart = Chart {
-            size: (MAP.0, 280.0),
-            x: (-90.0, 90.0),
-            y: (0.0, 1.03 * ticks[ticks.len() - 1]),
-        };
-        let up: Vec<_> =
-            ticks.iter().map(|&tick| (tick, format!("{tick}{}", measure.unit))).collect();
-        chart.frame(
-            picture,
-            [&degrees(90, 30), &up],
-            &format!("{} by latitude", measure.name),
-            "latitude",
-        );
-        for (rule, colour, label, x) in
-            [(1, WITHOUT, "without the zone", 440.0), (0, WITH_ZONE, "with the zone", 280.0)]
+        let (with_zone, without_zone): (Vec<_>, Vec<_>) = (0..places.bands())
+            .map(|band| {
+                let point = |figures| (places.latitude_of(band), (measure.of)(figures));
+                self.of_band(band).map(point).into()
+            })
+            .unzip();
+        let greatest = without_zone.iter().map(|&(_, value)| value).fold(1.0, f64::max);
+        // The headroom keeps a curve at 100% off the frame.
+        let top = 1.03 * auto_nice_range(0.0, greatest, 5).1;
+        let title = format!("{} by latitude", measure.name);
+        let mut panel = Panel::new(title, (MAP.size().0, 300.0), (-90.0, 90.0), (0.0, top));
+        panel.layout = (panel.layout.with_x_tick_format(ticks_in("°")))
+            .with_x_tick_step(30.0)
+            .with_x_label("latitude")
+            .with_y_label(measure.axis_label);
+        // The smaller dots are drawn last, so that both show where they coincide.
+        for (points, colour, legend, radius) in
+            [(without_zone, BLUE, "without the zone", 5.0), (with_zone, RED, "with the zone", 3.0)]
         {
-            let points: Vec<_> =
-                bands.iter().map(|(latitude, pair)| (*latitude, pair[rule])).collect();
-            let name = format!("#{colour:x}");
-            match places {
-                Places::World { .. } => chart.curve(picture, &points, &name),
-                Places::Stations(_) => points
-                    .iter()
-                    .for_each(|&point| chart.dot(picture, point, 6.0 + 3.0 * rule as f64, colour)),
+            if let Places::World { .. } = places {
+                panel.line(points, colour, 2.0, legend);
+            } else {
+                let dots = ScatterPlot::new().with_data(points).with_color(colour);
+                panel.plots.push(dots.with_size(radius).with_legend(legend).into());
             }
-            picture.text((x, -62.0), label, 13, &name);
         }
+        panel
     }
 }

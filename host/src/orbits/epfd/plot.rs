@@ -1,90 +1,68 @@
-//! The distributions of EPFD against the limit.
+//! The distribution of equivalent power flux density (EPFD) over time, against its limit.
 
 use super::{Examination, Finding};
 use crate::Result;
-use crate::files::{Chart, Picture, PlotFormat, printable, round_ticks};
-use samebits_kernels::math::ln;
+use crate::files::plot::{self, BLUE, Panel, PlotFormat, RED, ticks_in};
+use kuva::plot::ScatterPlot;
+use kuva::render::render_utils::auto_nice_range;
 
-const LIMIT: colorous::Color = colorous::Color { r: 0xd8, g: 0x1b, b: 0x3c };
-const WORST: &str = "#1f5fa8";
-
-/// The height of a percentage of time. None at all is far under the chart.
-fn height(percent: f64) -> f64 {
-    std::f64::consts::LOG10_E * ln(percent.max(1e-20))
-}
-
-fn curve(finding: &Finding) -> Vec<(f64, f64)> {
+/// The corners of the staircase that gives the percentage of time for which each level is exceeded.
+fn exceedance_curve(finding: &Finding) -> Vec<(f64, f64)> {
     let mut before = 100.0 * (1.0 - finding.silent_steps() as f64 / finding.steps() as f64);
     let stair = |(level, _, after): (f64, u64, f64)| {
-        [(level, height(std::mem::replace(&mut before, after))), (level, height(after))]
+        [(level, std::mem::replace(&mut before, after)), (level, after)]
     };
     finding.distribution().into_iter().flat_map(stair).collect()
 }
 
+/// The corners of the limit, as levels and the percentages of time for which they may be exceeded.
+fn limit_curve(finding: &Finding) -> Vec<(f64, f64)> {
+    // No level may exceed the limit for 100% of the time, even where another point would allow it.
+    let absolute = finding.points.last().filter(|last| last.percent == 100.0);
+    let ceiling = absolute.map_or(0.0, |last| last.limit_dbw_m2);
+    let points = finding.points.iter();
+    points.map(|point| (point.limit_dbw_m2.min(ceiling), 100.0 - point.percent)).collect()
+}
+
+/// Axes that hold the limit, the levels found at its points, and an event of a single time step.
+fn axes(worst: &Finding) -> Panel {
+    let levels =
+        worst.points.iter().flat_map(|point| [Some(point.limit_dbw_m2), point.epfd_dbw_m2]);
+    let (low, high) = (levels.flatten())
+        .fold((0.0f64, f64::MIN), |(low, high), level| (low.min(level), high.max(level)));
+    let percentages = worst.points.iter().map(|point| 100.0 - point.percent);
+    let rarest =
+        percentages.filter(|&percent| percent > 0.0).fold(100.0 / worst.steps() as f64, f64::min);
+    // The axis ends at a power of ten, and kuva's logarithmic axes go no lower than 1e-10.
+    let decades = [1e-1, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7, 1e-8];
+    let bottom = decades.into_iter().find(|&decade| decade <= rarest / 2.0).unwrap_or(1e-9);
+    let title = "Time for which the level is exceeded".into();
+    let levels = auto_nice_range(low - 10.0, high + 1.0, 7);
+    let mut panel = Panel::new(title, (760.0, 460.0), levels, (bottom, 100.0));
+    panel.layout = panel.layout.with_ticks(7).with_log_y().with_y_tick_format(ticks_in("%"));
+    panel
+}
+
 impl Examination {
-    /// Draws the time for which each level is exceeded, with the limit of the worst geometry.
+    /// Draws the percentage of time for which each level is exceeded, with a curve for each geometry,
+    /// and the limit of the worst geometry. `refbw_khz` is the reference bandwidth, for the axis.
     pub fn plot(&self, refbw_khz: f64, format: PlotFormat) -> Result<Vec<u8>> {
         let worst = self.worst();
-        let limit: Vec<_> = worst
-            .points
-            .iter()
-            .map(|point| (point.limit_dbw_m2, height(100.0 - point.percent)))
-            .collect();
-        let levels = worst
-            .points
-            .iter()
-            .flat_map(|point| [Some(point.limit_dbw_m2), point.epfd_dbw_m2])
-            .flatten();
-        let (low, high) =
-            levels.fold((0.0f64, f64::MIN), |(low, high), level| (low.min(level), high.max(level)));
-        let ticks = round_ticks(low - 10.0, high + 1.0);
-        let rarest = limit
-            .iter()
-            .map(|point| point.1)
-            .filter(|&y| y > -19.0)
-            .fold(height(100.0 / worst.steps() as f64), f64::min);
-        let decades = (-(rarest - 0.3).floor() as i32).max(1);
-        let chart = Chart {
-            size: (760.0, 460.0),
-            x: (ticks[0], ticks[ticks.len() - 1]),
-            y: (f64::from(-decades), 2.0),
-        };
-
-        let mut picture = Picture::new(900.0, 620.0);
-        picture.origin = (110.0, 510.0);
-        let across: Vec<_> = ticks.iter().map(|&tick| (tick, tick.to_string())).collect();
-        let label = |power: i32| match usize::try_from(power) {
-            Ok(zeros) => format!("1{}%", "0".repeat(zeros)),
-            Err(_) => format!("0.{}1%", "0".repeat((-1 - power) as usize)),
-        };
-        let up: Vec<_> = (-decades..=2).map(|power| (power.into(), label(power))).collect();
-        let caption = format!("EPFD, dB(W/m²) in {refbw_khz} kHz");
-        chart.frame(&mut picture, [&across, &up], "Time for which the level is exceeded", &caption);
-
+        let mut panel = axes(worst);
+        panel.layout.x_label = Some(format!("EPFD, dB(W/m²) in {refbw_khz} kHz"));
         for finding in self.findings.iter().filter(|finding| !std::ptr::eq(*finding, worst)) {
-            picture.line(
-                curve(finding).into_iter().map(|point| chart.place(point)),
-                "#909090",
-                0.8,
-            );
+            panel.line(exceedance_curve(finding), "#909090", 0.8, "");
         }
-        chart.curve(&mut picture, &curve(worst), WORST);
-        // The limit for all of the time is a wall, and a tighter one cuts the curve off.
-        let wall = worst
-            .points
-            .last()
-            .filter(|last| last.percent == 100.0)
-            .map_or(0.0, |last| last.limit_dbw_m2);
-        let limit: Vec<_> = limit.into_iter().map(|(level, y)| (level.min(wall), y)).collect();
-        chart.curve(&mut picture, &limit, &format!("#{LIMIT:x}"));
-        limit.iter().for_each(|&point| chart.dot(&mut picture, point, 6.0, LIMIT));
 
-        let name: String = printable(&worst.geometry.site.name).chars().take(44).collect();
+        let name = plot::label(&worst.geometry.site.name);
         let verdict = self.verdict().map_or("no verdict".into(), |verdict| verdict.to_string());
         let which = if self.findings.len() > 1 { "the worst: " } else { "" };
         let legend = format!("{which}{name} towards {}°E ({verdict})", worst.geometry.gso_lon_deg);
-        picture.text((380.0, -66.0), &legend, 13, WORST);
-        picture.text((380.0, -86.0), "the limit", 13, &format!("#{LIMIT:x}"));
-        picture.render(format)
+        panel.line(exceedance_curve(worst), BLUE, 2.0, &legend);
+
+        let limit = panel.clamped(limit_curve(worst));
+        panel.line(limit.clone(), RED, 2.0, "the limit");
+        panel.plots.push(ScatterPlot::new().with_data(limit).with_color(RED).into());
+        plot::render(vec![panel], 1, format)
     }
 }

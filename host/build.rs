@@ -1,4 +1,5 @@
-//! Packs the EPSG definitions, which as plain text would add 4 MB to the program.
+//! Compresses the EPSG registry's definitions of coordinate systems for `src/raster/crs/epsg.rs`.
+//! As plain text they would add 4 MB to the program.
 
 use std::path::PathBuf;
 use std::{env, fs, io};

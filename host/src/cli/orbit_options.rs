@@ -42,7 +42,10 @@ impl RunOptions {
     pub fn catalogue(&self, paths: &[PathBuf], console: &Console) -> Result<Catalogue> {
         let options = ReadOptions { skip_bad: self.skip_bad, ignore_checksums: self.no_checksum };
         let catalogue = Catalogue::read(paths, options)?;
-        catalogue.skipped.iter().for_each(|cause| console.warn(&format!("skipped {cause}")));
+        catalogue
+            .skipped
+            .iter()
+            .for_each(|cause| console.warn(&format!("skipped {}", super::with_flags(cause))));
         if catalogue.skipped_count > catalogue.skipped.len() as u64 {
             console
                 .warn(&format!("skipped {} in all", count_of(catalogue.skipped_count, "record")));

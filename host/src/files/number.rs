@@ -2,7 +2,8 @@
 
 /// Reads a finite number with a decimal point or comma, and with or without grouped thousands.
 ///
-/// `1,234` and `1.234` could be either, so their mark must be the file's `decimal_mark`.
+/// In `1,234` and `1.234` the mark could be a decimal mark or could group thousands. Such a number
+/// is refused unless its mark is the file's `decimal_mark`.
 pub fn parse_number(text: &str, decimal_mark: char) -> Result<f64, String> {
     let parsed = match (text.parse::<f64>(), could_be_thousands(text)) {
         (_, true) if !text.contains(decimal_mark) => {
@@ -19,7 +20,7 @@ pub fn parse_number(text: &str, decimal_mark: char) -> Result<f64, String> {
     })
 }
 
-/// The decimal mark of a number, where it alone shows that.
+/// The decimal mark of a number, unless it has none or the mark could also group thousands.
 pub fn evident_mark(text: &str) -> Option<char> {
     let mark = decimal_place(text).map(|at| char::from(text.as_bytes()[at]))?;
     (!could_be_thousands(text) && parse_number(text, mark).is_ok()).then_some(mark)
@@ -29,6 +30,7 @@ fn unsigned(text: &str) -> &str {
     text.trim_start_matches(['-', '+', '−'])
 }
 
+/// Whether the text has the form of `1,234` or `123.456`: two groups of digits.
 fn could_be_thousands(text: &str) -> bool {
     let digits = unsigned(text);
     (5..=7).contains(&digits.len()) && digits.contains(['.', ',']) && is_grouped(digits)
@@ -36,6 +38,7 @@ fn could_be_thousands(text: &str) -> bool {
 
 const GROUP_MARKS: [char; 6] = ['.', ',', ' ', '\'', '\u{a0}', '\u{202f}'];
 
+/// Whether the digits are in groups of three, after a first group of one to three.
 fn is_grouped(digits: &str) -> bool {
     let mut groups = digits.split(GROUP_MARKS);
     let is_number = |group: &str| group.bytes().all(|byte| byte.is_ascii_digit());
@@ -44,11 +47,13 @@ fn is_grouped(digits: &str) -> bool {
     }) && groups.all(|group| group.len() == 3 && is_number(group))
 }
 
-/// The last point or comma, unless it also stands earlier and so groups thousands.
+/// The position of the last point or comma, unless the same mark also stands earlier and so groups
+/// thousands.
 fn decimal_place(text: &str) -> Option<usize> {
     text.rfind(['.', ',']).filter(|&at| !text[..at].contains(&text[at..=at]))
 }
 
+/// Rewrites a number with a decimal point and no grouping. `None` if its groups are irregular.
 fn ungroup(text: &str) -> Option<String> {
     let (whole, fraction) = match decimal_place(text) {
         Some(at) => (&text[..at], format!(".{}", &text[at + 1..])),

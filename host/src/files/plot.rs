@@ -4,6 +4,7 @@
 //! of a map are drawn here: kuva's heat map writes a rectangle for every cell, leaves none blank,
 //! and scales its colours to the data's extremes, which are not round.
 
+use super::container::has_extension;
 use super::printable;
 use crate::{Error, Result};
 use colorous::{Color, Gradient};
@@ -35,10 +36,10 @@ pub enum PlotFormat {
 impl PlotFormat {
     /// The format that a file's extension names.
     pub fn of(path: &Path) -> Result<Self> {
-        match path.extension().map(|extension| extension.to_ascii_lowercase()) {
-            Some(extension) if extension == "png" => Ok(Self::Png),
-            Some(extension) if extension == "svg" => Ok(Self::Svg),
-            _ => Err(Error::in_file(path, "a plot must end in .png or .svg")),
+        match () {
+            () if has_extension(path, &["png"]) => Ok(Self::Png),
+            () if has_extension(path, &["svg"]) => Ok(Self::Svg),
+            () => Err(Error::in_file(path, "a plot must end in .png or .svg")),
         }
     }
 }
@@ -71,10 +72,11 @@ impl ColourScale {
         Self { gradient, stops: stops.collect() }
     }
 
-    /// A scale such as 0, 0.5, 1, 2, 5, 10 that reaches `greatest`. It is nearly logarithmic, so
+    /// A scale such as 0, 0.2, 0.5, 1, 2, 5, 10 that reaches `greatest`. It is nearly logarithmic,
+    /// so
     /// that small values can be told apart as well as large ones.
     pub fn progressive(gradient: Gradient, greatest: f64) -> Self {
-        const STEPS: usize = 5;
+        const STEPS: usize = 6;
         let round: Vec<f64> = (-20..20)
             .flat_map(|power| [1, 2, 5].map(|digit| format!("{digit}e{power}")))
             .flat_map(|text| text.parse())
@@ -86,12 +88,17 @@ impl ColourScale {
 
     /// The colour of a value. There are few enough colours for neighbouring cells to share one.
     pub fn colour(&self, value: f64) -> Color {
-        const SHADES: f64 = 100.0;
         let steps = self.stops.len() - 1;
         let step = self.stops[1..steps].partition_point(|&stop| stop < value);
         let (low, high) = (self.stops[step], self.stops[step + 1]);
         let share = (step as f64 + (value - low) / (high - low)) / steps as f64;
-        self.gradient.eval_continuous((SHADES * share).round() / SHADES)
+        self.shade(share)
+    }
+
+    /// The colour at a share of the way up the scale. The palest tenth of the gradient is left
+    /// out, as it looks like a blank cell.
+    fn shade(&self, share: f64) -> Color {
+        self.gradient.eval_continuous(0.1 + 0.9 * (64.0 * share).round() / 64.0)
     }
 }
 
@@ -144,14 +151,15 @@ impl Panel {
     pub fn colour_bar(&mut self, scale: &ColourScale, caption: &str) {
         // kuva draws a bar only for a plot, and only a linear one. So this is an empty plot whose
         // values are the indices of the stops. For 4 to 8 steps, kuva's ticks are whole numbers.
-        let ColourScale { gradient, stops } = scale.clone();
-        let colours = move |share| format!("#{:x}", gradient.eval_continuous(share));
+        let (scale, stops) = (scale.clone(), scale.stops.clone());
+        let colours = move |share| format!("#{:x}", scale.shade(share));
         let plot = DotPlot::new()
             .with_color_map(ColorMap::Custom(Arc::new(colours)))
             .with_color_range(0.0, (stops.len() - 1) as f64)
             .with_colorbar(caption);
         self.plots.push(plot.into());
-        let tick = move |index: f64| TickFormat::Auto.format(stops[index.round() as usize]);
+        let format = if stops[1] < 1e-3 { TickFormat::Sci } else { ticks_in("") };
+        let tick = move |index: f64| format.format(stops[index.round() as usize]);
         self.layout.colorbar_tick_format = TickFormat::Custom(Arc::new(tick));
         self.layout.show_colorbar = true;
     }
@@ -211,7 +219,7 @@ impl Panel {
         let Self { mut layout, plots, area: (width, height), background } = self;
         let legend = collect_legend_entries(&plots);
         if !legend.is_empty() {
-            layout = layout.with_legend_entries(legend);
+            layout = layout.with_legend_entries(legend).with_legend_box(false);
             layout.legend_position = LegendPosition::OutsideBottomColumns;
         }
         // The margins are even, for the reason given at `PNG_SCALE`. The bottom one holds the legend.

@@ -140,7 +140,7 @@ impl<'a> TableReader<'a> {
 
     /// An error at this row.
     pub fn error(&self, cause: impl std::fmt::Display) -> Error {
-        self.rows.error(cause)
+        self.rows.error(cause.to_string())
     }
 
     /// A cell without the spaces around it.

@@ -8,9 +8,10 @@ use super::eruption::Eruption;
 use crate::raster::Grid;
 use crate::{Error, Result};
 
-/// The most that a vent may add in a step. On planes of 3° and 11°, the published sets run under
-/// 10% further in 400 steps when a rate of 60 m a step or more is doubled.
-const MOST_PER_STEP_M: f64 = 80.0;
+/// The greatest thickness that a vent may add in a step. It comes from trials on planes of 3° and
+/// 11° with the published parameter sets: from 60 m a step upwards, doubling the rate takes the
+/// front less than 10% further in 400 steps.
+const MAX_PER_STEP_M: f64 = 80.0;
 /// Vents within this many cells feed one flow. Each counts towards the other's limit, fully in the
 /// same cell and less with each cell between them.
 const REACH: usize = 10;
@@ -41,8 +42,8 @@ pub(super) fn check(
                 rate(load_m),
                 f64::from(step) * clock_s,
                 grid.cell,
-                rate(MOST_PER_STEP_M),
-                (1000.0 * clock_s * MOST_PER_STEP_M / load_m).floor() / 1000.0
+                rate(MAX_PER_STEP_M),
+                (1000.0 * clock_s * MAX_PER_STEP_M / load_m).floor() / 1000.0
             )));
         }
         step = eruption.steady_until(step).min(last) + 1;
@@ -50,7 +51,10 @@ pub(super) fn check(
     Ok(())
 }
 
-/// The most loaded of some ordered sources and its load, if that is over the limit.
+/// Finds the vent with the greatest load, if that is over the limit, and returns its cell and load.
+///
+/// `sources` has each vent's cell, in order, and the thickness that it adds in a step. A vent's
+/// load is that thickness plus a share of those within [`REACH`].
 fn overloaded(sources: &[(usize, f64)], columns: usize) -> Option<(usize, f64)> {
     let load = |cell: usize| {
         let (row, column) = (cell / columns, cell % columns);
@@ -58,7 +62,7 @@ fn overloaded(sources: &[(usize, f64)], columns: usize) -> Option<(usize, f64)> 
         for near in row.saturating_sub(REACH)..row + REACH {
             let sides = [column.saturating_sub(REACH), columns.min(column + REACH)];
             let [from, to] =
-                sides.map(|side| sources.partition_point(|at| at.0 < near * columns + side));
+                sides.map(|side| sources.partition_point(|&(at, _)| at < near * columns + side));
             for &(other, amount_m) in &sources[from..to] {
                 let distance = near.abs_diff(row).max((other % columns).abs_diff(column));
                 load_m += amount_m * (1.0 - distance as f64 / REACH as f64);
@@ -66,6 +70,6 @@ fn overloaded(sources: &[(usize, f64)], columns: usize) -> Option<(usize, f64)> 
         }
         (cell, load_m)
     };
-    let loads = sources.iter().filter(|source| source.1 > 0.0).map(|source| load(source.0));
-    loads.filter(|load| load.1 > MOST_PER_STEP_M).max_by(|a, b| a.1.total_cmp(&b.1))
+    let loads = sources.iter().filter(|(_, amount_m)| *amount_m > 0.0).map(|&(cell, _)| load(cell));
+    loads.filter(|&(_, load_m)| load_m > MAX_PER_STEP_M).max_by(|(_, a), (_, b)| a.total_cmp(b))
 }

@@ -1,17 +1,17 @@
-//! What a folder holds from before: results to replace, and other people's files to leave alone.
+//! The files that are already in an output folder: earlier results, which may be replaced, and
+//! other files with the same names, which must be left alone.
 
 use super::results::{FLOW_GRIDS, HAZARD_GRIDS, RUNS, SUMMARY};
 use super::{Scenario, State, state};
 use crate::files::check_not_an_input;
+use crate::files::container::read_head;
 use crate::raster::{Format, sidecars_of};
 use crate::{Error, Result};
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 const SNAPSHOT_PREFIX: &str = "step_";
 
-/// The command whose results a file is among.
+/// The kind of study that a result belongs to.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
     Flow,
@@ -21,7 +21,7 @@ pub enum Kind {
 /// A file with the name of a result.
 struct Found {
     path: PathBuf,
-    /// `None` for the summary, which both commands write.
+    /// `None` for the summary, which both studies write.
     kind: Option<Kind>,
     /// Whether samebits wrote it.
     is_own: bool,
@@ -38,15 +38,15 @@ pub(super) fn snapshot_folder(folder: &Path, step: u32) -> PathBuf {
     folder.join(format!("{SNAPSHOT_PREFIX}{step:09}"))
 }
 
-/// Whether the start of a file has all of some words.
+/// Whether the first 64 KiB of a file contain all the words.
 fn has_words(path: &Path, words: &[&str]) -> bool {
-    let mut start = Vec::new();
-    let read = File::open(path).and_then(|file| file.take(1 << 16).read_to_end(&mut start));
-    read.is_ok() && words.iter().all(|word| String::from_utf8_lossy(&start).contains(word))
+    read_head(path, 1 << 16)
+        .is_ok_and(|head| words.iter().all(|word| String::from_utf8_lossy(&head).contains(word)))
 }
 
 impl Earlier {
-    /// A grid is samebits' own if it is laid out so, and a summary or state is beside it.
+    /// Looks through a folder. A raster counts as written by samebits if it has that layout and a
+    /// summary or state of ours is beside it. `format` is that of the results to come.
     pub fn of(folder: &Path, format: Format) -> Self {
         let mut found = Vec::new();
         let mut look = |name: &str, kind, is_own: &dyn Fn(&Path) -> bool| {
@@ -79,7 +79,7 @@ impl Earlier {
         Self { folder: folder.into(), found }
     }
 
-    /// Those of the snapshots in the folder.
+    /// Looks through each snapshot's subfolder.
     pub fn snapshots(&self, format: Format) -> Vec<Self> {
         let is_snapshot = |path: &PathBuf| {
             let name = path.file_name().unwrap_or_default().to_string_lossy();
@@ -93,7 +93,7 @@ impl Earlier {
         paths.map(|path| Self::of(&path, format)).collect()
     }
 
-    /// Whether it holds a stage of the run that a resumed scenario goes on with.
+    /// Whether the folder holds an earlier step of the run that a resumed scenario continues.
     pub fn is_history_of(&self, scenario: &Scenario) -> bool {
         scenario.origin.resumed_at.is_some_and(|step| {
             State::read(&self.folder).is_ok_and(|state| {
@@ -113,7 +113,7 @@ impl Earlier {
         self.own_files().try_for_each(|path| check_not_an_input(&path, scenario.inputs()))
     }
 
-    /// Refuses the results of the other command, which are not this one's to replace.
+    /// Refuses a folder that holds results of the other kind of study.
     pub fn check_kind(&self, kind: Kind) -> Result<()> {
         let other = if kind == Kind::Flow { "lava hazard" } else { "lava run" };
         let cause = format!("it is a result of `{other}`; remove those, or give another folder");

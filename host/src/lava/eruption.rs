@@ -1,4 +1,4 @@
-//! Vents and their rates, in seconds and then in steps.
+//! Vents and their effusion rates: in seconds as users give them, and in the automaton's steps.
 
 use super::{MAX_STEPS, MAX_VENTS, Terrain};
 use crate::device::require;
@@ -6,25 +6,26 @@ use crate::{Error, Result};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
-/// A cell from which lava comes. The names are keys of state files.
+/// A cell from which lava erupts. The field names are also the keys in `state.json`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Vent {
-    /// What it is called.
+    /// The name by which messages refer to the vent.
     pub name: String,
-    /// Counted by rows from the north-west.
+    /// The index of the vent's cell, counted row by row from the north-west.
     pub cell: usize,
-    /// When it opens. From then on the model keeps it hot, also when it is dry.
+    /// When the vent opens, in seconds from the start of the run. From then on the model keeps its
+    /// cell hot, even while it emits nothing.
     pub start_s: f64,
-    /// One after another from the start. After the last it is dry.
+    /// Consecutive periods of effusion from `start_s` on. After the last the vent emits nothing.
     pub periods: Vec<Period>,
 }
 
 /// A time of steady effusion.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Period {
-    /// When it ends, from the start of the run.
+    /// When the period ends, in seconds from the start of the run.
     pub until_s: f64,
-    /// The effusion rate.
+    /// The effusion rate, in m³/s.
     pub rate_m3_s: f64,
 }
 
@@ -46,13 +47,13 @@ impl Vent {
             }
             Ok(())
         };
-        check().map_err(|error| Error::input(format!("vent {}: {error}", self.name)))
+        check().map_err(|error: Error| error.at(format!("vent {}", self.name)))
     }
 }
 
-/// The volume of some vents, and when the last of it comes.
+/// The total volume that the vents emit, in m³, and the time at which the last of them stops.
 pub(super) fn volume_and_end(vents: &[Vent]) -> (f64, f64) {
-    let wet = vents.iter().flat_map(Vent::spans).filter(|span| span.2 > 0.0);
+    let wet = vents.iter().flat_map(Vent::spans).filter(|&(_, _, rate)| rate > 0.0);
     wet.fold((0.0, 0.0), |(volume, end), (from, until, rate)| {
         (volume + rate * (until - from), until.max(end))
     })
@@ -64,11 +65,21 @@ fn summed_by_cell(amounts: impl Iterator<Item = (usize, f64)>) -> Vec<(usize, f6
     sums.into_iter().collect()
 }
 
-/// The vents in steps. Step n emits at the rate in force at its end, n clocks from the start.
+/// A change of one vent's rate.
+#[derive(Clone, Copy, Debug)]
+struct Change {
+    /// The first step at the new rate.
+    step: u32,
+    /// The thickness that the vent adds to its cell in each step from then on.
+    thickness_m: f64,
+}
+
+/// The vents' rates by step. Step n emits at the rate in force at its end, n × `clock_s` from the
+/// start.
 #[derive(Clone, Debug)]
 pub(super) struct Eruption {
-    /// Each vent's cell, and its changes: a step, and the thickness added in each from then on.
-    vents: Vec<(usize, Vec<(u32, f64)>)>,
+    /// Each vent's cell, and its changes of rate in order. The last change is to zero.
+    vents: Vec<(usize, Vec<Change>)>,
     /// The first step that ends after the last lava.
     pub step_after: u32,
 }
@@ -86,13 +97,15 @@ impl Eruption {
         let area = terrain.grid().cell * terrain.grid().cell;
         let changes = |vent: &Vent| {
             let end = vent.periods.last().map_or(vent.start_s, |period| period.until_s);
-            let mut changes: Vec<(u32, f64)> = Vec::new();
-            for (time, rate) in vent.spans().map(|span| (span.0, span.2)).chain([(end, 0.0)]) {
-                let (step, amount) =
-                    (((time / clock_s).ceil() as u32).max(1), rate / area * clock_s + 0.0);
-                changes.pop_if(|last| last.0 == step);
-                if changes.last().is_none_or(|last| last.1 != amount) {
-                    changes.push((step, amount));
+            let mut changes: Vec<Change> = Vec::new();
+            for (time, rate) in vent.spans().map(|(from, _, rate)| (from, rate)).chain([(end, 0.0)])
+            {
+                let step = ((time / clock_s).ceil() as u32).max(1);
+                // Adding 0 turns a rate of −0 into 0.
+                let thickness_m = rate / area * clock_s + 0.0;
+                changes.pop_if(|last| last.step == step);
+                if changes.last().is_none_or(|last| last.thickness_m != thickness_m) {
+                    changes.push(Change { step, thickness_m });
                 }
             }
             (vent.cell, changes)
@@ -103,33 +116,33 @@ impl Eruption {
     /// The cells that are open in a step, with the thickness that each adds.
     pub fn sources(&self, step: u32) -> Vec<(usize, f64)> {
         summed_by_cell(self.vents.iter().filter_map(|(cell, changes)| {
-            let begun = &changes[..changes.partition_point(|change| change.0 <= step)];
-            Some((*cell, begun.last()?.1))
+            let begun = &changes[..changes.partition_point(|change| change.step <= step)];
+            Some((*cell, begun.last()?.thickness_m))
         }))
     }
 
-    /// The same, with every vent at its highest rate.
+    /// The cells of all the vents, with the thickness that each adds in a step at its highest rate.
     pub fn peaks(&self) -> Vec<(usize, f64)> {
-        let peak =
-            |changes: &[(u32, f64)]| changes.iter().map(|change| change.1).fold(0.0, f64::max);
+        let peak = |changes: &[Change]| {
+            changes.iter().map(|change| change.thickness_m).fold(0.0, f64::max)
+        };
         summed_by_cell(self.vents.iter().map(|(cell, changes)| (*cell, peak(changes))))
     }
 
-    /// The last step whose sources are those of this one.
+    /// The last step that has the same [`sources`](Self::sources) as `step`.
     pub fn steady_until(&self, step: u32) -> u32 {
-        let next = |changes: &[(u32, f64)]| {
-            changes
-                .get(changes.partition_point(|change| change.0 <= step))
-                .map(|change| change.0 - 1)
-        };
-        self.vents.iter().filter_map(|(_, changes)| next(changes)).min().unwrap_or(u32::MAX)
+        let next = self.vents.iter().filter_map(|(_, changes)| {
+            changes.get(changes.partition_point(|change| change.step <= step))
+        });
+        next.map(|change| change.step - 1).min().unwrap_or(u32::MAX)
     }
 
     /// Each vent's cell, and the thickness that it has added by the end of a step.
     pub fn emitted(&self, step: u32) -> impl Iterator<Item = (usize, f64)> {
         self.vents.iter().map(move |(cell, changes)| {
-            let part = |pair: &[(u32, f64)]| {
-                f64::from(pair[1].0.min(step + 1).saturating_sub(pair[0].0)) * pair[0].1
+            let part = |pair: &[Change]| {
+                f64::from(pair[1].step.min(step + 1).saturating_sub(pair[0].step))
+                    * pair[0].thickness_m
             };
             (*cell, changes.windows(2).map(part).fold(0.0, |sum, part| sum + part))
         })
@@ -138,19 +151,20 @@ impl Eruption {
     /// Whether any lava comes after a step.
     pub fn goes_on_after(&self, step: u32) -> bool {
         let mut pairs = self.vents.iter().flat_map(|(_, changes)| changes.windows(2));
-        pairs.any(|pair| pair[0].1 > 0.0 && pair[1].0 > step + 1)
+        pairs.any(|pair| pair[0].thickness_m > 0.0 && pair[1].step > step + 1)
     }
 
-    /// The first step up to `last`, and a cell, at which the two emit differently.
+    /// The first step up to `last` in which two eruptions emit differently, and a cell where they
+    /// do.
     pub fn first_difference(&self, other: &Self, last: u32) -> Option<(u32, usize)> {
         let mut step = 1;
         while step <= last {
             let [ours, theirs] = [self, other].map(|eruption| eruption.sources(step));
-            let is_lone = |source: &&(usize, f64)| {
-                source.1 > 0.0 && !(ours.contains(source) && theirs.contains(source))
+            let differs = |source @ (_, thickness_m): &&(usize, f64)| {
+                *thickness_m > 0.0 && !(ours.contains(source) && theirs.contains(source))
             };
-            if let Some(source) = ours.iter().chain(&theirs).find(is_lone) {
-                return Some((step, source.0));
+            if let Some(&(cell, _)) = ours.iter().chain(&theirs).find(differs) {
+                return Some((step, cell));
             }
             step = self.steady_until(step).min(other.steady_until(step)).min(last) + 1;
         }

@@ -9,7 +9,7 @@ use samebits_kernels::lava::{BORDER, Cell};
 use samebits_kernels::math::sqrt;
 use serde::{Deserialize, Serialize};
 
-/// The cells that a run has changed.
+/// The state of a lava flow after some step: the cells that the run has changed.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Flow {
     pub(super) progress: Progress,
@@ -18,12 +18,13 @@ pub struct Flow {
     pub(super) cells: Vec<(usize, Cell)>,
 }
 
-/// A flow as it was mapped. The names are keys of state files.
+/// The extent of a real flow, as it was mapped. The field names are also the keys in `state.json`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Mapped {
-    /// Those that it covers, in order.
+    /// The indices of the cells that the flow covers, in ascending order.
     pub cells: Vec<usize>,
-    /// Nanoseconds from the start of the eruption; `None` for the end.
+    /// When the flow was mapped, in nanoseconds from the start of the eruption. `None` means after
+    /// it had stopped.
     pub at_ns: Option<i64>,
     /// How many more cells it covers beyond the map's edges. No run can match those.
     #[serde(default, skip_serializing_if = "is_zero")]
@@ -35,7 +36,7 @@ fn is_zero(count: &usize) -> bool {
 }
 
 impl Mapped {
-    /// The step at which it was mapped, unless that was at the end.
+    /// The step at which the flow was mapped, unless that was at the end.
     pub fn step(&self, clock_s: f64) -> Result<Option<u32>> {
         self.at_ns.map(|at| Limit::Until(at).steps(clock_s)).transpose()
     }
@@ -46,63 +47,64 @@ impl Mapped {
 pub struct Fit {
     /// The step of the flow that was compared.
     pub step: u32,
-    /// Cells in the mapped flow, on the map or off it.
+    /// The number of cells in the mapped flow, on the map or off it.
     pub mapped_cells: usize,
-    /// Cells in both.
+    /// The number of cells in both the simulated and the mapped flow.
     pub intersection_cells: usize,
-    /// Cells in either.
+    /// The number of cells in either flow.
     pub union_cells: usize,
-    /// From 0 to 1.
+    /// The intersection divided by the union (the Jaccard index), from 0 to 1.
     pub intersection_over_union: f64,
-    /// The square root of that, which papers on SCIARA often give.
+    /// The square root of `intersection_over_union`, which papers on SCIARA often give.
     pub square_root: f64,
 }
 
-/// Where the lava is. The first two sum to the last three.
+/// The balance of lava, in m³: `at_start + emitted` equals `molten + frozen + lost`, up to
+/// rounding.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Volumes {
-    /// In the scenario's own grids of lava.
+    /// The lava that the scenario starts with.
     pub at_start: f64,
-    /// From the vents.
+    /// The lava that the vents have emitted.
     pub emitted: f64,
-    /// Not yet frozen.
+    /// The lava that is still molten.
     pub molten: f64,
-    /// Now ground.
+    /// The lava that has solidified and become ground.
     pub frozen: f64,
-    /// Over the border.
+    /// The lava that has left the map, or run into the sea or an area with no data.
     pub lost: f64,
 }
 
-/// What is reported of a run. It is `summary.json`.
+/// The figures that describe a run, as written to `summary.json`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Summary {
     /// The scenario's name.
     pub scenario: String,
-    /// Steps done.
+    /// The number of steps done.
     pub steps: u32,
-    /// The time that they stand for.
+    /// The simulated time, in seconds.
     pub time_s: f64,
     /// Whether the stopping rule has ended the run, rather than a limit.
     pub cooled: bool,
     /// Whether the vents have more lava to give.
     pub eruption_cut_short: bool,
-    /// Where the lava is.
+    /// Where the lava came from, and where it is.
     pub volume_m3: Volumes,
-    /// Cells that have lava, molten or frozen.
+    /// The number of cells that have lava, molten or frozen.
     pub invaded_cells: usize,
-    /// Their area.
+    /// The area of the invaded cells.
     pub area_m2: f64,
-    /// Molten and frozen together.
+    /// The greatest thickness in any cell, of molten and frozen lava together.
     pub max_thickness_m: f64,
     /// The greatest distance on the map from an invaded cell to its nearest vent.
     pub runout_m: f64,
     /// When lava first came to the border, if it has.
     pub reached_border_s: Option<f64>,
-    /// To the mapped flow, if there is one and the run has come to its time.
+    /// The fit to the mapped flow, if there is one and the run has come to its time.
     pub fit: Option<Fit>,
     /// The side of a cell.
     pub cell_m: f64,
-    /// Those of the run.
+    /// The model's parameters in this run.
     pub parameters: Parameters,
     /// What a reader should know of the scenario.
     pub notes: Vec<String>,
@@ -114,22 +116,23 @@ pub(super) fn arrival_step(cell: &Cell) -> f64 {
 }
 
 impl Flow {
-    /// The steps done.
+    /// The number of steps done.
     pub fn step(&self) -> u32 {
         self.progress.step
     }
 
-    /// In order, with the cells of the border at which lava was lost.
+    /// The index and state of each changed cell, in order. This includes the cells of the border at
+    /// which lava was lost.
     pub fn cells(&self) -> &[(usize, Cell)] {
         &self.cells
     }
 
-    /// Those that have lava, molten or frozen.
+    /// The index and state of each cell that has lava, molten or frozen.
     pub fn invaded(&self) -> impl Iterator<Item = &(usize, Cell)> {
         self.cells.iter().filter(|(_, cell)| cell.reached > 0.0 && cell.temperature != BORDER)
     }
 
-    /// Those of the border at which lava was lost.
+    /// The cells of the border at which lava was lost.
     pub(super) fn losses(&self) -> impl Iterator<Item = &Cell> {
         self.cells.iter().map(|(_, cell)| cell).filter(|cell| cell.temperature == BORDER)
     }
@@ -139,7 +142,8 @@ impl Flow {
         self.cooled || step.is_none_or(|step| step <= self.step())
     }
 
-    /// Compares what had been invaded at the time of the mapping, which the run must have come to.
+    /// Compares a mapped flow with the cells that had been invaded when it was mapped. The run must
+    /// have reached that time.
     pub fn fit(&self, mapped: &Mapped, clock_s: f64) -> Result<Fit> {
         let then = mapped.step(clock_s)?;
         require!(
@@ -165,7 +169,7 @@ impl Flow {
         })
     }
 
-    /// Measures it. The scenario must be the one that was run.
+    /// Measures the flow. The scenario must be the one that was run.
     pub fn summary(&self, scenario: &Scenario) -> Result<Summary> {
         let (grid, clock_s) = (scenario.terrain.grid(), scenario.parameters.clock_s);
         let eruption = Eruption::new(&scenario.vents, &scenario.terrain, clock_s)?;
@@ -176,8 +180,8 @@ impl Flow {
         let invaded = || self.invaded().map(|(_, cell)| cell);
 
         let emitted = || eruption.emitted(self.step());
-        let vents: Vec<_> =
-            emitted().filter(|vent| vent.1 > 0.0).map(|vent| grid.centre(vent.0)).collect();
+        let active = emitted().filter(|&(_, thickness_m)| thickness_m > 0.0);
+        let vents: Vec<_> = active.map(|(cell, _)| grid.centre(cell)).collect();
         let to_nearest_vent = |(index, _): &(usize, Cell)| {
             let [x, y] = grid.centre(*index);
             vents.iter().map(|[a, b]| (x - a) * (x - a) + (y - b) * (y - b)).reduce(f64::min)
@@ -192,6 +196,8 @@ impl Flow {
             }
             None => {}
         }
+        let at_start = scenario.lava_at_start.iter().map(|(_, cell)| cell);
+        let first_loss = self.losses().map(arrival_step).reduce(f64::min);
         Ok(Summary {
             scenario: scenario.name.clone(),
             steps: self.step(),
@@ -199,10 +205,8 @@ impl Flow {
             cooled: self.cooled,
             eruption_cut_short: eruption.goes_on_after(self.step()),
             volume_m3: Volumes {
-                at_start: volume(
-                    &mut scenario.lava_at_start.iter().map(|(_, cell)| cell.molten + cell.settled),
-                ),
-                emitted: volume(&mut emitted().map(|vent| vent.1)),
+                at_start: volume(&mut at_start.map(|cell| cell.molten + cell.settled)),
+                emitted: volume(&mut emitted().map(|(_, thickness_m)| thickness_m)),
                 molten: volume(&mut invaded().map(|cell| cell.molten)),
                 frozen: volume(&mut invaded().map(|cell| cell.settled)),
                 lost: volume(&mut self.losses().map(|cell| cell.settled)),
@@ -211,10 +215,7 @@ impl Flow {
             area_m2: area * invaded().count() as f64,
             max_thickness_m: invaded().map(|cell| cell.molten + cell.settled).fold(0.0, f64::max),
             runout_m: sqrt(self.invaded().filter_map(to_nearest_vent).fold(0.0, f64::max)),
-            reached_border_s: self
-                .losses()
-                .map(|cell| arrival_step(cell) * clock_s)
-                .reduce(f64::min),
+            reached_border_s: first_loss.map(|step| step * clock_s),
             fit,
             cell_m: grid.cell,
             parameters: scenario.parameters,

@@ -7,79 +7,90 @@ use samebits_kernels::lava::{Rheology, Rule};
 use samebits_kernels::math::ln;
 use serde::{Deserialize, Serialize};
 
-/// The parameters of SCIARA-fv2. They belong to one cell size and one clock.
+/// The parameters of the SCIARA-fv2 lava model. A calibrated set holds for only one cell size and
+/// one time step.
 ///
-/// The names are keys of scenario and state files.
+/// The field names are also the keys in scenario and state files.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Parameters {
-    /// The time that one step stands for.
+    /// The time step, in seconds.
     pub clock_s: f64,
     /// The temperature at which lava freezes.
     pub freezing_k: f64,
     /// The temperature at a vent.
     pub vent_k: f64,
-    /// The share of the way to a level surface that lava goes in a step, when about to freeze.
+    /// The relaxation rate at the freezing temperature: the share of the way to a level surface
+    /// that lava goes in a step.
     pub relaxation_cold: f64,
-    /// The same at a vent.
+    /// The relaxation rate at the vent's temperature.
     pub relaxation_hot: f64,
-    /// The thickness that lava needs to move, when about to freeze.
+    /// The thickness that lava needs in order to move, at the freezing temperature.
     pub critical_thickness_cold_m: f64,
-    /// The same at a vent.
+    /// The thickness that lava needs in order to move, at the vent's temperature.
     pub critical_thickness_hot_m: f64,
     /// The fitted factor of radiative cooling.
     pub cooling_m2: f64,
-    /// Of the lava.
+    /// The lava's density.
     pub density_kg_m3: f64,
-    /// Of the lava.
+    /// The emissivity of the lava's surface.
     pub emissivity: f64,
-    /// In W m⁻² K⁻⁴.
+    /// The Stefan–Boltzmann constant, in W m⁻² K⁻⁴.
     pub stefan_boltzmann: f64,
-    /// Of the lava.
+    /// The lava's specific heat capacity.
     pub specific_heat_j_kg_k: f64,
 }
 
-/// The published sets. Both were fitted to Etna's eruption of 2006 alone.
+/// The published sets of parameters. Both were fitted to Etna's eruption of 2006 alone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ParameterSet {
-    /// That of the paper of 2010.
+    /// The set in the model's paper (Spataro and others, 2010).
     #[serde(alias = "a")]
     A,
-    /// That of OpenCAL's example.
+    /// The set in the SCIARA example of the OpenCAL library.
     #[serde(alias = "b")]
     B,
 }
 
 impl ParameterSet {
-    /// The side of the cells that both belong to.
+    /// The cell size, in metres, for which both sets were calibrated.
     pub const CELL_M: f64 = 10.0;
 
-    /// For a summary of parameters that `are` this set, or that `start from` it.
+    /// A note for a summary. `relation` says how its parameters relate to this set: "are" or "start
+    /// from".
     pub(super) fn note(self, relation: &str) -> String {
         format!(
             "The parameters {relation} set {self:?}. Sets A and B were fitted to Etna alone, on cells of 10 m."
         )
     }
 
-    /// Its values.
+    /// The set's values.
     pub fn parameters(self) -> Parameters {
-        let (clock_s, relaxation, thickness, cooling_m2) = match self {
-            Self::A => (120.0, (0.5, 0.95), (40.0, 1.5), 2.8),
-            Self::B => (60.0, (0.075, 0.9), (60.0, 0.4), 9.0),
-        };
-        Parameters {
-            clock_s,
+        let set_a = Parameters {
+            clock_s: 120.0,
             freezing_k: 1143.0,
             vent_k: 1360.0,
-            relaxation_cold: relaxation.0,
-            relaxation_hot: relaxation.1,
-            critical_thickness_cold_m: thickness.0,
-            critical_thickness_hot_m: thickness.1,
-            cooling_m2,
+            relaxation_cold: 0.5,
+            relaxation_hot: 0.95,
+            critical_thickness_cold_m: 40.0,
+            critical_thickness_hot_m: 1.5,
+            cooling_m2: 2.8,
             density_kg_m3: 2600.0,
             emissivity: 0.9,
             stefan_boltzmann: 5.68e-8,
             specific_heat_j_kg_k: 1150.0,
+        };
+        match self {
+            Self::A => set_a,
+            Self::B => Parameters {
+                clock_s: 60.0,
+                relaxation_cold: 0.075,
+                relaxation_hot: 0.9,
+                critical_thickness_cold_m: 60.0,
+                critical_thickness_hot_m: 0.4,
+                cooling_m2: 9.0,
+                ..set_a
+            },
         }
     }
 }
@@ -90,7 +101,8 @@ impl Parameters {
         [ParameterSet::A, ParameterSet::B].into_iter().find(|set| set.parameters() == *self)
     }
 
-    /// Refuses values that no lava has.
+    /// Refuses values that are physically implausible. Messages also give each parameter's name in
+    /// SCIARA's files.
     pub fn check(&self) -> Result<()> {
         for (name, value, range) in [
             ("clock_s (Pclock)", self.clock_s, 1e-3..=86_400.0),
@@ -120,7 +132,7 @@ impl Parameters {
         Ok(())
     }
 
-    /// The kernel's form of them, on cells of some side.
+    /// Converts the parameters to the form that the kernel uses, for cells whose side is `cell_m`.
     pub fn rule(&self, cell_m: f64) -> Result<Rule> {
         self.check()?;
         let area = cell_m * cell_m;
@@ -129,6 +141,7 @@ impl Parameters {
             slope: ln(hot / cold) / (self.vent_k - self.freezing_k),
         };
         let (cold, hot) = (self.critical_thickness_cold_m, self.critical_thickness_hot_m);
+        // Radiation gives dT/dt ∝ −T⁴, so 1/T³ grows steadily, at 3 times that constant.
         let radiated =
             3.0 * self.emissivity * self.stefan_boltzmann * self.clock_s * self.cooling_m2;
         Ok(Rule {

@@ -106,7 +106,7 @@ fn ground_colour(scenario: &Scenario, cell: usize) -> Option<Color> {
     let (grid, z) = (scenario.terrain.grid(), scenario.terrain.altitudes());
     if z[cell].is_nan() {
         return None;
-    } else if scenario.terrain.sea_level_m().is_some_and(|level| z[cell] < level) {
+    } else if scenario.terrain.sea_level_m().is_some_and(|level| z[cell] <= level) {
         return Some(Color { r: 190, g: 215, b: 235 });
     }
     let neighbour = |offset: isize, exists: bool| {
@@ -150,9 +150,12 @@ fn draw(
         let is_mapped = |x, y| mapped.binary_search(&view.cell(x, y)).is_ok();
         panel.outline(view.samples, is_mapped, "mapped flow");
     }
+    let vents = vents.map(|cell| <(f64, f64)>::from(grid.centre(cell)));
     let vents = ScatterPlot::new()
-        .with_data(vents.map(|cell| grid.centre(cell).into()).collect::<Vec<(f64, f64)>>());
-    let vents = vents.with_marker(MarkerShape::Triangle).with_size(6.0).with_color("black");
+        .with_data(vents)
+        .with_marker(MarkerShape::Triangle)
+        .with_size(6.0)
+        .with_color("black");
     panel.plots.push(vents.with_legend("vent").into());
     plot::render(vec![panel], 1, format)
 }

@@ -1,4 +1,4 @@
-//! `state.json`: all that is needed to go on with a run.
+//! `state.json`, which holds all that is needed to resume a run.
 //!
 //! Version 2 takes ground exactly at sea level for sea, and counts the mapped cells off the map. A
 //! run that has neither is written as version 1.
@@ -19,13 +19,14 @@ use std::path::Path;
 pub(super) const NAME: &str = "state.json";
 const LATEST_VERSION: u32 = 2;
 
-/// A run that was stored.
+/// A stored run: its scenario, and the flow at the step where it stopped.
 pub struct State {
     scenario: Scenario,
     flow: Flow,
 }
 
-/// `Altitudes` is a list of numbers, with null for no-data.
+/// The contents of `state.json`. `Altitudes` is a list of numbers, with null for no-data, which is
+/// borrowed for writing and owned for reading.
 #[derive(Serialize, Deserialize)]
 struct File<Altitudes> {
     version: u32,
@@ -75,18 +76,19 @@ fn file_of<'a>(scenario: &'a Scenario, flow: &Flow) -> File<&'a [f64]> {
 }
 
 impl Scenario {
-    /// All that its runs need, for another process of this release. It is not a stored format.
+    /// Serialises the scenario for a worker process of the same release. This is not a stored
+    /// format.
     pub(crate) fn pack(&self) -> Vec<u8> {
         let flow = Flow { progress: Progress::default(), cooled: false, cells: Vec::new() };
-        let is_old = self.terrain.rules == Rules::Version1;
-        serde_json::to_vec(&(file_of(self, &flow), &self.hazard, is_old))
+        let is_version_1 = self.terrain.rules == Rules::Version1;
+        serde_json::to_vec(&(file_of(self, &flow), &self.hazard, is_version_1))
             .expect("no key is other than text")
     }
 
     pub(crate) fn unpack(bytes: &[u8]) -> Result<Self> {
         let damaged = |error| Error::input(format!("the packed scenario is damaged: {error}"));
-        let (file, hazard, is_old) = serde_json::from_slice(bytes).map_err(damaged)?;
-        let rules = if is_old { Rules::Version1 } else { Rules::Current };
+        let (file, hazard, is_version_1) = serde_json::from_slice(bytes).map_err(damaged)?;
+        let rules = if is_version_1 { Rules::Version1 } else { Rules::Current };
         Ok(Self { hazard, ..State::of(&file, rules)?.scenario })
     }
 }
@@ -146,12 +148,8 @@ impl State {
         );
         scenario.terrain.voids.check_unreached(&flow, scenario.terrain.grid())?;
         // This refuses the rates so far, if they are more than the cells can carry.
-        Course::new(
-            &scenario,
-            &scenario.parameters,
-            &scenario.vents,
-            Some(Limit::Steps(flow.step())),
-        )?;
+        let so_far = Some(Limit::Steps(flow.step()));
+        Course::new(&scenario, &scenario.parameters, &scenario.vents, so_far)?;
         Self::new(scenario, flow)
     }
 
@@ -163,17 +161,18 @@ impl State {
         Ok(Self { scenario, flow })
     }
 
-    /// What was run.
+    /// The scenario that was run.
     pub fn scenario(&self) -> &Scenario {
         &self.scenario
     }
 
-    /// Where it stopped.
+    /// The flow at the step where the run stopped.
     pub fn flow(&self) -> &Flow {
         &self.flow
     }
 
-    /// The same run under a scenario that may differ in what is still to come: rates and vents.
+    /// Continues the stored run under another scenario, which may differ only in future rates and
+    /// vents.
     pub fn revised(self, scenario: Scenario) -> Result<Self> {
         self.check_revision(&scenario)?;
         Self::new(scenario, self.flow)
@@ -187,23 +186,18 @@ impl State {
             "the stored run lost lava in a void of the DEM, took ground at sea level for land, or had \
              too high a rate; run the scenario from the start, or resume without it"
         );
-        let cure = "a resumed run may change only future rates and vents";
-        require!(
-            old.terrain.is_same(&scenario.terrain),
-            "the DEM is not that of the stored run; {cure}"
-        );
-        require!(
-            old.terrain.sea_level_m() == scenario.terrain.sea_level_m(),
-            "the sea level is not that of the stored run; {cure}"
-        );
-        require!(
-            old.parameters == scenario.parameters,
-            "the parameters are not those of the stored run; {cure}"
-        );
-        require!(
-            old.lava_at_start == scenario.lava_at_start,
-            "the lava at the start is not that of the stored run; {cure}"
-        );
+        for (is_same, subject) in [
+            (old.terrain.is_same(&scenario.terrain), "the DEM is not that"),
+            (
+                old.terrain.sea_level_m() == scenario.terrain.sea_level_m(),
+                "the sea level is not that",
+            ),
+            (old.parameters == scenario.parameters, "the parameters are not those"),
+            (old.lava_at_start == scenario.lava_at_start, "the lava at the start is not that"),
+        ] {
+            let cure = "a resumed run may change only future rates and vents";
+            require!(is_same, "{subject} of the stored run; {cure}");
+        }
         let eruption =
             |scenario: &Scenario| Eruption::new(&scenario.vents, &scenario.terrain, clock_s);
         if let Some((step, cell)) =

@@ -1,14 +1,14 @@
 //! The ground, and the border at which lava leaves it.
 
 use super::voids::Voids;
-use crate::device::Slots;
-use crate::device::require;
+use crate::device::{Slots, require};
 use crate::raster::{Grid, Raster};
 use crate::{Device, Error, Result};
 use samebits_kernels::lava::{BORDER, Lava};
 use samebits_kernels::shapes::stencil::Layout;
 
-/// A DEM in metres, and its border: the outer ring, and the cells in or next to no-data or the sea.
+/// A digital elevation model (DEM) in metres, and its border, where lava is lost. The border is the
+/// outer ring of cells, and the cells in or next to no-data or the sea.
 #[derive(Clone, Debug)]
 pub struct Terrain {
     dem: Raster,
@@ -18,58 +18,53 @@ pub struct Terrain {
     pub(super) rules: Rules,
 }
 
-/// The rules that a scenario runs under.
+/// The version of the model's boundary rules that a scenario runs under.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Rules {
     Current,
-    /// Only for states and checkpoints of version 1 that hold lava from these rules: voids take lava,
-    /// ground at sea level is land, any rate runs, and a hazard map puts all vents in the drawn cell.
+    /// The rules of version 1 of states and checkpoints, used only to resume those that depend on
+    /// them: lava is lost in voids, ground exactly at sea level is land, no rate is too high, and a
+    /// hazard map puts all its vents in the one cell that it draws.
     Version1,
 }
 
 impl Terrain {
-    /// Ground at or below `sea_level_m`, if that is given, is outside like no-data.
+    /// Checks a DEM and finds its border. Ground at or below `sea_level_m`, if that is given, is
+    /// sea.
     ///
     /// No-data that is enclosed by land is filled by interpolation, if it is at most 300 m wide.
-    pub fn new(mut dem: Raster, sea_level_m: Option<f64>) -> Result<Self> {
-        Self::check(&dem, sea_level_m)?;
-        let is_sea = |z: f64| sea_level_m.is_some_and(|level| z <= level);
-        let voids = Voids::fill(&mut dem, is_sea);
-        Ok(Self { border: border(&dem, is_sea), dem, sea_level_m, voids, rules: Rules::Current })
+    pub fn new(dem: Raster, sea_level_m: Option<f64>) -> Result<Self> {
+        Self::under(Rules::Current, dem, sea_level_m)
     }
 
-    pub(super) fn under(rules: Rules, dem: Raster, sea_level_m: Option<f64>) -> Result<Self> {
-        if rules == Rules::Current {
-            return Self::new(dem, sea_level_m);
-        }
+    /// Does what [`new`](Self::new) does, under either version of the rules.
+    pub(super) fn under(rules: Rules, mut dem: Raster, sea_level_m: Option<f64>) -> Result<Self> {
         Self::check(&dem, sea_level_m)?;
-        let border = border(&dem, |z| sea_level_m.is_some_and(|level| z < level));
-        Ok(Self { border, dem, sea_level_m, voids: Voids::default(), rules })
+        let is_current = rules == Rules::Current;
+        let is_sea =
+            |z: f64| sea_level_m.is_some_and(|level| z < level || (is_current && z == level));
+        let voids = if is_current { Voids::fill(&mut dem, is_sea) } else { Voids::default() };
+        Ok(Self { border: border(&dem, is_sea), dem, sea_level_m, voids, rules })
     }
 
     fn check(dem: &Raster, sea_level_m: Option<f64>) -> Result<()> {
         dem.grid.check()?;
         let Grid { columns, rows, cell, .. } = dem.grid;
-        require!(
-            columns.checked_mul(rows) == Some(dem.values.len()),
-            "the DEM's values do not fill its grid"
-        );
-        require!(
-            columns >= 3 && rows >= 3,
-            "the DEM has {columns} × {rows} cells, and 3 × 3 are the least"
-        );
+        require!(dem.grid.len() == dem.values.len(), "the DEM's values do not fill its grid");
+        let least = columns.min(rows);
+        require!(least >= 3, "the DEM has {columns} × {rows} cells, and 3 × 3 are the least");
         require!((1e-3..=1e5).contains(&cell), "cells of {cell} m are outside 1 mm to 100 km");
         require!(dem.values.iter().all(|z| !z.is_infinite()), "the DEM has an infinite altitude");
         require!(sea_level_m.is_none_or(f64::is_finite), "the sea level is not a number");
         Ok(())
     }
 
-    /// Where its cells are.
+    /// The size and position of the terrain's cells.
     pub fn grid(&self) -> &Grid {
         &self.dem.grid
     }
 
-    /// The altitudes before the eruption; NaN for no-data.
+    /// The altitude of each cell before the eruption, in metres. NaN means no data.
     pub fn altitudes(&self) -> &[f64] {
         &self.dem.values
     }
@@ -116,7 +111,7 @@ impl Terrain {
         Ok(())
     }
 
-    /// Whether the two give the same runs.
+    /// Whether two terrains have the same cells and altitudes.
     pub(super) fn is_same(&self, other: &Self) -> bool {
         let same = |(a, b): (&f64, &f64)| a == b || (a.is_nan() && b.is_nan());
         let place = |grid: &Grid| (grid.columns, grid.rows, grid.west, grid.south, grid.cell);
@@ -124,11 +119,11 @@ impl Terrain {
             && self.altitudes().iter().zip(other.altitudes()).all(same)
     }
 
-    /// Up to `most` copies on a device.
+    /// Allocates up to `most` copies of the grid on a device, each of which holds one run.
     pub(super) fn slots(&self, device: &Device, most: usize) -> Result<Slots<Lava>> {
         let seed = |cell: usize| {
             let z = self.dem.values[cell];
-            // Adding 0 rids the ground of −0, which a step would change in some tiles only.
+            // Adding 0 turns −0 into 0. A step would otherwise do so, but only in active tiles.
             [if z.is_nan() { 0.0 } else { z + 0.0 }, if self.border[cell] { BORDER } else { 0.0 }]
         };
         let most = if device.is_gpu() { most } else { slots_that_fit(self.grid(), most) };

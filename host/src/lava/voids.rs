@@ -15,9 +15,9 @@ type Span = Range<usize>;
 /// What became of a DEM's voids.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Voids {
-    /// For each that was filled, its number of cells and the first of them.
+    /// For each void that was filled, its number of cells and the index of the first.
     filled: Vec<(usize, usize)>,
-    /// Those that stay no-data, in order.
+    /// The cells of the voids that are too wide to fill, in order.
     wide: Vec<Span>,
 }
 
@@ -49,11 +49,11 @@ impl Voids {
         voids
     }
 
-    /// For a summary, if any was filled.
+    /// A note for the summary, if any void was filled.
     pub fn note(&self, grid: &Grid) -> Option<String> {
         let &(largest, cell) = self.filled.iter().max()?;
-        let (all, [x, y]) =
-            (self.filled.iter().map(|void| void.0).sum::<usize>(), grid.centre(cell));
+        let all: usize = self.filled.iter().map(|(cells, _)| cells).sum();
+        let [x, y] = grid.centre(cell);
         Some(format!(
             "No-data inside the DEM was filled by interpolation. Voids: {}; cells: {all}, with \
              {largest} in the largest, at ({x}, {y}).",
@@ -61,7 +61,7 @@ impl Voids {
         ))
     }
 
-    /// Whether any was too wide to fill.
+    /// Whether any void was too wide to fill.
     pub fn has_wide(&self) -> bool {
         !self.wide.is_empty()
     }
@@ -103,7 +103,7 @@ fn around(span: &Span, columns: usize) -> impl Iterator<Item = Span> + use<> {
     [0, columns, 2 * columns].into_iter().map(shifted)
 }
 
-/// The positions of those of some ordered spans that share a cell with another.
+/// The indices of the `spans`, which are in order, that share a cell with `other`.
 fn overlapping(spans: &[Span], other: &Span) -> Range<usize> {
     let first = spans.partition_point(|span| span.end <= other.start);
     first..spans.partition_point(|span| span.start < other.end)
@@ -117,13 +117,21 @@ fn regions(spans: &[Span], columns: usize) -> impl Iterator<Item = Vec<Span>> {
         while let Some(at) = waiting.pop() {
             if !std::mem::replace(&mut is_taken[at], true) {
                 region.push(spans[at].clone());
-                waiting
-                    .extend(around(&spans[at], columns).flat_map(|near| overlapping(spans, &near)));
+                let neighbours = around(&spans[at], columns);
+                waiting.extend(neighbours.flat_map(|near| overlapping(spans, &near)));
             }
         }
         region.sort_by_key(|span| span.start);
         (!region.is_empty()).then_some(region)
     })
+}
+
+/// A straight line across a void, at one of the void's cells.
+struct Bridge {
+    cell: usize,
+    altitude: f64,
+    /// The number of cells that the line bridges.
+    width: f64,
 }
 
 /// The altitudes of a void's cells, or `None` if it is too wide. A plane stays a plane.
@@ -132,7 +140,7 @@ fn regions(spans: &[Span], columns: usize) -> impl Iterator<Item = Vec<Span>> {
 /// the inverse square of their lengths.
 fn interpolate(dem: &Raster, cells: &[usize]) -> Option<Vec<f64>> {
     let columns = dem.grid.columns;
-    // For each cell in order: itself, the line's altitude there, and the cells that the line bridges.
+    // Bridges the void along rows (a stride of 1) or columns. The result is in the cells' order.
     let bridged = |stride: usize| {
         let mut cells = cells.to_vec();
         cells.sort_by_key(|cell| cell % stride);
@@ -140,18 +148,17 @@ fn interpolate(dem: &Raster, cells: &[usize]) -> Option<Vec<f64>> {
         for gap in cells.chunk_by(|a, b| a + stride == *b) {
             let (from, to) = (dem.values[gap[0] - stride], dem.values[gap[gap.len() - 1] + stride]);
             let (width, rise) = (gap.len() as f64, (to - from) / (gap.len() + 1) as f64);
-            lines.extend(
-                gap.iter().zip(1..).map(|(&cell, k)| (cell, from + rise * f64::from(k), width)),
-            );
+            for (&cell, k) in gap.iter().zip(1..) {
+                lines.push(Bridge { cell, altitude: from + rise * f64::from(k), width });
+            }
         }
-        lines.sort_by_key(|line| line.0);
+        lines.sort_by_key(|line| line.cell);
         lines
     };
-    let blend =
-        |((_, across, width), (_, down, height)): ((usize, f64, f64), (usize, f64, f64))| {
-            let [a, b] = [width + 1.0, height + 1.0].map(|length| length * length);
-            let is_narrow = width.min(height) * dem.grid.cell <= WIDEST_M;
-            is_narrow.then(|| across + (down - across) * (a / (a + b)))
-        };
+    let blend = |(across, down): (Bridge, Bridge)| {
+        let [a, b] = [across.width + 1.0, down.width + 1.0].map(|length| length * length);
+        let is_narrow = across.width.min(down.width) * dem.grid.cell <= WIDEST_M;
+        is_narrow.then(|| across.altitude + (down.altitude - across.altitude) * (a / (a + b)))
+    };
     bridged(1).into_iter().zip(bridged(columns)).map(blend).collect()
 }

@@ -1,13 +1,14 @@
-//! Elevation models: square cells, with distances and altitudes in metres.
+//! Reading digital elevation models (DEMs), which must have square cells, and distances and
+//! altitudes in metres.
 
-use super::crs::{Traits, utm_zone};
+use super::crs::{FOOT_M, Traits, utm_zone};
 use super::stored::{Scale, Stored};
 use super::{Grid, Raster, ascii, no_data, shell_word};
 use crate::{Error, Result};
 use std::path::Path;
 
-const FOOT_M: f64 = 0.3048;
-/// The lengths other than the metre that a band's unit may name, in the plural first.
+/// The units other than the metre that a band may name, and their lengths in metres. Messages use
+/// the first name of each.
 const UNITS: [(&[&str], f64); 6] = [
     (&["feet", "foot", "ft", "ftus"], FOOT_M),
     (&["millimetres", "millimetre", "mm"], 0.001),
@@ -47,7 +48,8 @@ impl Raster {
         Ok(Self { grid, values })
     }
 
-    /// Reads a text file of one number for each cell. Marks of no data, as in a DEM, become NaN.
+    /// Reads a text file that holds one number for each cell of `grid`, and no header. The no-data
+    /// values that are recognised in a DEM become NaN.
     pub fn read_headerless(path: &Path, grid: &Grid) -> Result<Vec<f64>> {
         grid.check()?;
         let mut values = ascii::read_headerless(path, grid)?;
@@ -64,11 +66,12 @@ fn scaling_options(scale: &Scale, factor: f64) -> String {
     format!("-scale 0 1 {zero} {one} -a_scale 1 -a_offset 0")
 }
 
+/// If the values are not altitudes in metres, a message with the command that converts them.
 fn altitude_fault(stored: &Stored, traits: &Traits, file: &str) -> Option<String> {
     let unit = stored.scale.unit.to_lowercase().replace("meter", "metre");
     let has_word =
         |names: &[&str]| unit.split(|c: char| !c.is_alphabetic()).any(|w| names.contains(&w));
-    let of_band = UNITS.iter().find(|(names, _)| has_word(names)).map(|unit| unit.1);
+    let of_band = UNITS.iter().find(|(names, _)| has_word(names)).map(|&(_, metres)| metres);
     let unit_m = traits.altitude_unit_m.filter(|&metres| metres != 1.0).or(of_band);
     let (fault, factor) = if traits.depths || has_word(&["depth"]) {
         ("the values are depths, not altitudes".into(), -unit_m.unwrap_or(1.0))
@@ -80,11 +83,11 @@ fn altitude_fault(stored: &Stored, traits: &Traits, file: &str) -> Option<String
         let code = traits.code.map(|code| format!("EPSG:{code}"));
         options += &format!(" -a_srs {}", code.as_deref().unwrap_or("EPSG:HORIZONTAL_CODE"));
     }
-    Some(format!(
-        "{fault}; convert them with `gdal_translate -ot Float32 {options} {file} metres.tif`"
-    ))
+    let command = format!("gdal_translate -ot Float32 {options} {file} metres.tif");
+    Some(format!("{fault}; convert them with `{command}`"))
 }
 
+/// If the cells are not squares of true metres, a message with the command that warps them.
 fn distance_fault(stored: &Stored, traits: &Traits, file: &str) -> Option<String> {
     let grid = &stored.grid;
     // Without a no-data value, the corners that warping adds would be ground at 0 m.

@@ -1,32 +1,25 @@
-//! The two file formats.
+//! Detecting a raster file's format, and writing in either format.
 
 use super::sidecars::with_suffix;
 use super::{Grid, ascii, geotiff};
 use crate::device::require;
+use crate::files::container::read_head;
 use crate::files::{Output, open_text};
 use crate::{Error, Result};
 use serde::{Deserialize, Serialize};
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
+use strum::{EnumMessage, EnumString, VariantArray};
 
-/// A format of map files.
+/// A file format for rasters.
 #[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    strum::EnumMessage,
-    strum::EnumString,
-    strum::VariantArray,
-    Serialize,
-    Deserialize,
+    Clone, Copy, Debug, PartialEq, Eq, EnumMessage, EnumString, VariantArray, Serialize, Deserialize,
 )]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 #[serde(rename_all = "lowercase")]
 pub enum Format {
-    /// ESRI ASCII grid, with its CRS in a .prj file
+    /// ESRI ASCII grid, with its coordinate system in a .prj file
     Asc,
     /// GeoTIFF
     Tif,
@@ -45,26 +38,19 @@ impl Format {
     ///
     /// An archive, a compressed file or another binary format is refused by name.
     pub fn of_file(path: &Path) -> Result<Self> {
-        let mut start = Vec::new();
-        File::open(path)
-            .and_then(|file| file.take(1024).read_to_end(&mut start))
-            .map_err(|error| Error::in_file(path, error))?;
+        let start = read_head(path, 1024).map_err(|error| Error::in_file(path, error))?;
         if matches!(start.first_chunk(), Some(b"II*\0" | b"MM\0*" | b"II+\0" | b"MM\0+")) {
             return Ok(Self::Tif);
         }
-        match infer::get(&start).filter(|kind| kind.matcher_type() != infer::MatcherType::Text) {
-            Some(kind) => Err(Error::in_file(
-                path,
-                format!(
-                    "this is a {} file; unpack it, or convert it with `gdal_translate` or `ogr2ogr`",
-                    kind.extension()
-                ),
-            )),
-            None => Ok(Self::Asc),
-        }
+        let binary =
+            infer::get(&start).filter(|kind| kind.matcher_type() != infer::MatcherType::Text);
+        let Some(kind) = binary else { return Ok(Self::Asc) };
+        let cure = "unpack it, or convert it with `gdal_translate` or `ogr2ogr`";
+        Err(Error::in_file(path, format!("this is a {} file; {cure}", kind.extension())))
     }
 
-    /// Whether a file is laid out as [`write`] does it in this format.
+    /// Whether a file is laid out as [`write()`] does it in this format, which is a sign that
+    /// samebits wrote it.
     pub(crate) fn has_own_layout(self, path: &Path) -> bool {
         File::open(path).is_ok_and(match self {
             Self::Asc => ascii::has_own_layout,
@@ -72,7 +58,7 @@ impl Format {
         })
     }
 
-    /// Refuses a grid that this format cannot hold with its CRS.
+    /// Refuses a grid that is invalid, or whose coordinate system this format cannot store.
     pub fn check(self, grid: &Grid) -> Result<()> {
         grid.check()?;
         let (carried, other) = match self {
@@ -103,7 +89,8 @@ pub(crate) fn first_text_byte(path: &Path) -> Result<Option<u8>> {
 
 /// Writes `stem.tif`, or `stem.asc` and `stem.prj`. The caller [finishes](Output::finish) them.
 ///
-/// That also removes what GDAL kept beside an earlier map of the name, such as its overviews.
+/// Finishing also removes the files that GDAL kept beside an earlier raster of that name, such as
+/// its overviews.
 pub fn write(grid: &Grid, values: &[f64], format: Format, stem: &Path) -> Result<Vec<Output>> {
     format.check(grid)?;
     grid.check_values(values)?;

@@ -1,4 +1,4 @@
-//! Where a map's cells are.
+//! The size and position of a raster's cells.
 
 use super::Crs;
 use crate::Result;
@@ -8,20 +8,20 @@ use serde::{Deserialize, Serialize};
 /// The most cells in a map.
 pub const MAX_CELLS: usize = 50_000_000;
 
-/// Square cells, numbered row by row. Row 0 is the northernmost.
+/// A grid of square cells, numbered row by row. Row 0 is the northernmost.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Grid {
-    /// Cells from west to east.
+    /// The number of cells from west to east.
     pub columns: usize,
-    /// Cells from north to south.
+    /// The number of cells from north to south.
     pub rows: usize,
-    /// The outer edge of the first column.
+    /// The x coordinate of the grid's western edge.
     pub west: f64,
-    /// The outer edge of the last row.
+    /// The y coordinate of the grid's southern edge.
     pub south: f64,
-    /// The side of a cell.
+    /// The side of a cell, in the unit of the coordinates.
     pub cell: f64,
-    /// What the coordinates mean.
+    /// The coordinate reference system.
     pub crs: Crs,
 }
 
@@ -36,12 +36,12 @@ impl Grid {
         self.len() == 0
     }
 
-    /// The outer edge of the last column.
+    /// The x coordinate of the grid's eastern edge.
     pub fn east(&self) -> f64 {
         self.west + self.columns as f64 * self.cell
     }
 
-    /// The outer edge of the first row.
+    /// The y coordinate of the grid's northern edge.
     pub fn north(&self) -> f64 {
         self.south + self.rows as f64 * self.cell
     }
@@ -55,7 +55,7 @@ impl Grid {
         ]
     }
 
-    /// The cell that holds a point. A cell includes its western and southern edges.
+    /// The index of the cell that holds a point. A cell includes its western and southern edges.
     pub fn index_at(&self, [x, y]: [f64; 2]) -> Option<usize> {
         let along = |distance: f64, count: usize| {
             let cells = (distance / self.cell).floor();
@@ -65,19 +65,14 @@ impl Grid {
         Some(row * self.columns + along(x - self.west, self.columns)?)
     }
 
-    /// Refuses a grid with no cells, too many, or no finite place.
+    /// Refuses a grid with no cells, too many cells, or a size or position that is not finite.
     pub fn check(&self) -> Result<()> {
-        let Self { columns, rows, cell, .. } = self;
-        require!(!self.is_empty(), "a grid of {columns} × {rows} has no cells");
-        require!(
-            self.len() <= MAX_CELLS,
-            "{columns} × {rows} cells are over the limit of {MAX_CELLS}"
-        );
+        let (Self { columns, rows, cell, .. }, len) = (self, self.len());
+        require!(len > 0, "a grid of {columns} × {rows} has no cells");
+        require!(len <= MAX_CELLS, "{columns} × {rows} cells are over the limit of {MAX_CELLS}");
         require!(*cell > 0.0 && cell.is_finite(), "the cell size {cell} is not a positive number");
-        require!(
-            self.east().is_finite() && self.north().is_finite(),
-            "the grid's corners are not finite"
-        );
+        let is_finite = self.east().is_finite() && self.north().is_finite();
+        require!(is_finite, "the grid's corners are not finite");
         Ok(())
     }
 
@@ -91,7 +86,7 @@ impl Grid {
         [(self.west + self.east()) / 2.0, (self.south + self.north()) / 2.0]
     }
 
-    /// The corners and the middle, at which a projection is judged.
+    /// The corners and the middle, which are the points at which a projection is checked.
     pub(super) fn landmarks(&self) -> impl Iterator<Item = [f64; 2]> {
         let (xs, ys) = ([self.west, self.east()], [self.south, self.north()]);
         xs.into_iter().flat_map(move |x| ys.map(|y| [x, y])).chain([self.middle()])

@@ -1,4 +1,4 @@
-//! Maps that lie on a DEM's grid.
+//! Reading layers: rasters that must share the grid of a digital elevation model (DEM).
 
 use super::stored::Stored;
 use super::{Grid, Raster, no_data, shell_word};
@@ -21,6 +21,7 @@ impl Raster {
     }
 }
 
+/// How a layer's grid differs from the DEM's, if it does.
 fn disagreement(stored: &Stored, like: &Grid) -> Option<String> {
     let grid = &stored.grid;
     // Up to half a cell off, each cell is still nearest to its counterpart.
@@ -38,6 +39,7 @@ fn disagreement(stored: &Stored, like: &Grid) -> Option<String> {
     }
 }
 
+/// The `gdalwarp` command that brings a layer onto the DEM's grid.
 fn cure(grid: &Grid, like: &Grid, path: &Path) -> String {
     let Grid { columns, rows, west, south, .. } = like;
     let target = if grid.crs.is_stated() && like.crs.is_stated() {
@@ -45,10 +47,7 @@ fn cure(grid: &Grid, like: &Grid, path: &Path) -> String {
     } else {
         String::new()
     };
-    format!(
-        "gdalwarp {target}-te {west} {south} {} {} -ts {columns} {rows} -r near {} fitted.tif",
-        like.east(),
-        like.north(),
-        shell_word(path)
-    )
+    let extent = format!("{west} {south} {} {}", like.east(), like.north());
+    let file = shell_word(path);
+    format!("gdalwarp {target}-te {extent} -ts {columns} {rows} -r near {file} fitted.tif")
 }

@@ -1,4 +1,5 @@
-//! Maps of square cells: ESRI ASCII grids and GeoTIFFs, and GeoJSON outlines drawn on them.
+//! Rasters of square cells, such as digital elevation models (DEMs), in ESRI ASCII grids and
+//! GeoTIFFs, and GeoJSON outlines drawn on them.
 
 mod ascii;
 mod crs;
@@ -19,7 +20,7 @@ pub(crate) use format::first_text_byte;
 pub use format::{Format, write};
 pub(crate) use geotiff::write_bands;
 pub use grid::{Grid, MAX_CELLS};
-pub use outline::{Footprint, is_geojson, read_footprint, read_outline};
+pub use outline::{Footprint, is_geojson, read_footprint};
 pub(crate) use sidecars::describing as sidecars_of;
 
 use crate::files::printable;
@@ -28,20 +29,15 @@ use std::path::Path;
 /// A value for each cell of a grid.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Raster {
-    /// Where the cells are.
+    /// The size and position of the cells.
     pub grid: Grid,
-    /// Row by row from the north-west. NaN is no-data.
+    /// The values, row by row from the north-west. NaN means no data.
     pub values: Vec<f64>,
 }
 
-/// A path as one word of a command that a message suggests.
+/// Quotes a path for a shell command that an error message suggests.
 fn shell_word(path: &Path) -> String {
     let text = printable(&path.display().to_string());
     let is_plain = text.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c));
     if is_plain { text } else { format!("'{}'", text.replace('\'', r"'\''")) }
-}
-
-/// The start of a file's text, for a message.
-fn excerpt(text: &str) -> String {
-    printable(&text.chars().take(60).collect::<String>())
 }

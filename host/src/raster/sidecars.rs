@@ -1,8 +1,9 @@
-//! The files that GDAL keeps beside a map, and reads with it.
+//! Sidecars: the files that GDAL keeps beside a raster and reads with it, such as `.prj` and
+//! `.aux.xml`.
 
 use super::stored::{Scale, Transform};
-use super::{Crs, excerpt, no_data, shell_word, xml};
-use crate::files::read_text;
+use super::{Crs, no_data, shell_word, xml};
+use crate::files::{excerpt, read_text};
 use crate::{Error, Result};
 use std::path::{Path, PathBuf};
 
@@ -30,13 +31,13 @@ pub fn with_extension(map: &Path, extension: &str) -> Option<PathBuf> {
     cases.into_iter().map(|case| map.with_extension(case)).find(|path| path.is_file())
 }
 
-/// The system in the `.prj` file beside a map; none stated if there is no such file.
+/// Reads the coordinate system in the `.prj` file beside a map. With no such file it is unstated.
 pub fn read_prj(map: &Path) -> Result<Crs> {
     let Some(path) = with_extension(map, "prj") else { return Ok(Crs::default()) };
     Crs::of_prj(&read_text(&path, 1)?).map_err(|cause| Error::in_file(&path, cause))
 }
 
-/// The placement in a TIFF's world file: `.tfw`, `.tifw` or `.wld`.
+/// Reads the transform in a TIFF's world file, if it has one: `.tfw`, `.tifw` or `.wld`.
 pub fn read_world_file(map: &Path) -> Result<Option<Transform>> {
     let own = map.extension().unwrap_or_default().to_string_lossy();
     let ends = own.chars().take(1).chain(own.chars().last());
@@ -57,7 +58,7 @@ fn six_numbers<'a>(words: impl Iterator<Item = &'a str>) -> Option<[f64; 6]> {
     numbers.collect::<Option<Vec<_>>>()?.try_into().ok()
 }
 
-/// Why a map with a mask is refused.
+/// The error message for a map whose missing cells are marked by a mask.
 pub fn mask_fault(map: &Path) -> String {
     let cure = format!("`gdalwarp -ot Float32 -dstnodata -9999 {} plain.tif`", shell_word(map));
     format!("a mask marks its missing cells; apply that with {cure}")
@@ -65,17 +66,16 @@ pub fn mask_fault(map: &Path) -> String {
 
 /// Refuses a map with a `.msk` file.
 pub fn check_unmasked(map: &Path) -> Result<()> {
-    match [MASK, ".MSK"].map(|suffix| with_suffix(map, suffix)).iter().find(|mask| mask.is_file()) {
-        Some(mask) => {
-            Err(Error::in_file(map, format!("in {}, {}", mask.display(), mask_fault(map))))
-        }
-        None => Ok(()),
-    }
+    let masks = [MASK, ".MSK"].map(|suffix| with_suffix(map, suffix));
+    let Some(mask) = masks.iter().find(|mask| mask.is_file()) else { return Ok(()) };
+    Err(Error::in_file(map, format!("in {}, {}", mask.display(), mask_fault(map))))
 }
 
-/// A map's `.aux.xml` file, which is empty where there is none. It overrides the map's own tags.
+/// The contents of a map's `.aux.xml` file, which override the map's own tags. They are empty if
+/// there is no such file.
 pub struct Auxiliary {
     path: PathBuf,
+    /// The path and text of each element, from [`xml::elements`].
     elements: Vec<(String, String)>,
 }
 
@@ -119,7 +119,7 @@ impl Auxiliary {
         self.of_band("nodatavalue").map(parse).transpose()
     }
 
-    /// As GDAL stores it, or else as ArcGIS does.
+    /// The coordinate system, from where GDAL stores it or else from where ArcGIS does.
     pub fn crs(&self) -> Result<Option<Crs>> {
         let text = self.text("srs").or(self.text("metadata/geodataxform/spatialreference/wkt"));
         text.map(|text| Crs::of_prj(text).map_err(|cause| self.damaged(cause))).transpose()

@@ -6,17 +6,17 @@ use crate::Result;
 use std::path::Path;
 
 pub struct Stored {
-    /// Its `cell` is a cell's width.
+    /// The grid, whose `cell` is the width of a cell. The height may differ.
     pub grid: Grid,
     pub cell_height: f64,
     /// Whether rows and columns follow the axes of the coordinates.
     pub upright: bool,
-    /// Unscaled, with NaN for the declared no-data value.
+    /// The stored numbers before scaling, with NaN for the declared no-data value.
     pub values: Vec<f64>,
     pub scale: Scale,
 }
 
-/// What the stored numbers stand for.
+/// How to turn stored numbers into values: multiply by `factor`, and add `offset`.
 pub struct Scale {
     pub factor: f64,
     pub offset: f64,
@@ -31,7 +31,8 @@ impl Default for Scale {
 }
 
 impl Scale {
-    /// With the `scale`, `offset` and `unittype` that `text` gives. `None` if a number is unusable.
+    /// Applies the metadata items `scale`, `offset` and `unittype`, which `text` looks up by name.
+    /// Returns `None` if a number is unusable.
     pub fn overridden<'a>(self, text: impl Fn(&str) -> Option<&'a str>) -> Option<Self> {
         let unit = text("unittype").map_or(self.unit, String::from);
         if text("scale").or(text("offset")).is_none() {
@@ -53,11 +54,13 @@ impl Scale {
     }
 }
 
-/// For x and for y: the coordinate of the first cell's outer corner, a step across, and one down.
+/// The affine transform from cells to coordinates. For x and then for y, it holds the coordinate of
+/// the first cell's outer corner, the change from one column to the next, and the change from one
+/// row to the next.
 pub struct Transform(pub [[f64; 3]; 2]);
 
 impl Transform {
-    /// From one that gave the first cell's centre in place of its corner.
+    /// Corrects a transform that gives the first cell's centre in place of its corner.
     pub fn of_centres(self) -> Self {
         Self(self.0.map(|[at, across, down]| [at - 0.5 * (across + down), across, down]))
     }

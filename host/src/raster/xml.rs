@@ -1,4 +1,5 @@
-//! GDAL's small XML documents, as a flat list.
+//! Reading the small XML documents in which GDAL, the geospatial library, keeps a raster's
+//! metadata.
 
 use quick_xml::Reader;
 use quick_xml::escape::unescape;
@@ -36,6 +37,7 @@ pub fn elements(xml: &str) -> Option<Vec<(String, String)>> {
     }
 }
 
+/// One element's part of a path, such as `/pamrasterband[1]`.
 fn path_step(tag: &BytesStart) -> Option<String> {
     let mut step = format!("/{}", tag.name().0);
     for attribute in tag.attributes() {

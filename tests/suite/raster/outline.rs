@@ -3,7 +3,7 @@
 use super::{assert_refused, grid};
 use crate::support::{Folder, Suite};
 use anyhow::Result;
-use samebits::raster::{Crs, is_geojson, read_footprint, read_outline};
+use samebits::raster::{Crs, is_geojson, read_footprint};
 use samebits_tests::Random;
 use serde_json::{Value, json};
 
@@ -35,7 +35,7 @@ fn shape(kind: &str, coordinates: Value) -> Value {
 fn picture(outline: &Value) -> Result<String> {
     let folder = Folder::new()?;
     let path = folder.write("flow.json", outline.to_string())?;
-    let inside = read_outline(&path, &grid(4, 3, Crs::epsg(32633)))?;
+    let inside = read_footprint(&path, &grid(4, 3, Crs::epsg(32633)))?.inside;
     let row = |cells: &[bool]| cells.iter().map(|&is| if is { '#' } else { '.' }).collect();
     Ok(inside.chunks(4).map(row).collect::<Vec<String>>().join(" "))
 }

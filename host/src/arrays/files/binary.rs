@@ -3,21 +3,13 @@
 use super::scalar::Value;
 use super::transposed::Transposed;
 use super::{Dtype, Scalar};
+use crate::device::Message;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
+use strum::{EnumMessage, EnumString, VariantArray};
 
 /// The order of a number's bytes.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    Default,
-    PartialEq,
-    Eq,
-    strum::EnumMessage,
-    strum::EnumString,
-    strum::VariantArray,
-)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, EnumMessage, EnumString, VariantArray)]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 pub enum Endian {
     /// As C writes on x86 and Arm
@@ -28,7 +20,8 @@ pub enum Endian {
 }
 
 impl Endian {
-    /// Turns numbers, or parts, of that many bytes between this order and the machine's.
+    /// Converts between this byte order and the machine's. `part` is the size in bytes of a number,
+    /// or of each part of a complex one.
     pub(super) fn convert(self, bytes: &mut [u8], part: usize) {
         if (self == Self::Big) != cfg!(target_endian = "big") {
             bytes.chunks_exact_mut(part).for_each(<[u8]>::reverse);
@@ -54,17 +47,15 @@ pub struct Stored {
 
 impl Stored {
     pub fn of(dtype: Dtype, endian: Endian) -> Self {
-        let kind = if dtype.is_complex() {
-            Kind::Complex
-        } else if dtype.is_integer() {
-            Kind::Signed
-        } else {
-            Kind::Float
+        let kind = match dtype {
+            Dtype::F32 | Dtype::F64 => Kind::Float,
+            Dtype::I32 | Dtype::I64 => Kind::Signed,
+            Dtype::Complex64 | Dtype::Complex128 => Kind::Complex,
         };
         Self { kind, bytes: dtype.bytes(), endian }
     }
 
-    /// The narrowest type that holds it.
+    /// The narrowest [`Dtype`] for such elements.
     pub fn dtype(self) -> Dtype {
         match (self.kind, self.bytes) {
             (Kind::Float | Kind::Complex, _) => {
@@ -75,11 +66,12 @@ impl Stored {
         }
     }
 
+    /// The size in bytes of the element, or of each part of a complex one.
     pub fn part(self) -> usize {
         if self.kind == Kind::Complex { self.bytes / 2 } else { self.bytes }
     }
 
-    /// From bytes in the machine's order.
+    /// Decodes an element whose bytes are in the machine's order.
     fn value(self, bytes: &[u8]) -> Value {
         use bytemuck::pod_read_unaligned as read;
         let real =
@@ -102,53 +94,46 @@ impl Stored {
     }
 }
 
-/// Gives the elements with the last axis fastest.
+/// A reader of a binary file's elements in C's order, with the last axis fastest.
 pub struct Binary {
     stored: Stored,
-    bytes: Bytes,
+    bytes: Box<dyn Read>,
     done: u64,
 }
 
-enum Bytes {
-    InOrder(File),
-    Fortran(Transposed),
-}
-
 impl Binary {
-    /// The file must hold that whole shape from `start` on.
+    /// The elements begin at byte `start`. If they are in Fortran's order, `fortran_shape` is their
+    /// shape, all of which the file must hold.
     pub fn new(
         mut file: File,
         start: u64,
         stored: Stored,
         fortran_shape: Option<&[u64]>,
     ) -> io::Result<Self> {
-        let bytes = match fortran_shape.filter(|shape| shape.len() > 1) {
-            None => file.seek(SeekFrom::Start(start)).map(|_| Bytes::InOrder(file))?,
-            Some(shape) => Bytes::Fortran(Transposed::new(file, start, stored.bytes, shape)),
+        let bytes: Box<dyn Read> = match fortran_shape.filter(|shape| shape.len() > 1) {
+            None => file.seek(SeekFrom::Start(start)).map(|_| Box::new(file))?,
+            Some(shape) => Box::new(Transposed::new(file, start, stored.bytes, shape)),
         };
         Ok(Self { stored, bytes, done: 0 })
     }
 
-    fn fill(&mut self, into: &mut [u8]) -> io::Result<()> {
-        match &mut self.bytes {
-            Bytes::InOrder(file) => file.read_exact(into)?,
-            Bytes::Fortran(file) => file.read_exact(into)?,
-        }
+    fn fill(&mut self, into: &mut [u8]) -> Result<(), Message> {
+        self.bytes.read_exact(into).map_err(|error| error.to_string())?;
         self.stored.endian.convert(into, self.stored.part());
         Ok(())
     }
 
-    pub fn read<T: Scalar>(&mut self, into: &mut [T], may_round: bool) -> Result<(), String> {
+    pub fn read<T: Scalar>(&mut self, into: &mut [T], may_round: bool) -> Result<(), Message> {
         let (stored, first) = (self.stored, self.done);
         self.done += into.len() as u64;
         if stored == Stored::of(T::DTYPE, stored.endian) {
-            return self.fill(bytemuck::cast_slice_mut(into)).map_err(|error| error.to_string());
+            return self.fill(bytemuck::cast_slice_mut(into));
         }
         let mut bytes = vec![0; into.len() * stored.bytes];
-        self.fill(&mut bytes).map_err(|error| error.to_string())?;
+        self.fill(&mut bytes)?;
         for ((index, element), bytes) in (first..).zip(into).zip(bytes.chunks_exact(stored.bytes)) {
             *element = T::convert(stored.value(bytes), may_round)
-                .map_err(|cause| format!("element {index}: {cause}"))?;
+                .map_err(|cause| Message::from(format!("element {index}: ")) + cause)?;
         }
         Ok(())
     }

@@ -25,7 +25,8 @@ pub(crate) fn shape_text(shape: &[u64]) -> String {
     format!("({}{})", lengths.join(", "), if shape.len() == 1 { "," } else { "" })
 }
 
-/// Passes on the first index and the length of each chunk of some items of that size.
+/// Divides `count` items of `item_bytes` each into chunks, and calls `take` with the first index
+/// and the length of each. `progress` is told the number of items done.
 pub(crate) fn for_each_chunk(
     count: u64,
     item_bytes: usize,
@@ -33,9 +34,9 @@ pub(crate) fn for_each_chunk(
     mut take: impl FnMut(u64, usize) -> Result<()>,
 ) -> Result<()> {
     const CHUNK_BYTES: usize = 8 << 20;
-    let most = CHUNK_BYTES / item_bytes;
-    for first in (0..count).step_by(most) {
-        let len = (count - first).min(most as u64);
+    let per_chunk = CHUNK_BYTES / item_bytes;
+    for first in (0..count).step_by(per_chunk) {
+        let len = (count - first).min(per_chunk as u64);
         take(first, len as usize)?;
         progress(first + len);
     }

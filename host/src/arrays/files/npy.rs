@@ -6,13 +6,14 @@ use crate::files::excerpt;
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar};
 
 pub const MAGIC: &[u8] = b"\x93NUMPY";
-pub const LONGEST_HEADER: u64 = 1 << 16;
+pub const MAX_HEADER_BYTES: u64 = 1 << 16;
 
 pub struct Header {
     pub stored: Stored,
     pub shape: Vec<u64>,
+    /// Whether the elements are in Fortran's order, with the first axis fastest.
     pub is_fortran: bool,
-    /// Its own length, after which the elements come.
+    /// The length of the header, after which the elements come.
     pub bytes: u64,
 }
 
@@ -33,10 +34,12 @@ pub fn read(head: &[u8]) -> Result<Header, String> {
 
 const WANTED: &str = "not integers, floats or complex numbers of up to double precision";
 
-/// The header alone, if npyz can be trusted with it: npyz allocates the length that is declared,
-/// parses nested brackets by recursion, and multiplies the shape out unchecked.
+/// Cuts the header out, and refuses one that is unsafe to give to the npyz crate. npyz allocates
+/// whatever length is declared, parses nested brackets by recursion, and multiplies the shape out
+/// unchecked.
 fn guarded(head: &[u8]) -> Result<Vec<u8>, String> {
-    let cut_short = || format!("its header is cut short, or over {LONGEST_HEADER} bytes");
+    let cut_short = || format!("its header is cut short, or over {MAX_HEADER_BYTES} bytes");
+    // After the magic and two bytes of version comes the length: 2 bytes in version 1, and 4 later.
     let start = if head.get(6) == Some(&1) { 10 } else { 12 };
     let (prefix, rest) = head.split_at_checked(start).ok_or_else(cut_short)?;
     let len = prefix[8..].iter().rev().fold(0, |len, &byte| len << 8 | usize::from(byte));
@@ -68,18 +71,14 @@ fn stored(dtype: &DType) -> Option<Stored> {
 
 /// The header for elements in C's order and little-endian.
 pub fn header(dtype: Dtype, shape: &[u64]) -> Vec<u8> {
-    let kind = if dtype.is_complex() {
-        'c'
-    } else if dtype.is_integer() {
-        'i'
-    } else {
-        'f'
+    let kind = match Stored::of(dtype, Endian::Little).kind {
+        Kind::Complex => 'c',
+        Kind::Float => 'f',
+        Kind::Signed | Kind::Unsigned => 'i',
     };
-    let text = format!(
-        "{{'descr': '<{kind}{}', 'fortran_order': False, 'shape': {}, }}",
-        dtype.bytes(),
-        shape_text(shape)
-    );
+    let (bytes, shape) = (dtype.bytes(), shape_text(shape));
+    let text = format!("{{'descr': '<{kind}{bytes}', 'fortran_order': False, 'shape': {shape}, }}");
+    // With the 10 bytes before it and a newline, the text is padded to a multiple of 64 bytes.
     let len = (text.len() + 11).next_multiple_of(64) - 10;
     [MAGIC, &[1, 0], &(len as u16).to_le_bytes(), format!("{text:<0$}\n", len - 1).as_bytes()]
         .concat()

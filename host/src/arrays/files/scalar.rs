@@ -1,5 +1,6 @@
 //! The types of elements: converting, parsing and printing them.
 
+use crate::device::{Message, option, option_with};
 use crate::files::excerpt;
 use bytemuck::Pod;
 use samebits_kernels::Complex;
@@ -7,18 +8,11 @@ use samebits_kernels::exact::Integer;
 use samebits_kernels::shared::Shared;
 use std::fmt;
 use std::io::Write;
+use strum::{EnumMessage, EnumString, VariantArray};
 
-/// A type to compute in.
+/// The type of an array's elements.
 #[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    strum::EnumMessage,
-    strum::EnumString,
-    strum::VariantArray,
-    serde::Serialize,
+    Clone, Copy, Debug, PartialEq, Eq, EnumMessage, EnumString, VariantArray, serde::Serialize,
 )]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 #[serde(rename_all = "lowercase")]
@@ -70,7 +64,7 @@ impl fmt::Display for Dtype {
     }
 }
 
-/// An element of a binary file.
+/// An element of a binary file, widened so that it holds any stored type exactly.
 #[derive(Clone, Copy, Debug)]
 pub enum Value {
     Whole(i128),
@@ -78,35 +72,43 @@ pub enum Value {
     Complex(f64, f64),
 }
 
-/// A type of result.
+/// A type that results can be written as.
 pub trait Printed: Pod + Send + Sync {
-    /// What binary files hold it as.
+    /// The type that a binary file stores it as.
     const DTYPE: Dtype;
-    /// Appends it as text that reads back exactly.
+    /// Appends the value as text that reads back exactly.
     fn print(self, json: bool, into: &mut Vec<u8>);
-    /// Appends some as that type, in the machine's byte order. The error is the first that does not fit.
+    /// Appends values as [`DTYPE`](Self::DTYPE), in the machine's byte order. The error is the
+    /// index of the first that does not fit.
     fn store(values: &[Self], into: &mut Vec<u8>) -> Result<(), usize> {
         into.extend_from_slice(bytemuck::cast_slice(values));
         Ok(())
     }
 }
 
-/// A type of operand.
+/// A type that operands can be read as.
 pub trait Scalar: Shared + Printed {
-    /// The type of a complex number's parts; otherwise itself.
+    /// The type of a complex number's parts. For a real type it is the type itself.
     type Part: Scalar;
-    /// From another type. It is rounded only if `may_round`.
-    fn convert(value: Value, may_round: bool) -> Result<Self, String>;
-    /// From text.
-    fn parse(text: &str) -> Result<Self, String>;
+    /// Converts a stored element. An integer that a float cannot hold exactly is refused, unless
+    /// `may_round`.
+    fn convert(value: Value, may_round: bool) -> Result<Self, Message>;
+    /// Reads a number from text.
+    fn parse(text: &str) -> Result<Self, Message>;
 }
 
-fn not_a_number(text: &str) -> String {
-    format!("`{}` is not a number", excerpt(text))
+fn not_a_number(text: &str) -> Message {
+    format!("`{}` is not a number", excerpt(text)).into()
 }
 
-/// A real number as Rust reads it. Documents have another minus sign. Fortran and Julia have other
-/// letters for the exponent, and Fortran has none before an exponent of three digits: `0.25-119`.
+/// Whether parsing failed because the text is no number, and not because the number is too large.
+pub(super) fn is_not_a_number(cause: &Message) -> bool {
+    cause.ends_with("is not a number")
+}
+
+/// Respells a real number so that Rust can parse it. Documents use the Unicode minus sign. Fortran
+/// and Julia have other letters for the exponent, and Fortran has none before an exponent of three
+/// digits: `0.25-119`.
 fn usual_spelling(text: &str) -> String {
     let mut text = text.replace('−', "-");
     if text.ends_with(|c: char| c.is_ascii_digit()) {
@@ -136,21 +138,21 @@ macro_rules! floats {
         impl Scalar for $type {
             type Part = Self;
 
-            fn convert(value: Value, may_round: bool) -> Result<Self, String> {
+            fn convert(value: Value, may_round: bool) -> Result<Self, Message> {
                 match value {
                     Value::Whole(whole) if may_round || whole as $type as i128 == whole => Ok(whole as $type),
-                    Value::Whole(whole) => Err(format!("{whole} is not exactly an {}; --dtype rounds it", Self::DTYPE)),
+                    Value::Whole(whole) => Err(format!("{whole} is not exactly an {}; ", Self::DTYPE).as_str() + option("dtype") + " rounds it"),
                     Value::Real(real) if (real as $type).is_finite() == real.is_finite() => Ok(real as $type),
-                    Value::Real(real) => Err(format!("{real:e} is too large for {}", Self::DTYPE)),
+                    Value::Real(real) => Err(format!("{real:e} is too large for {}", Self::DTYPE).into()),
                     Value::Complex(..) => Err("it is complex".into()),
                 }
             }
 
-            fn parse(text: &str) -> Result<Self, String> {
+            fn parse(text: &str) -> Result<Self, Message> {
                 let number = text.parse().or_else(|_| usual_spelling(text).parse());
                 let number: Self = number.map_err(|_| not_a_number(text))?;
                 let overflows = number.is_infinite() && text.contains(|c: char| c.is_ascii_digit());
-                if overflows { Err(format!("{text} is too large for {}", Self::DTYPE)) } else { Ok(number) }
+                if overflows { Err(format!("{text} is too large for {}", Self::DTYPE).into()) } else { Ok(number) }
             }
         }
 
@@ -170,7 +172,7 @@ macro_rules! floats {
         impl Scalar for Complex<$type> {
             type Part = $type;
 
-            fn convert(value: Value, may_round: bool) -> Result<Self, String> {
+            fn convert(value: Value, may_round: bool) -> Result<Self, Message> {
                 let part = |value| $type::convert(value, may_round);
                 match value {
                     Value::Complex(re, im) => Ok(Self::new(part(Value::Real(re))?, part(Value::Real(im))?)),
@@ -178,11 +180,11 @@ macro_rules! floats {
                 }
             }
 
-            fn parse(text: &str) -> Result<Self, String> {
+            fn parse(text: &str) -> Result<Self, Message> {
                 let Some([re, sign, size]) = complex_parts(text) else { return $type::parse(text).map(Self::from) };
                 let part = |part: &str, left_out| match part {
                     "" => Ok(left_out),
-                    _ => $type::parse(part).map_err(|cause| if cause.starts_with('`') { not_a_number(text) } else { cause }),
+                    _ => $type::parse(part).map_err(|cause| if is_not_a_number(&cause) { not_a_number(text) } else { cause }),
                 };
                 let size = part(size, 1.0)?;
                 Ok(Self::new(part(re, 0.0)?, if ["", "+"].contains(&sign) { size } else { -size }))
@@ -203,8 +205,8 @@ pub fn is_complex_text(text: &str) -> bool {
     without_unit(text).is_some()
 }
 
-/// The real part, the sign and the size of the imaginary part of `1+2j`, `1 - 2im`, `2i` or `-j`.
-/// What is left out is empty.
+/// Splits `1+2j`, `1 - 2im`, `2i` or `-j` into the real part, the sign, and the magnitude of the
+/// imaginary part. A piece that is left out is empty.
 pub fn complex_parts(text: &str) -> Option<[&str; 3]> {
     let text = without_unit(text)?;
     let is_exponent =
@@ -229,23 +231,23 @@ macro_rules! integers {
         impl Scalar for $type {
             type Part = Self;
 
-            fn convert(value: Value, _: bool) -> Result<Self, String> {
+            fn convert(value: Value, _: bool) -> Result<Self, Message> {
                 match value {
-                    Value::Whole(whole) => whole.try_into().map_err(|_| format!("{whole} is too large for {}; --dtype f64 rounds it", Self::DTYPE)),
+                    Value::Whole(whole) => whole.try_into().map_err(|_| format!("{whole} is too large for {}; ", Self::DTYPE).as_str() + option_with("dtype", "f64") + " rounds it"),
                     Value::Real(real) if real.fract() == 0.0 && real.abs() < 1e30 => Self::convert(Value::Whole(real as i128), false),
-                    Value::Real(real) => Err(format!("{real:?} is not an {}", Self::DTYPE)),
+                    Value::Real(real) => Err(format!("{real:?} is not an {}", Self::DTYPE).into()),
                     Value::Complex(..) => Err("it is complex".into()),
                 }
             }
 
-            fn parse(text: &str) -> Result<Self, String> {
+            fn parse(text: &str) -> Result<Self, Message> {
                 if let Ok(whole) = text.parse().or_else(|_| text.replace('−', "-").parse()) {
                     return Self::convert(Value::Whole(whole), false);
                 }
                 // Beyond 2⁵³ a float need not be the number that was written.
                 match f64::parse(text)? {
                     real if real.abs() < 9e15 => Self::convert(Value::Real(real), false),
-                    _ => Err(format!("{text} is not an {}; --dtype f64 reads it", Self::DTYPE)),
+                    _ => Err(format!("{text} is not an {}; ", Self::DTYPE).as_str() + option_with("dtype", "f64") + " reads it"),
                 }
             }
         }

@@ -1,9 +1,10 @@
-//! Where results go, and what is said of them.
+//! Writing an array of results, and the report that describes it.
 
 use super::binary::{Endian, Stored};
-use super::source::{RAW, TEXT, has_extension};
+use super::source::{RAW, TEXT};
 use super::{Dtype, Printed, npy};
 use crate::files::Output;
+use crate::files::container::has_extension;
 use crate::{Error, Result};
 use rayon::prelude::*;
 use serde::Serialize;
@@ -22,13 +23,13 @@ pub struct Destination {
 enum Format {
     Npy,
     Raw(Endian),
-    /// With this between the numbers of a line.
+    /// Text, with this byte between the numbers of a line.
     Text(u8),
     Json,
 }
 
 impl Destination {
-    /// A file in the format of its extension. A raw one has that byte order.
+    /// A file in the format of its extension. `endian` is the byte order of a raw file.
     pub fn file(path: &Path, endian: Endian) -> Result<Self> {
         let format = match () {
             () if has_extension(path, &["npy"]) => Format::Npy,
@@ -37,36 +38,32 @@ impl Destination {
             () if has_extension(path, &["tsv"]) => Format::Text(b'\t'),
             () if has_extension(path, &TEXT) => Format::Text(b' '),
             () => {
-                return Err(Error::in_file(
-                    path,
-                    "the output must end in .npy, .csv, .tsv, .txt, .bin or .raw",
-                ));
+                let cause = "the output must end in .npy, .csv, .tsv, .txt, .bin or .raw";
+                return Err(Error::in_file(path, cause));
             }
         };
         Ok(Self { output: Output::create(path)?, format, is_file: true })
     }
 
-    /// A result on each line or, as JSON, the [`Report`] with the `results` in it.
+    /// Standard output. It gets a result on each line or, with `json`, the [`Report`] with the
+    /// results under the key `results`.
     pub fn stdout(json: bool) -> Self {
-        Self {
-            output: Output::stdout(),
-            format: if json { Format::Json } else { Format::Text(b',') },
-            is_file: false,
-        }
+        let format = if json { Format::Json } else { Format::Text(b',') };
+        Self { output: Output::stdout(), format, is_file: false }
     }
 
-    /// Whether it is not standard output.
+    /// Whether the destination is a file, rather than standard output.
     pub fn is_file(&self) -> bool {
         self.is_file
     }
 }
 
-/// Matrices of which something is to be said.
+/// The matrices of a batch that have some defect, such as being singular.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Flagged {
     /// How many there are.
     pub count: u64,
-    /// The first million of them, counted from 0.
+    /// The indices of the first million of them, counted from 0.
     pub indices: Vec<u64>,
 }
 
@@ -77,28 +74,29 @@ impl Flagged {
     }
 }
 
-/// What a job wrote.
+/// A description of the results that an array or matrix operation wrote.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Report {
-    /// Its name.
+    /// The name of the operation.
     pub operation: String,
-    /// Of the results.
+    /// The type of the results.
     pub dtype: Dtype,
-    /// Of the results.
+    /// The shape of the results.
     pub shape: Vec<u64>,
     /// For `inv` and `solve`, the matrices whose determinant is exactly zero.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub singular: Option<Flagged>,
-    /// Likewise, those whose condition exceeds 1/ε.
+    /// For `inv` and `solve`, the matrices whose condition number exceeds 1/ε, where ε is the
+    /// machine epsilon.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ill_conditioned: Option<Flagged>,
-    /// Likewise, those with NaN or ∞.
+    /// For `inv` and `solve`, the matrices that hold NaN or an infinity.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub not_finite: Option<Flagged>,
 }
 
 impl Report {
-    /// The sink fills in the type and shape.
+    /// An empty report. [`Sink::finish`] fills in the type and the shape.
     pub(crate) fn of(operation: &str) -> Self {
         Self {
             operation: operation.into(),
@@ -111,6 +109,7 @@ impl Report {
     }
 }
 
+/// Writes results to a [`Destination`], a chunk at a time.
 pub struct Sink<T> {
     destination: Destination,
     shape: Vec<u64>,
@@ -123,7 +122,7 @@ pub struct Sink<T> {
 
 impl<T: Printed> Sink<T> {
     pub fn new(destination: Destination, shape: &[u64], width: u64) -> Self {
-        // It waits for the first results, so that a fault in a small input prints nothing.
+        // The header waits for the first results, so that an error in a small input prints nothing.
         let bytes = match destination.format {
             Format::Npy => npy::header(T::DTYPE, shape),
             Format::Json => b"{\"results\":[".into(),
@@ -169,6 +168,7 @@ impl<T: Printed> Sink<T> {
     }
 }
 
+/// Formats results as text or JSON, in rows of `width`. `first` is the index of the first of them.
 fn text<T: Printed>(values: &[T], first: u64, width: u64, format: Format) -> Vec<u8> {
     let mut text = Vec::new();
     for (index, value) in (first..).zip(values) {
@@ -177,12 +177,8 @@ fn text<T: Printed>(values: &[T], first: u64, width: u64, format: Format) -> Vec
             value.print(false, &mut text);
             text.push(if ends { b'\n' } else { between });
         } else {
-            text.extend(
-                (index > 0)
-                    .then_some(b',')
-                    .into_iter()
-                    .chain((starts && width > 1).then_some(b'[')),
-            );
+            text.extend((index > 0).then_some(b','));
+            text.extend((starts && width > 1).then_some(b'['));
             value.print(true, &mut text);
             text.extend((ends && width > 1).then_some(b']'));
         }

@@ -1,12 +1,13 @@
 //! An operand: a file in any of the formats, or a number.
 
 use super::binary::{Binary, Endian, Stored};
-use super::scalar::is_complex_text;
+use super::scalar::{is_complex_text, is_not_a_number};
 use super::text::{Survey, Text, TextOptions};
 use super::{Dtype, Scalar, npy, shape_text};
 use crate::arrays::Complex;
-use crate::device::require;
-use crate::files::{container, with_scratch_file};
+use crate::device::{Message, option, option_with, require};
+use crate::files::container::{self, has_extension};
+use crate::files::with_scratch_file;
 use crate::{Error, Result};
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
@@ -15,19 +16,21 @@ use std::path::{Path, PathBuf};
 /// How to read a file.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ReadOptions {
-    /// The type of a raw file's elements, and leave to round those of others.
+    /// The type of a raw file's elements. For other files, giving it allows elements to be rounded.
     pub dtype: Option<Dtype>,
     /// The byte order of a raw file.
     pub endian: Option<Endian>,
-    /// How to read text. Its `complex` also takes each two reals of any file as one complex number.
+    /// How to read text. Its `complex` applies to files of any format: each two consecutive real
+    /// numbers are read as one complex number.
     pub text: TextOptions,
 }
 
-/// Numbers that have yet to be read.
+/// An operand whose shape and type are known, and whose elements have yet to be read.
 pub struct Source {
     name: PathBuf,
     dtype: Dtype,
     shape: Vec<u64>,
+    /// Whether each two real numbers of the file make one complex element.
     paired: bool,
     may_round: bool,
     body: Body,
@@ -44,11 +47,7 @@ enum Body {
 pub(super) const RAW: [&str; 2] = ["bin", "raw"];
 pub(super) const TEXT: [&str; 3] = ["txt", "csv", "tsv"];
 
-pub(super) fn has_extension(path: &Path, any: &[&str]) -> bool {
-    path.extension().is_some_and(|own| any.iter().any(|known| own.eq_ignore_ascii_case(known)))
-}
-
-/// Why a binary file is more than raw numbers, if it shows that.
+/// Why a binary file does not seem to be raw numbers, if there is a sign of that.
 fn not_raw(mut file: &File, head: &[u8], len: u64) -> Option<String> {
     // Fortran's unformatted output has each record's length before and after it.
     let mut marker = |at: u64| {
@@ -64,10 +63,10 @@ fn not_raw(mut file: &File, head: &[u8], len: u64) -> Option<String> {
 }
 
 impl Source {
-    /// A number such as `-1.5` or `1+2j`, if the text is one.
+    /// An operand of a single number, if the text is one, such as `-1.5` or `1+2j`.
     pub fn number(text: &str) -> Option<Self> {
         // One that is merely too large is a number, and gets its own error later.
-        let is_number = !Complex::<f64>::parse(text).is_err_and(|cause| cause.starts_with('`'));
+        let is_number = !Complex::<f64>::parse(text).is_err_and(|cause| is_not_a_number(&cause));
         is_number.then(|| Self {
             name: "the number".into(),
             dtype: Dtype::float(false, is_complex_text(text)),
@@ -99,11 +98,8 @@ impl Source {
         };
         if options.text.complex && !source.dtype.is_complex() {
             let last = source.shape.pop().unwrap_or(1);
-            require!(
-                last.is_multiple_of(2),
-                "{}: {last} reals in a row do not pair up",
-                name.display()
-            );
+            let name = name.display();
+            require!(last.is_multiple_of(2), "{name}: {last} reals in a row do not pair up");
             source.shape.extend((last != 2 || source.shape.is_empty()).then_some(last / 2));
             (source.dtype, source.paired) = (Dtype::float(source.dtype.is_single(), true), true);
         }
@@ -111,57 +107,53 @@ impl Source {
     }
 
     fn of_file(path: &Path, name: &Path, options: ReadOptions) -> Result<Self> {
-        let fault = |cause: &dyn std::fmt::Display| Error::in_file(name, cause);
-        let failed = |error: io::Error| fault(&error);
-        let (file, mut head) = (File::open(path).map_err(failed)?, Vec::new());
-        (&file).take(npy::LONGEST_HEADER).read_to_end(&mut head).map_err(failed)?;
+        let fault = |cause: Message| Error::input(cause).at(name.display());
+        let failed = |error: io::Error| Error::in_file(name, error);
+        let file = File::open(path).map_err(failed)?;
+        let head = container::read_head(path, npy::MAX_HEADER_BYTES).map_err(failed)?;
         let len = file.metadata().map_err(failed)?.len();
+        // Control characters mean binary data, except after the byte-order mark of UTF-16.
+        let is_control = |byte: &u8| byte.is_ascii_control() && !byte.is_ascii_whitespace();
         let is_binary = !matches!(head[..], [0xff, 0xfe, ..] | [0xfe, 0xff, 0, ..])
-            && head
-                .iter()
-                .take(container::HEAD_BYTES as usize)
-                .any(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace());
+            && head.iter().take(container::HEAD_BYTES as usize).any(is_control);
         let is_raw = has_extension(name, &RAW)
             || (!has_extension(name, &TEXT) && (options.endian.is_some() || is_binary));
+        // A raw file's extension together with a byte order overrides any sign of another format.
         let is_doubted = is_raw && !(has_extension(name, &RAW) && options.endian.is_some());
 
         let (dtype, shape, body) = if head.starts_with(npy::MAGIC) {
             let npy::Header { stored, shape, is_fortran, bytes } =
-                npy::read(&head).map_err(|cause| fault(&cause))?;
+                npy::read(&head).map_err(|cause| fault(cause.into()))?;
             let wanted =
                 shape.iter().try_fold(stored.bytes as u64, |bytes, &len| bytes.checked_mul(len));
-            if wanted != Some(len - bytes) || shape.len() > 64 {
-                return Err(fault(&format!(
-                    "it has {} bytes of data, which do not make the shape {} of its header",
-                    len - bytes,
-                    shape_text(&shape)
-                )));
-            }
+            let (name, data_bytes) = (name.display(), len - bytes);
+            require!(
+                wanted == Some(data_bytes) && shape.len() <= 64,
+                "{name}: it has {data_bytes} bytes of data, which do not make the shape {} of its header",
+                shape_text(&shape)
+            );
             let binary =
                 Binary::new(file, bytes, stored, is_fortran.then_some(&shape)).map_err(failed)?;
             (stored.dtype(), shape, Body::Npy(binary))
         } else if let Some(refusal) = is_doubted.then(|| not_raw(&file, &head, len)).flatten() {
-            return Err(fault(&format!(
-                "{refusal} (if it is raw numbers after all, name it .bin and give --endian)"
-            )));
+            let cause =
+                format!("{refusal} (if it is raw numbers after all, name it .bin and give ");
+            return Err(fault(Message::from(cause) + option("endian") + ")"));
         } else if has_extension(name, &["npy", "npz"]) {
-            return Err(fault(&"it does not start as a .npy file does"));
+            return Err(fault("it does not start as a .npy file does".into()));
         } else if is_raw {
             let dtype = options.dtype.ok_or_else(|| {
-                fault(&"raw binary needs --dtype, and --endian big if Java wrote it")
+                let for_java = option_with("endian", "big") + " if Java wrote it";
+                fault("raw binary needs " + option("dtype") + ", and " + for_java)
             })?;
-            let (stored, size) =
-                (Stored::of(dtype, options.endian.unwrap_or_default()), dtype.bytes() as u64);
+            let stored = Stored::of(dtype, options.endian.unwrap_or_default());
+            let (name, size) = (name.display(), dtype.bytes() as u64);
             require!(
                 len.is_multiple_of(size),
-                "{}: {len} bytes are not whole numbers of {size} bytes",
-                name.display()
+                "{name}: {len} bytes are not whole numbers of {size} bytes"
             );
-            (
-                dtype,
-                vec![len / size],
-                Body::Raw(Binary::new(file, 0, stored, None).map_err(failed)?),
-            )
+            let binary = Binary::new(file, 0, stored, None).map_err(failed)?;
+            (dtype, vec![len / size], Body::Raw(binary))
         } else {
             let (text, survey) = Text::open(path, name, options.text)?;
             let Survey { count, rows, .. } = survey;
@@ -170,22 +162,16 @@ impl Source {
             let shape = if is_table { vec![rows, count / rows] } else { vec![count] };
             (survey.dtype, shape, Body::Text(Box::new(text), survey))
         };
-        Ok(Self {
-            name: name.into(),
-            dtype,
-            shape,
-            paired: false,
-            may_round: options.dtype.is_some(),
-            body,
-        })
+        let may_round = options.dtype.is_some();
+        Ok(Self { name: name.into(), dtype, shape, paired: false, may_round, body })
     }
 
-    /// What messages call it.
+    /// What messages call the operand: its path, "standard input" or "the number".
     pub fn name(&self) -> std::path::Display<'_> {
         self.name.display()
     }
 
-    /// The narrowest type that holds it. Text of whole numbers is `I64`.
+    /// The narrowest type that holds the elements. Text of whole numbers is `I64`.
     pub fn dtype(&self) -> Dtype {
         self.dtype
     }
@@ -195,12 +181,12 @@ impl Source {
         &self.shape
     }
 
-    /// Its elements.
+    /// The number of elements.
     pub fn count(&self) -> u64 {
         self.shape.iter().product()
     }
 
-    /// What was passed over in a text, or read as NaN.
+    /// Warnings of a text's heading that is skipped, and of missing values that are read as NaN.
     pub fn warnings(&self) -> Vec<String> {
         let Body::Text(_, survey) = &self.body else { return Vec::new() };
         survey.warnings.iter().map(|warning| format!("{}: {warning}", self.name())).collect()
@@ -222,21 +208,21 @@ impl Source {
         matches!(&self.body, Body::Text(_, survey) if survey.rows == 1)
     }
 
-    /// Whether it says nothing of its shape but the count.
+    /// Whether only the number of elements is known, as for a raw file or text with uneven rows.
     pub(crate) fn is_shapeless(&self) -> bool {
         matches!(self.body, Body::Raw(_)) || self.unevenness().is_some()
     }
 
-    /// Which line of a text has another length than the first, if any has.
+    /// If a text's rows differ in length, a message that names the first line to show it.
     pub(crate) fn unevenness(&self) -> Option<String> {
         if let Body::Text(_, survey) = &self.body { survey.uneven.clone() } else { None }
     }
 
     fn read<T: Scalar>(&mut self, into: &mut [T]) -> Result<()> {
         match &mut self.body {
-            Body::Npy(binary) | Body::Raw(binary) => {
-                binary.read(into, self.may_round).map_err(|cause| Error::in_file(&self.name, cause))
-            }
+            Body::Npy(binary) | Body::Raw(binary) => binary
+                .read(into, self.may_round)
+                .map_err(|cause| Error::input(cause).at(self.name.display())),
             Body::Text(text, _) => text.read(into),
             Body::Number(text) => {
                 T::parse(text).map(|number| into.fill(number)).map_err(Error::input)
@@ -245,7 +231,7 @@ impl Source {
     }
 }
 
-/// A source read in chunks. One that is shorter than a chunk is repeated to fill each.
+/// Reads a [`Source`] in chunks. A source that is shorter than a chunk is repeated to fill it.
 pub struct Feed<T> {
     source: Source,
     chunk: Vec<T>,
@@ -257,15 +243,14 @@ impl<T: Scalar> Feed<T> {
         Self { source, chunk: Vec::new(), done: 0 }
     }
 
-    /// No later chunk may be longer than the first.
+    /// Reads the next `len` elements. No chunk may be longer than the first.
     pub fn next(&mut self, len: usize) -> Result<&[T]> {
         let fresh = (self.source.count() - self.done).min(len as u64) as usize;
         self.chunk.resize(len, T::zeroed());
+        let unread = &mut self.chunk[..fresh];
         match self.source.paired {
-            true => {
-                self.source.read::<T::Part>(bytemuck::cast_slice_mut(&mut self.chunk[..fresh]))?
-            }
-            false => self.source.read(&mut self.chunk[..fresh])?,
+            true => self.source.read::<T::Part>(bytemuck::cast_slice_mut(unread))?,
+            false => self.source.read(unread)?,
         }
         self.done += fresh as u64;
         for index in (fresh..len).filter(|_| fresh > 0) {

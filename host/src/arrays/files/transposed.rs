@@ -6,6 +6,7 @@
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
 
+/// The most bytes in a box.
 const BOX_BYTES: u64 = 32 << 20;
 
 pub struct Transposed {
@@ -13,9 +14,11 @@ pub struct Transposed {
     start: u64,
     element_bytes: u64,
     shape: Vec<u64>,
-    /// Elements in the boxes so far, and those of the last that are yet to be read.
+    /// The number of elements in all the boxes so far.
     gathered: u64,
+    /// The number of elements in the current box that have yet to be read.
     left: u64,
+    /// The current box, in the file's order.
     bytes: Vec<u8>,
     walk: Walk,
 }
@@ -29,7 +32,7 @@ struct Walk {
 }
 
 impl Walk {
-    /// Through a box with sides `lens`, in a Fortran array of that shape.
+    /// A walk through a box with sides `lens`, in a Fortran-ordered array of the given shape.
     fn new(lens: &[u64], shape: &[u64], element_bytes: u64) -> Self {
         let stride = |axis| element_bytes * shape[..axis].iter().product::<u64>();
         let axes = lens.iter().enumerate().map(|(axis, &len)| [len, stride(axis), 0]);
@@ -50,13 +53,14 @@ impl Walk {
 }
 
 impl Transposed {
-    /// The file must hold that whole shape from `start` on.
+    /// The file must hold all the elements of `shape`, from byte `start` on.
     pub fn new(file: File, start: u64, element_bytes: usize, shape: &[u64]) -> Self {
         let (file, element_bytes) = (BufReader::new(file), element_bytes as u64);
         let (gathered, left, bytes, walk) = Default::default();
         Self { file, start, element_bytes, shape: shape.into(), gathered, left, bytes, walk }
     }
 
+    /// Reads the next box from the file.
     fn gather(&mut self) -> io::Result<()> {
         let (mut lens, mut corner) = (self.shape.clone(), self.shape.clone());
         let (mut index, mut room) = (self.gathered, BOX_BYTES / self.element_bytes);
@@ -67,7 +71,7 @@ impl Transposed {
             room = if *len == whole { room / whole } else { 1 };
         }
         let mut runs = Walk::new(&lens, &self.shape, self.element_bytes);
-        runs.offset = runs.axes.iter().zip(corner).map(|(axis, index)| axis[1] * index).sum();
+        runs.offset = runs.axes.iter().zip(corner).map(|([_, stride, _], at)| stride * at).sum();
         // Along the first axis the elements are adjacent, and are read as one run.
         let run_bytes = runs.axes.remove(0)[0] * self.element_bytes;
 
@@ -86,8 +90,11 @@ impl Transposed {
         self.walk.axes.reverse();
         Ok(())
     }
+}
 
-    pub fn read_exact(&mut self, into: &mut [u8]) -> io::Result<()> {
+impl Read for Transposed {
+    /// Fills all of `into`, which must be a whole number of elements and no more than are left.
+    fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
         for element in into.chunks_exact_mut(self.element_bytes as usize) {
             if self.left == 0 {
                 self.gather()?;
@@ -95,6 +102,6 @@ impl Transposed {
             self.left -= 1;
             element.copy_from_slice(&self.bytes[self.walk.next() as usize..][..element.len()]);
         }
-        Ok(())
+        Ok(into.len())
     }
 }

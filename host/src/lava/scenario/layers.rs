@@ -6,15 +6,16 @@ use crate::device::require;
 use crate::raster::{Footprint, Raster, is_geojson, read_footprint};
 use std::path::Path;
 
-/// A layer on the DEM's own grid or on the resampled one, with `prepare` applied to each value.
+/// Reads a layer, applies `prepare` to each value, and returns a value for each simulated cell. If
+/// the DEM was resampled, the layer may be on either the original grid or the resampled one.
 pub fn values(scenario: &Scenario, path: &Path, prepare: impl Fn(f64) -> f64) -> Result<Vec<f64>> {
     let grid = scenario.terrain.grid();
     let read = |grid| {
         Raster::read_layer(path, grid).map(|values| values.into_iter().map(&prepare).collect())
     };
-    let (Err(_), Some(source)) = (Raster::read_layer(path, grid), &scenario.origin.resampled_from)
-    else {
-        return read(grid);
+    let source = match (read(grid), &scenario.origin.resampled_from) {
+        (Err(_), Some(source)) => source,
+        (values, _) => return values,
     };
     let layer = Raster { grid: source.clone(), values: read(source)? };
     if grid.cell > source.cell {
@@ -25,8 +26,8 @@ pub fn values(scenario: &Scenario, path: &Path, prepare: impl Fn(f64) -> f64) ->
     Ok((0..grid.len()).map(under).collect())
 }
 
-/// The cells inside a GeoJSON outline, or those of a grid with a value above 0, and how many more
-/// the outline covers off the map.
+/// Reads a GeoJSON outline, or a raster whose values above 0 mark an area. Returns the cells that
+/// it covers, in order, and the number of cells that it covers beyond the map's edges.
 pub fn covered(scenario: &Scenario, path: &Path) -> Result<(Vec<usize>, usize)> {
     let Footprint { inside, cells_off_map } = if is_geojson(path)? {
         read_footprint(path, scenario.terrain.grid())?

@@ -24,6 +24,7 @@ fn from_summit([x, y]: [f64; 2]) -> f64 {
     sqrt((x - SUMMIT[0]) * (x - SUMMIT[0]) + (y - SUMMIT[1]) * (y - SUMMIT[1]))
 }
 
+/// A cone with a crater and four scales of roughness, rounded to centimetres.
 fn altitude(point: [f64; 2]) -> f64 {
     let distance = from_summit(point);
     let cone = 1500.0 * exp(-distance / 2600.0) - 190.0 * exp(-distance * distance / 16_000.0);
@@ -33,24 +34,14 @@ fn altitude(point: [f64; 2]) -> f64 {
 }
 
 pub fn scenario(sea_level_m: Option<f64>, rules: Rules) -> Result<Scenario> {
-    let grid = Grid {
-        columns: 480,
-        rows: 380,
-        west: 0.0,
-        south: 0.0,
-        cell: ParameterSet::CELL_M,
-        crs: Crs::default(),
-    };
+    let (cell, crs) = (ParameterSet::CELL_M, Crs::default());
+    let grid = Grid { columns: 480, rows: 380, west: 0.0, south: 0.0, cell, crs };
     let values = (0..grid.len()).map(|cell| altitude(grid.centre(cell))).collect();
     let terrain = Terrain::under(rules, Raster { grid: grid.clone(), values }, sea_level_m)?;
     let period = |(days, rate_m3_s)| Period { until_s: days * DAY, rate_m3_s };
     let periods = [(1.0, 9.0), (2.0, 6.0), (3.0, 3.0)].map(period).into();
-    let vent = Vent {
-        name: "flank".into(),
-        cell: terrain.vent_cell([1255.0, 2655.0])?,
-        start_s: 0.0,
-        periods,
-    };
+    let cell = terrain.vent_cell([1255.0, 2655.0])?;
+    let vent = Vent { name: "flank".into(), cell, start_s: 0.0, periods };
 
     let on_flank = |&cell: &usize| {
         let point @ [x, y] = grid.centre(cell);
@@ -59,6 +50,7 @@ pub fn scenario(sea_level_m: Option<f64>, rules: Rules) -> Result<Scenario> {
             && y < SUMMIT[1]
             && !terrain.is_border(cell)
     };
+    // All sites weigh the same: the number beside each is the running sum of the weights.
     let range = |low, high| Some(Range { low, high, log_uniform: false });
     let hazard = Hazard {
         sites: (0..grid.len()).filter(on_flank).zip((1..).map(f64::from)).collect(),

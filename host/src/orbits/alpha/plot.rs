@@ -39,15 +39,20 @@ pub(super) fn draw_skies(study: &Study, skies: &[Vec<u64>], format: PlotFormat) 
         add_density(&mut panel, counts, study.fleet().times().count());
         add_arc(&mut panel, site);
         if study.min_elevation_deg() > 0.0 {
-            let radius = 1.0 - study.min_elevation_deg() / 90.0;
-            let circle = (0..=180).map(|i| sin_cos_degrees(2.0 * f64::from(i)));
-            let circle = circle.map(|(x, y)| (radius * x, radius * y));
-            panel.line(circle, "#404040", 1.0, "minimum elevation");
+            panel.line(ring(study.min_elevation_deg()), "#404040", 1.0, "minimum elevation");
         }
         panel
     };
     let columns = skies.len().saturating_sub(1).isqrt() + 1;
     plot::render(study.sites().iter().zip(skies).map(panel).collect(), columns, format)
+}
+
+/// The circle of one elevation.
+fn ring(elevation_deg: f64) -> impl Iterator<Item = (f64, f64)> {
+    let radius = 1.0 - elevation_deg / 90.0;
+    (0..=180)
+        .map(|i| sin_cos_degrees(2.0 * f64::from(i)))
+        .map(move |(x, y)| (radius * x, radius * y))
 }
 
 /// An empty sky with north up, in the coordinates of [`sky_point`]: the horizon is the unit circle.
@@ -60,6 +65,7 @@ fn polar_axes(site: &Site) -> Panel {
     // Its rings are labelled outwards, whereas elevation rises inwards.
     let grid = PolarPlot::new().with_r_max(1.0).with_r_grid_lines(3).with_r_labels(false);
     panel.plots.push(grid.with_theta_divisions(4).into());
+    panel.line(ring(0.0), "black", 1.2, "");
     let ring_label = |elevation: f64| {
         TextAnnotation::new(format!("{elevation}°"), 0.06, 0.94 - elevation / 90.0)
     };
@@ -70,7 +76,7 @@ fn polar_axes(site: &Site) -> Panel {
     layout.theme.grid_color = "#909090".into();
     // The Cartesian axes only place the curves, and are hidden.
     (layout.suppress_x_ticks, layout.suppress_y_ticks) = (true, true);
-    (layout.show_grid, layout.axis_line_width) = (false, Some(0.0));
+    (layout.show_grid, layout.theme.axis_color) = (false, "none".into());
     panel
 }
 

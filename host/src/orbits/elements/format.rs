@@ -1,9 +1,11 @@
-//! Telling an element file's format from its lines. A file has one format.
+//! Detecting the format of a file of element sets: two-line element sets (TLEs), or an Orbit
+//! Mean-Elements Message (OMM) in one of four encodings. A file must keep to one format.
 
 use super::{Sink, numbered_lines, omm, tle};
 use crate::{Error, Result};
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, strum::Display)]
+#[strum(serialize_all = "UPPERCASE")]
 enum Format {
     Tle,
     Kvn,
@@ -28,16 +30,12 @@ impl Format {
             () => None,
         }
     }
-
-    fn name(self) -> &'static str {
-        ["TLE", "KVN", "CSV", "JSON", "XML"][self as usize]
-    }
 }
 
-/// What to do about records in a second format.
+/// The advice for a file that mixes formats.
 pub const ONE_FORMAT: &str = "put each format in a file of its own, and give all the files";
 
-/// Reads a text in the format of its first telling line.
+/// Reads a text in the format of the first line that shows one.
 pub fn read(text: &str, sink: &mut Sink) -> Result<()> {
     let mut shown = numbered_lines(text).filter_map(|(at, line)| Some((at, Format::of(line)?)));
     let format =
@@ -50,7 +48,7 @@ pub fn read(text: &str, sink: &mut Sink) -> Result<()> {
     if !matches!(format, Format::Json | Format::Xml)
         && let Some((line, other)) = shown.find(|(_, other)| *other != format)
     {
-        let cause = format!("{} follows {}; {ONE_FORMAT}", other.name(), format.name());
+        let cause = format!("{other} follows {format}; {ONE_FORMAT}");
         return Err(Error::at_line(sink.path, line, cause));
     }
     match format {

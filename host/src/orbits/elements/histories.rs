@@ -13,9 +13,11 @@ use std::collections::{HashMap, HashSet};
 /// The sets of a catalogue, sorted into satellites.
 #[derive(Default)]
 pub struct Histories<'a> {
-    /// By number, and then as first read. A history is by epoch, and then the last read first.
+    /// One history for each satellite, ordered by catalogue number and then by first appearance. A
+    /// history is ordered by epoch; of two sets with one epoch, the one read last comes first.
     pub each: Vec<Vec<&'a ElementSet>>,
-    /// A set of several that are not one satellite, and that neither name nor epoch tells apart.
+    /// The first ambiguous set. It shares its number and name with sets of other epochs that cannot
+    /// all be of one satellite.
     pub doubtful: Option<&'a ElementSet>,
 }
 
@@ -28,11 +30,13 @@ impl<'a> Histories<'a> {
         histories
     }
 
+    /// The histories, in groups that share a catalogue number.
     fn by_number(&self) -> impl Iterator<Item = &[Vec<&'a ElementSet>]> {
         self.each.chunk_by(|a, b| a[0].norad_id == b[0].norad_id)
     }
 
-    /// Whose each history is. It has its latest name, and no two have the same number and name.
+    /// The satellite of each history, under its latest name. Satellites that share both number and
+    /// name get `#1`, `#2` and so on added to it.
     pub fn satellites(&self) -> Vec<Satellite> {
         let who = |history: &Vec<&'a ElementSet>| {
             let named = history.iter().rfind(|set| !set.name.is_empty());
@@ -54,6 +58,7 @@ impl<'a> Histories<'a> {
         (1..).zip(self.each.iter().map(who)).map(satellite).collect()
     }
 
+    /// Warnings of numbers that several satellites share, and of sets that a later one replaces.
     pub fn warnings(&self) -> Vec<String> {
         let mut shared = self.by_number().filter(|sharers| sharers.len() > 1);
         let sharing = shared.next().map(|first| {
@@ -74,7 +79,8 @@ impl<'a> Histories<'a> {
         sharing.into_iter().chain(replacing).collect()
     }
 
-    /// Names tell satellites apart if their number is a placeholder, or if their orbits disagree.
+    /// Adds the sets of one catalogue number. Different names mean different satellites only if the
+    /// number is a placeholder or the orbits disagree.
     fn add_number(&mut self, sets: &[&'a ElementSet]) {
         if sets.iter().all(|set| *set == sets[0]) {
             return self.each.push(vec![sets[0]]);
@@ -97,7 +103,8 @@ impl<'a> Histories<'a> {
         groups.iter().for_each(|sets| self.add_namesakes(sets));
     }
 
-    /// Sets that no name tells apart are a history if most agree with the one before.
+    /// Adds sets that no name tells apart. They are one satellite's history if most agree with the
+    /// set before them. Otherwise each is a satellite of its own.
     fn add_namesakes(&mut self, sets: &[&'a ElementSet]) {
         let (history, distinct) = (by_epoch(sets), without_repeats(sets));
         let ElementSet { norad_id, name, elements } = sets[0];
@@ -126,6 +133,7 @@ fn is_placeholder(norad_id: u32) -> bool {
     [0, 99_999, 999_999, 9_999_999, 99_999_999, 999_999_999].contains(&norad_id)
 }
 
+/// Sorts by epoch. Of sets with one epoch, the one read last comes first.
 fn by_epoch<'a>(sets: &[&'a ElementSet]) -> Vec<&'a ElementSet> {
     let mut sets: Vec<_> = sets.iter().rev().copied().collect();
     sets.sort_by_key(|set| set.elements.epoch);
@@ -137,6 +145,7 @@ fn without_repeats<'a>(sets: &[&'a ElementSet]) -> Vec<&'a ElementSet> {
     sets.iter().copied().filter(|set| seen.insert(bits(&set.elements))).collect()
 }
 
+/// The elements in a form that can be hashed.
 fn bits(e: &MeanElements) -> (i64, [u64; 7]) {
     let (node, perigee, anomaly) = (e.node_deg, e.perigee_deg, e.anomaly_deg);
     let all = [e.mean_motion, e.eccentricity, e.inclination_deg, node, perigee, anomaly, e.bstar];
@@ -149,6 +158,7 @@ const FIT_DEG: f64 = 0.1;
 const DRIFT_DEG_PER_DAY: f64 = 24.0;
 /// Below this many revolutions a day, a satellite can afford to change its plane.
 const LOW_ORBIT: f64 = 11.0;
+/// A satellite in a low orbit is taken never to manoeuvre its plane by more than this.
 const PLANE_CHANGE_DEG: f64 = 3.0;
 
 /// Whether one satellite could not have had the first of these sets and then the second: they put it
@@ -156,17 +166,17 @@ const PLANE_CHANGE_DEG: f64 = 3.0;
 fn disagree(pair: &[&ElementSet]) -> bool {
     let (a, b) = (&pair[0].elements, &pair[1].elements);
     let days = (b.epoch - a.epoch) as f64 / DAY as f64;
-    let short = |degrees: f64| (degrees + 180.0).rem_euclid(360.0) - 180.0;
+    let wrapped = |degrees: f64| (degrees + 180.0).rem_euclid(360.0) - 180.0;
     let (sin, cos) = sin_cos_degrees(a.inclination_deg);
     let (tilt, turn) =
-        ((b.inclination_deg - a.inclination_deg).abs(), short(b.node_deg - a.node_deg));
+        ((b.inclination_deg - a.inclination_deg).abs(), wrapped(b.node_deg - a.node_deg));
     let (across, drift) = ((turn * sin).abs(), DRIFT_DEG_PER_DAY * days);
     if b.epoch - a.epoch > 3600 * SECOND {
         let is_low = a.mean_motion.min(b.mean_motion) > LOW_ORBIT;
         return is_low && tilt.max(across - drift) > PLANE_CHANGE_DEG;
     }
     let expected = a.perigee_deg + a.anomaly_deg + 360.0 * a.mean_motion * days;
-    let along = short(b.perigee_deg + b.anomaly_deg + turn * cos - expected).abs();
+    let along = wrapped(b.perigee_deg + b.anomaly_deg + turn * cos - expected).abs();
     // A relative change of radius is a distance like an angle in radians.
     let radial =
         (b.mean_motion / a.mean_motion - 1.0).abs() + (b.eccentricity - a.eccentricity).abs();

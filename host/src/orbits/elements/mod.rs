@@ -8,7 +8,8 @@ mod tle;
 pub(super) use histories::Histories;
 
 use super::MAX_ORBITS;
-use crate::device::require;
+use crate::device::{Message, option, require};
+use crate::files::rows::error_at_line;
 use crate::files::{excerpt, read_text};
 use crate::{Error, Result};
 use samebits_kernels::orbit::MeanElements;
@@ -42,7 +43,7 @@ pub struct Catalogue {
     /// Never empty once read.
     pub sets: Vec<ElementSet>,
     /// Why the first records that were left out were bad.
-    pub skipped: Vec<String>,
+    pub skipped: Vec<Message>,
     /// How many were left out.
     pub skipped_count: u64,
 }
@@ -83,7 +84,7 @@ struct Sink<'a> {
 }
 
 /// A bad record: a line, and what is wrong there.
-type Malformed = (u64, String);
+type Malformed = (u64, Message);
 
 impl<'a> Sink<'a> {
     fn new(options: ReadOptions) -> Self {
@@ -121,7 +122,7 @@ impl<'a> Sink<'a> {
                 self.catalogue.sets.push(set);
                 self.origins.push((self.path, line));
             }
-            Err((line, cause)) => self.reject(Error::at_line(self.path, line, cause))?,
+            Err((line, cause)) => self.reject(error_at_line(self.path, line, cause))?,
         }
         require!(
             self.catalogue.sets.len() <= MAX_ORBITS,
@@ -141,10 +142,14 @@ impl<'a> Sink<'a> {
     }
 
     fn reject(&mut self, error: Error) -> Result<()> {
-        require!(self.options.skip_bad, "{error} (--skip-bad goes on without such records)");
+        let Error::Input(cause) = error else { return Err(error) };
+        require!(
+            self.options.skip_bad,
+            cause + " (" + option("skip_bad") + " goes on without such records)"
+        );
         self.catalogue.skipped_count += 1;
         if self.catalogue.skipped.len() < 20 {
-            self.catalogue.skipped.push(error.to_string());
+            self.catalogue.skipped.push(cause);
         }
         Ok(())
     }

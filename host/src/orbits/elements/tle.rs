@@ -1,20 +1,24 @@
-//! Two-line element sets, with or without a name line. Fields are read by column.
+//! Two-line element sets (TLEs), with or without a name line. Fields are read by column.
 
 use super::{
     ElementSet, Malformed, Sink, check_ephemeris_type, check_ranges, numbered_lines, parse_norad_id,
 };
 use crate::Result;
+use crate::device::{Message, option};
 use crate::files::excerpt;
 use crate::time::{DAY, new_year, times_decimal};
 use samebits_kernels::orbit::MeanElements;
 
+/// A line's number in its file, and its text.
 type Numbered<'a> = (u64, &'a str);
 
 /// The lines that end a message in packet radio and in telex.
 const BULLETIN_ENDS: [&str; 3] = ["/EX", "/ex", "NNNN"];
 
-/// Which of a set's two lines this is. A name that starts with a digit is too short to be one, and
-/// the key to the columns in AMSAT's bulletins has `AAAAA` for a number.
+/// `'1'` or `'2'` if this is the first or second line of a TLE.
+///
+/// A name may also start with a digit, but has too few digits in all. The key to the columns that
+/// AMSAT's bulletins print has `AAAAA` for a catalogue number.
 pub fn line_kind(line: &str) -> Option<char> {
     let mut start = line.chars();
     let kind = start.next().filter(|kind| matches!(kind, '1' | '2'))?;
@@ -23,6 +27,7 @@ pub fn line_kind(line: &str) -> Option<char> {
         .then_some(kind)
 }
 
+/// Passes each TLE of a text to the sink, with the line above it as its name.
 pub fn read(text: &str, sink: &mut Sink) -> Result<()> {
     let mut lines = numbered_lines(text)
         .filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))
@@ -33,30 +38,31 @@ pub fn read(text: &str, sink: &mut Sink) -> Result<()> {
     let unused = |sink: &mut Sink, (number, line): Numbered, is_title| match is_title {
         true => sink.pass_over((number, line)),
         false => {
-            sink.take(number, Err((number, format!("no element lines follow `{}`", excerpt(line)))))
+            let cause = format!("no element lines follow `{}`", excerpt(line));
+            sink.take(number, Err((number, cause.into())))
         }
     };
-    while let Some(line) = lines.next() {
-        let Some(kind) = line_kind(line.1) else {
+    while let Some(line @ (number, text)) = lines.next() {
+        let Some(kind) = line_kind(text) else {
             name.replace(line).map_or(Ok(()), |earlier| unused(sink, earlier, is_title))?;
-            is_title |= name.take_if(|line| BULLETIN_ENDS.contains(&line.1)).is_some();
+            is_title |= name.take_if(|_| BULLETIN_ENDS.contains(&text)).is_some();
             continue;
         };
         is_title = false;
         name.map_or(Ok(()), |name| sink.pass_over(name))?;
         let name = name.take().map_or("", |(_, name)| name);
-        let second = lines.next_if(|next| kind == '1' && line_kind(next.1) == Some('2'));
+        let second = lines.next_if(|(_, next)| kind == '1' && line_kind(next) == Some('2'));
         let record = match second {
             Some(second) => parse(name, line, second, sink.options.ignore_checksums),
-            None if kind == '1' => Err((line.0, "no whole line 2 follows this line 1".into())),
-            None => Err((line.0, "no whole line 1 comes before this line 2".into())),
+            None if kind == '1' => Err((number, "no whole line 2 follows this line 1".into())),
+            None => Err((number, "no whole line 1 comes before this line 2".into())),
         };
-        sink.take(line.0, record)?;
+        sink.take(number, record)?;
     }
     name.map_or(Ok(()), |name| unused(sink, name, is_title))
 }
 
-/// A set from its name line, which may be empty, and its two lines.
+/// Reads one element set from its name line, which may be empty, and its two lines.
 pub fn parse(
     name: &str,
     first: Numbered,
@@ -69,8 +75,8 @@ pub fn parse(
     let norad_id = one.check(parse_norad_id(one.columns(3, 7).trim()))?;
     let other_id = two.check(parse_norad_id(two.columns(3, 7).trim()))?;
     if other_id != norad_id {
-        return two
-            .check(Err(format!("this line is of satellite {other_id}, and line 1 of {norad_id}")));
+        let cause = format!("this line is of satellite {other_id}, and line 1 of {norad_id}");
+        return Err((two.number, cause.into()));
     }
     one.check(check_ephemeris_type(one.columns(63, 63).trim()))?;
 
@@ -99,6 +105,7 @@ struct Line {
 }
 
 impl Line {
+    /// `gaps` are the columns that must be blank.
     fn new(
         (number, text): Numbered,
         gaps: &[usize],
@@ -111,44 +118,39 @@ impl Line {
             other => other,
         };
         let line = Self { number, text: text.chars().take(69).map(plain).collect() };
-        line.check(line.fault(gaps, ignore_checksums).map_or(Ok(()), Err))?;
-        Ok(line)
+        line.check(line.verify(gaps, ignore_checksums)).map(|()| line)
     }
 
-    fn fault(&self, gaps: &[usize], ignore_checksums: bool) -> Option<String> {
+    fn verify(&self, gaps: &[usize], ignore_checksums: bool) -> Result<(), Message> {
+        let (bytes, len) = (self.text.as_bytes(), self.text.len());
         if let Some(stray) = self.text.chars().find(|c| !c.is_ascii()) {
-            return Some(format!("`{stray}` does not belong in a TLE"));
+            return Err(format!("`{stray}` does not belong in a TLE").into());
+        } else if len < 68 {
+            let cause =
+                format!("the line has {len} columns, not 69; it is cut short or has lost spaces");
+            return Err(cause.into());
+        } else if let Some(gap) = gaps.iter().find(|&&gap| bytes[gap - 1] != b' ') {
+            return Err(format!("column {gap} is not blank, so the fields have shifted").into());
         }
-        let bytes = self.text.as_bytes();
-        if bytes.len() < 68 {
-            return Some(format!(
-                "the line has {} columns, not 69; it is cut short or has lost spaces",
-                bytes.len()
-            ));
-        }
-        if let Some(gap) = gaps.iter().find(|&&gap| bytes[gap - 1] != b' ') {
-            return Some(format!("column {gap} is not blank, so the fields have shifted"));
-        }
+        // The checksum is the sum of the digits, with 1 for each minus sign, modulo 10.
         let weight = |&byte: &u8| char::from(byte).to_digit(10).unwrap_or(u32::from(byte == b'-'));
         let sum = bytes[..68].iter().map(weight).sum::<u32>() % 10;
-        let cure = "--no-checksum reads it all the same";
-        match bytes.get(68).and_then(|&byte| char::from(byte).to_digit(10)) {
-            _ if ignore_checksums => None,
-            Some(given) if given == sum => None,
-            Some(given) => {
-                Some(format!("the checksum is {given}, but the line sums to {sum}; {cure}"))
-            }
-            None => Some(format!("the checksum in column 69 is missing; {cure}")),
-        }
+        let cause = match bytes.get(68).and_then(|&byte| char::from(byte).to_digit(10)) {
+            given if ignore_checksums || given == Some(sum) => return Ok(()),
+            Some(given) => format!("the checksum is {given}, but the line sums to {sum}"),
+            None => "the checksum in column 69 is missing".into(),
+        };
+        Err(Message::from(cause) + "; " + option("no_checksum") + " reads it all the same")
     }
 
-    /// Counted from 1, inclusive, as the format is specified.
+    /// The text in a range of columns. They count from 1 and include `last`, as in the format's
+    /// specification.
     fn columns(&self, first: usize, last: usize) -> &str {
         &self.text[first - 1..last]
     }
 
-    fn check<T>(&self, result: Result<T, String>) -> Result<T, Malformed> {
-        result.map_err(|cause| (self.number, cause))
+    fn check<T>(&self, result: Result<T, impl Into<Message>>) -> Result<T, Malformed> {
+        result.map_err(|cause| (self.number, cause.into()))
     }
 
     fn field<T>(
@@ -165,7 +167,7 @@ impl Line {
     }
 }
 
-/// A year of two digits, from 1957 to 2056, and a day of that year.
+/// Reads an epoch: a year of two digits, from 1957 to 2056, and a fractional day of that year.
 fn epoch(text: &str) -> Option<i64> {
     let year = i16::from(text[..2].trim().parse::<u8>().ok()?);
     let day =
@@ -173,7 +175,8 @@ fn epoch(text: &str) -> Option<i64> {
     Some(new_year(if year < 57 { 2000 + year } else { 1900 + year }) + day - DAY)
 }
 
-/// Five digits after an implied point, and a power of ten: `-27963+1` is −2.7963. Blank is zero.
+/// Reads five digits after an implied point, and a power of ten: `-27963+1` is −2.7963. Blank is
+/// zero.
 fn with_exponent(text: &str) -> Option<f64> {
     if text.trim().is_empty() {
         return Some(0.0);

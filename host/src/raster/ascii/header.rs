@@ -1,7 +1,8 @@
 //! The keys and values above an ASCII grid's cells.
 
 use super::words::Words;
-use crate::raster::{Crs, Grid, excerpt};
+use crate::files::excerpt;
+use crate::raster::{Crs, Grid};
 use crate::{Error, Result};
 use std::collections::BTreeMap;
 
@@ -19,7 +20,7 @@ const KEYS: [&str; 10] = [
 ];
 
 pub struct Header {
-    /// With no CRS.
+    /// The grid, with no coordinate system: that is in the `.prj` file.
     pub grid: Grid,
     pub cell_height: f64,
     pub no_data: Option<f64>,

@@ -21,7 +21,7 @@ pub fn read_headerless(path: &Path, grid: &Grid) -> Result<Vec<f64>> {
 
 fn read_cells(mut words: Words, grid: &Grid, no_data: Option<f64>) -> Result<Vec<f64>> {
     let wanted = format!("the {} of {} columns × {} rows", grid.len(), grid.columns, grid.rows);
-    // Grown as numbers come, since a header may claim what the file does not hold.
+    // Nothing is reserved, since a header may claim what the file does not hold.
     let mut values = Vec::new();
     while !words.word().is_empty() {
         let value = words.number()?;

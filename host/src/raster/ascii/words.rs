@@ -1,24 +1,25 @@
 //! A text file as a stream of words and numbers.
 
-use crate::files::{open_text, parse_number};
-use crate::raster::excerpt;
+use crate::files::{excerpt, open_text, parse_number};
 use crate::{Error, Result};
 use std::fmt::Display;
 use std::io::Read;
+use std::ops::Range;
 use std::path::Path;
 
-const PIECE: u64 = 1 << 16;
+const PIECE_BYTES: u64 = 1 << 16;
 /// The largest number takes 309 digits without an exponent.
 const LONGEST_WORD: usize = 400;
 
 pub struct Words<'a> {
     pub path: &'a Path,
     source: Box<dyn Read>,
-    /// Whole words only. The start of a word that a piece cut short waits in `rest`.
+    /// The piece of the file that is being read, up to the end of its last whole word.
     text: String,
+    /// The start of the word that the end of the piece cut short.
     rest: Vec<u8>,
-    start: usize,
-    end: usize,
+    /// The current word's bytes in `text`.
+    word: Range<usize>,
     line: u64,
     /// Whether a comma has been seen that can only be a decimal mark.
     has_decimal_commas: bool,
@@ -34,8 +35,7 @@ impl<'a> Words<'a> {
             source: Box::new(open_text(path)?),
             text: String::new(),
             rest: Vec::new(),
-            start: 0,
-            end: 0,
+            word: 0..0,
             line: 1,
             has_decimal_commas: false,
             doubt: None,
@@ -46,7 +46,7 @@ impl<'a> Words<'a> {
 
     /// The current word, which is empty at the end of the file.
     pub fn word(&self) -> &str {
-        &self.text[self.start..self.end]
+        &self.text[self.word.clone()]
     }
 
     pub fn line(&self) -> u64 {
@@ -57,38 +57,39 @@ impl<'a> Words<'a> {
         Error::at_line(self.path, self.line, cause)
     }
 
+    /// Moves to the next word.
     pub fn advance(&mut self) -> Result<()> {
         loop {
-            let (bytes, mut at) = (self.text.as_bytes(), self.end);
+            let (bytes, mut at) = (self.text.as_bytes(), self.word.end);
             while at < bytes.len() && bytes[at].is_ascii_whitespace() {
                 self.line += u64::from(bytes[at] == b'\n');
                 at += 1;
             }
             let length = bytes[at..].iter().take_while(|byte| !byte.is_ascii_whitespace()).count();
-            (self.start, self.end) = (at, at + length);
+            self.word = at..at + length;
             if length > 0 || !self.read_piece()? {
                 return Ok(());
             }
         }
     }
 
-    /// Whether there was more to read.
+    /// Reads the next piece of the file. Returns false at the end.
     fn read_piece(&mut self) -> Result<bool> {
         let mut piece = std::mem::take(&mut self.rest);
-        let read = self.source.by_ref().take(PIECE).read_to_end(&mut piece);
-        if read.map_err(|error| Error::in_file(self.path, error))? as u64 == PIECE {
+        let read = self.source.by_ref().take(PIECE_BYTES).read_to_end(&mut piece);
+        if read.map_err(|error| Error::in_file(self.path, error))? as u64 == PIECE_BYTES {
             let mut tail = piece.iter().rev().take(LONGEST_WORD);
             let cut = tail.position(u8::is_ascii_whitespace);
             let cut = cut.ok_or_else(|| Error::in_file(self.path, "this is not a grid of numbers"));
             self.rest = piece.split_off(piece.len() - cut?);
         }
-        (self.text, self.start, self.end) = (String::from_utf8_lossy(&piece).into(), 0, 0);
+        (self.text, self.word) = (String::from_utf8_lossy(&piece).into(), 0..0);
         Ok(!piece.is_empty())
     }
 
     /// The current word as a number, which may be NaN or infinite.
     pub fn number(&mut self) -> Result<f64> {
-        let word = &self.text[self.start..self.end];
+        let word = &self.text[self.word.clone()];
         if let Ok(number) = word.parse() {
             return Ok(number);
         }

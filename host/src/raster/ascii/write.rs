@@ -34,15 +34,15 @@ pub fn write(grid: &Grid, values: &[f64], path: &Path) -> Result<Vec<Output>> {
     Ok(vec![output, Output::create(&path.with_extension("prj"))?.holding(text.as_bytes())?])
 }
 
-/// Whether a file's header is spelled and spaced as [`write`] does it. GDAL and ArcGIS pad theirs.
+/// Whether a file's header is spelled and spaced as [`write()`] does it. GDAL and ArcGIS pad
+/// theirs.
 pub fn has_own_layout(file: File) -> bool {
     let mut lines = BufReader::new(file.take(4096)).lines().map_while(Result::ok);
-    ["ncols ", "nrows ", "xllcorner ", "yllcorner ", "cellsize ", "NODATA_value "].iter().all(
-        |key| {
-            let line = lines.next().unwrap_or_default();
-            line.strip_prefix(key).is_some_and(|value| value.parse::<f64>().is_ok())
-        },
-    )
+    let keys = ["ncols ", "nrows ", "xllcorner ", "yllcorner ", "cellsize ", "NODATA_value "];
+    keys.iter().all(|key| {
+        let line = lines.next().unwrap_or_default();
+        line.strip_prefix(key).is_some_and(|value| value.parse::<f64>().is_ok())
+    })
 }
 
 fn format_rows(values: &[f64], columns: usize, mark: &str) -> Vec<u8> {

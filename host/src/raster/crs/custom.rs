@@ -47,17 +47,13 @@ const PARAMETERS: [(&str, &[u16]); 6] = [
     ("k_0", &[3092, 3093]),
 ];
 
-/// The method and its parameters, for coordinates in a unit.
+/// The PROJ terms for the method and its parameters. `unit_m` is the coordinates' unit in metres.
 pub fn projection(keys: &Keys, unit_m: f64) -> Option<String> {
     let unit = format!("+to_meter={unit_m}");
-    match keys.code_in(PROJECTION) {
-        Some(code @ 16_001..=16_060) => {
-            return Some(format!("+proj=utm +zone={} {unit}", code % 100));
-        }
-        Some(code @ 16_101..=16_160) => {
-            return Some(format!("+proj=utm +south +zone={} {unit}", code % 100));
-        }
-        _ => {}
+    // EPSG's codes for the northern and southern zones of Universal Transverse Mercator (UTM).
+    if let Some(code @ (16_001..=16_060 | 16_101..=16_160)) = keys.code_in(PROJECTION) {
+        let south = if code > 16_100 { " +south" } else { "" };
+        return Some(format!("+proj=utm{south} +zone={} {unit}", code % 100));
     }
     let method = keys.code_in(METHOD)?;
     let (parallel, origin) = (keys.double(FIRST_PARALLEL), keys.double(ORIGIN_LATITUDE));
@@ -79,7 +75,8 @@ pub fn projection(keys: &Keys, unit_m: f64) -> Option<String> {
     Some(format!("+proj={name} {unit}{}", stated.collect::<String>()))
 }
 
-/// The ellipsoid and prime meridian, if the keys give them or name a known geographic system.
+/// The PROJ terms for the ellipsoid and prime meridian, if the keys give them or name a known
+/// geographic system.
 pub fn globe(keys: &Keys) -> Option<String> {
     let system = keys.code_in(GEOGRAPHIC_CODE).and_then(epsg::wkt).and_then(Node::parse);
     let of_code = |keyword: &str, at: usize| -> Option<f64> {

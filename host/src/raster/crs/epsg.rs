@@ -1,4 +1,4 @@
-//! What EPSG codes stand for.
+//! The definitions of coordinate systems and units in the EPSG registry, by code.
 
 use std::sync::LazyLock;
 
@@ -9,15 +9,15 @@ static TABLE: LazyLock<String> = LazyLock::new(|| {
     String::from_utf8(bytes).expect("packed from text")
 });
 
-const FOOT_M: f64 = 0.3048;
-const SURVEY_FOOT_M: f64 = 1200.0 / 3937.0;
+pub const FOOT_M: f64 = 0.3048;
+pub const SURVEY_FOOT_M: f64 = 1200.0 / 3937.0;
 
 pub fn wkt(code: u16) -> Option<&'static str> {
     let start = format!("{code} ");
     TABLE.lines().find_map(|line| line.strip_prefix(&start))
 }
 
-/// The length of a unit.
+/// The length in metres of the unit with an EPSG code.
 pub fn unit_m(code: u16) -> Option<f64> {
     match code {
         1025 => Some(0.001),
@@ -31,7 +31,8 @@ pub fn unit_m(code: u16) -> Option<f64> {
     }
 }
 
-/// The unit of a vertical system that is in feet. The table has no vertical systems.
+/// The length in metres of a vertical system's unit, if that is a foot. The table has no vertical
+/// systems.
 pub fn vertical_feet_m(code: u16) -> Option<f64> {
     match code {
         5614 | 5754 | 6130 | 6131 | 6132 | 8050 | 8051 | 8228 | 8897 => Some(FOOT_M),

@@ -5,6 +5,7 @@ use super::wkt::Node;
 use super::{Traits, custom, epsg, prj};
 use serde::{Deserialize, Serialize};
 
+// The ids of keys, from the GeoTIFF standard.
 const MODEL: u16 = 1024;
 const CITATION: u16 = 1026;
 pub(super) const GEOGRAPHIC_CODE: u16 = 2048;
@@ -18,17 +19,19 @@ pub(super) const PROJECTION: u16 = 3074;
 pub(super) const METHOD: u16 = 3075;
 const UNIT: u16 = 3076;
 const UNIT_SIZE: u16 = 3077;
-const VERTICAL_CODE: u16 = 4096;
+pub const VERTICAL_CODE: u16 = 4096;
 const VERTICAL_UNIT: u16 = 4099;
 
+// The values of the key `MODEL`. Any key that holds a code may be `USER_DEFINED`.
 const PROJECTED: u16 = 1;
 const GEOGRAPHIC: u16 = 2;
 const USER_DEFINED: u16 = 32767;
 
-/// A citation that starts so holds WKT, which GDAL and ArcGIS read.
+/// A citation with this prefix holds WKT, which GDAL and ArcGIS read.
 const WKT_PREFIX: &str = "ESRI PE String = ";
 
-/// Keys and their values, without the one that says how cells lie on their coordinates.
+/// The ids and values of GeoTIFF keys. The raster type, which says whether coordinates are of
+/// cells' corners or centres, is left out.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Keys(pub Vec<(u16, Key)>);
 
@@ -53,7 +56,8 @@ impl Keys {
         Self(vec![(MODEL, Key::Short(model)), (key, Key::Short(code))])
     }
 
-    /// `None` if the text is not WKT, or is too long for a key.
+    /// Keys that cite a WKT definition. Returns `None` if the text is not WKT, or is too long for a
+    /// key.
     pub fn of_wkt(text: &str) -> Option<Self> {
         Node::parse(text).filter(|_| text.len() < 30_000)?;
         let citation = Key::Text(format!("{WKT_PREFIX}{text}"));
@@ -64,7 +68,7 @@ impl Keys {
         self.0.iter().find(|(key, _)| *key == id).map(|(_, value)| value)
     }
 
-    /// A value that is a code, and neither undefined nor user-defined.
+    /// The code that a key holds, unless it is undefined or user-defined.
     pub(super) fn code_in(&self, id: u16) -> Option<u16> {
         match self.get(id)? {
             Key::Short(code @ 1..USER_DEFINED) => Some(*code),

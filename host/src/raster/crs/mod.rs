@@ -1,4 +1,8 @@
-//! Coordinate reference systems. They are carried and checked; no map is transformed.
+//! Coordinate reference systems (CRSs). They are checked, and copied from input to output, but no
+//! map is transformed.
+//!
+//! A system is given by its code in the EPSG registry, by well-known text (WKT) in a `.prj` file,
+//! or by GeoTIFF keys.
 
 mod custom;
 mod epsg;
@@ -8,10 +12,12 @@ mod projection;
 mod traits;
 mod wkt;
 
-pub(super) use keys::{Key, Keys};
+pub(super) use epsg::FOOT_M;
+pub(super) use keys::{Key, Keys, VERTICAL_CODE};
 pub(super) use traits::{Traits, utm_zone};
 
-use super::{Grid, excerpt};
+use super::Grid;
+use crate::files::printable;
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
@@ -41,6 +47,7 @@ impl Crs {
         self.0.is_some()
     }
 
+    /// Reads the text of a `.prj` file. Text that only repeats an EPSG definition becomes its code.
     pub(super) fn of_prj(text: &str) -> Result<Self, &'static str> {
         let text = text.trim();
         if text.is_empty() {
@@ -58,6 +65,7 @@ impl Crs {
         })
     }
 
+    /// The simplest form that says as much as a GeoTIFF's keys.
     pub(super) fn of_keys(keys: Keys) -> Self {
         if keys.states_nothing() {
             Self(None)
@@ -96,12 +104,12 @@ impl Crs {
         }
     }
 
-    /// Whether the coordinates of a grid would be other places in this system than in its own.
+    /// Whether a grid's coordinates would mean other places in this system than in the grid's own.
     pub(super) fn clearly_differs(&self, grid: &Grid) -> bool {
         *self != grid.crs && grid.crs.traits().clearly_differ(&self.traits(), grid)
     }
 
-    /// The DEM's system as the value of an option of GDAL's programs.
+    /// This system, which is the DEM's, as an argument for a GDAL command that a message suggests.
     pub(super) fn as_option(&self) -> String {
         let code = self.traits().code;
         code.map_or("\"$(gdalsrsinfo --single-line -o wkt1 THE_DEM)\"".into(), |code| {
@@ -115,7 +123,7 @@ impl fmt::Display for Crs {
         match self.traits() {
             _ if !self.is_stated() => f.write_str("no stated system"),
             Traits { code: Some(code), .. } => write!(f, "EPSG:{code}"),
-            Traits { name: Some(name), .. } => f.write_str(&excerpt(&name)),
+            Traits { name: Some(name), .. } => write!(f, "{:.60}", printable(&name)),
             _ => f.write_str("a custom system"),
         }
     }

@@ -1,6 +1,7 @@
-//! What the text of a `.prj` file says.
+//! Reading a `.prj` file, in well-known text (WKT) or in ArcInfo's older keywords.
 
 use super::Traits;
+use super::epsg::SURVEY_FOOT_M;
 use super::projection::Projection;
 use super::wkt::Node;
 
@@ -8,7 +9,7 @@ const GEOGRAPHIC: [&str; 3] = ["GEOGCS", "GEOGCRS", "GEODCRS"];
 const PLANAR: [&str; 4] = ["PROJCS", "PROJCRS", "LOCAL_CS", "ENGCRS"];
 const VERTICAL: [&str; 3] = ["VERT_CS", "VERTCS", "VERTCRS"];
 
-/// `None` if the text is not a coordinate system.
+/// The properties of the system that a text defines, or `None` if it defines none.
 pub fn traits(text: &str) -> Option<Traits> {
     Node::parse(text).map_or_else(|| of_keywords(text), |root| of_wkt(&root, text))
 }
@@ -35,7 +36,8 @@ fn unit(system: &Node) -> Option<f64> {
     own(system).or_else(|| own(system.child(&["AXIS"])?))
 }
 
-/// The standard gives the axis a direction, and ESRI a parameter.
+/// Whether a vertical system measures depth. Standard WKT says so in the axis, and ESRI's in a
+/// parameter.
 fn points_down(vertical: &Node) -> bool {
     vertical.children.iter().any(|node| match &*node.keyword {
         "AXIS" => node.values.iter().any(|value| value.eq_ignore_ascii_case("down")),
@@ -53,7 +55,7 @@ fn projection(planar: &Node, text: &str) -> Option<Projection> {
     Projection::new(&terms.collect::<Vec<_>>().join(" "))
 }
 
-/// ArcInfo's older form, with lines such as `Projection UTM` and `Units METERS`.
+/// Reads ArcInfo's older form, with lines such as `Projection UTM` and `Units METERS`.
 fn of_keywords(text: &str) -> Option<Traits> {
     let text = text.to_uppercase();
     let value = |key: &str| {
@@ -64,7 +66,7 @@ fn of_keywords(text: &str) -> Option<Traits> {
     };
     let unit = |key| match value(key)? {
         "METERS" => Some(1.0),
-        "FEET" => Some(1200.0 / 3937.0),
+        "FEET" => Some(SURVEY_FOOT_M),
         // A number is units to the metre.
         other => other.parse().ok().map(|count: f64| 1.0 / count),
     };

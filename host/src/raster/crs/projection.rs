@@ -1,4 +1,4 @@
-//! Where a system's coordinates are on the globe.
+//! Map projections, which relate a system's coordinates to places on the globe.
 //!
 //! This calls the platform's mathematics, so it only serves checks and messages. No value from here
 //! may enter a result.
@@ -13,7 +13,8 @@ const STEP: f64 = 10.0;
 pub struct Projection(Proj);
 
 impl Projection {
-    /// `None` for a PROJ string whose method is not implemented, or whose values are impossible.
+    /// Parses a PROJ string. Returns `None` if its method is not implemented or its values are
+    /// impossible.
     pub fn new(definition: &str) -> Option<Self> {
         Proj::from_proj_string(definition).ok().map(Self)
     }
@@ -23,7 +24,7 @@ impl Projection {
         (6.3e6..6.4e6).contains(&self.0.ellipse_parameters().0)
     }
 
-    /// A point in an unprojected system on the same ellipsoid.
+    /// Converts a point to PROJ's `longlat` or `geocent` system on the same ellipsoid.
     fn unprojected(&self, method: &str, [x, y]: [f64; 2]) -> Option<[f64; 3]> {
         let (a, b) = self.0.ellipse_parameters();
         let target = Self::new(&format!("+proj={method} +a={a} +b={b}"))?;
@@ -31,7 +32,7 @@ impl Projection {
         point.iter().all(|value| value.is_finite()).then_some(point)
     }
 
-    /// In degrees.
+    /// The longitude and latitude of a point, in degrees.
     pub fn longitude_latitude(&self, point: [f64; 2]) -> Option<[f64; 2]> {
         let [longitude, latitude, _] = self.unprojected("longlat", point)?;
         Some([longitude.to_degrees(), latitude.to_degrees()])

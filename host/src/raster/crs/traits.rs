@@ -3,29 +3,32 @@
 use super::projection::Projection;
 use crate::raster::Grid;
 
-/// The most that another datum moves a point.
+/// The most that a change of datum moves a point, which is the tolerance where a datum is unknown.
 const DATUM_SHIFT_M: f64 = 1000.0;
 
-/// Each is absent where the definition does not show it.
+/// The properties of a coordinate system. Each is `None` or false if the definition does not show
+/// it.
 #[derive(Default)]
 pub struct Traits {
-    /// Of the horizontal system.
+    /// The EPSG code of the horizontal system.
     pub code: Option<u16>,
     pub name: Option<String>,
+    /// Whether x and y are longitude and latitude.
     pub degrees: bool,
-    /// The unit of x and y, if that is a length.
+    /// The unit of x and y in metres, if that is a length.
     pub unit_m: Option<f64>,
     pub altitude_unit_m: Option<f64>,
     /// Whether the vertical axis points down.
     pub depths: bool,
-    /// Of a projected system.
+    /// The projection, if the system is a projected one.
     pub projection: Option<Projection>,
     /// Whether the projection takes WGS 84 for an ellipsoid that is not known.
     pub assumes_ellipsoid: bool,
 }
 
 impl Traits {
-    /// Whether the coordinates of a grid's corners are places over half a cell apart in the two.
+    /// Whether the two systems differ in their units, or put a grid's corners or middle more than
+    /// half a cell apart.
     pub fn clearly_differ(&self, other: &Self, grid: &Grid) -> bool {
         let is_known = |traits: &Self| traits.degrees || traits.unit_m.is_some();
         let is_rough = self.assumes_ellipsoid || other.assumes_ellipsoid;
@@ -39,7 +42,7 @@ impl Traits {
             || self.projection.as_ref().zip(other.projection.as_ref()).is_some_and(displaces)
     }
 
-    /// The projection's scale where on a grid it is furthest from 1.
+    /// The projection's scale factor that is furthest from 1, among a grid's corners and middle.
     pub fn worst_scale(&self, grid: &Grid) -> Option<f64> {
         let projection = self.projection.as_ref()?;
         let scales = grid.landmarks().filter_map(|point| projection.scales(point)).flatten();
@@ -51,7 +54,7 @@ impl Traits {
     }
 }
 
-/// The EPSG code of a place's UTM zone on WGS 84.
+/// The EPSG code of a place's Universal Transverse Mercator (UTM) zone on WGS 84.
 pub fn utm_zone([longitude, latitude]: [f64; 2]) -> i64 {
     let zone = (((longitude + 180.0) / 6.0).floor() as i64).rem_euclid(60) + 1;
     zone + if latitude < 0.0 { 32_700 } else { 32_600 }

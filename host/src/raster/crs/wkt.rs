@@ -1,22 +1,23 @@
-//! The syntax of well-known text.
+//! The syntax of well-known text (WKT), the standard notation for coordinate systems.
 
 use std::ops::Range;
 
 const MAX_DEPTH: usize = 16;
 
-/// `KEYWORD[value, …, CHILD[…], …]`.
+/// A node of the form `KEYWORD[value, …, CHILD[…], …]`.
 #[derive(Default)]
 pub struct Node {
-    /// In upper case.
+    /// The keyword, in upper case.
     pub keyword: String,
     pub values: Vec<String>,
     pub children: Vec<Node>,
-    /// Its bytes in the text.
+    /// The node's range of bytes in the text.
     pub span: Range<usize>,
 }
 
 impl Node {
-    /// A nameless node that holds those of the text. ESRI writes a vertical system as a second one.
+    /// Parses a text into a nameless root. That may have two children, since ESRI writes a vertical
+    /// system after the horizontal one.
     pub fn parse(text: &str) -> Option<Self> {
         let (mut open, mut word, mut quoted) = (vec![Self::default()], String::new(), false);
         let mut word_start = 0;
@@ -55,13 +56,8 @@ impl Node {
 
     /// The first node at any depth with one of the keywords.
     pub fn find(&self, keywords: &[&str]) -> Option<&Self> {
-        self.children.iter().find_map(|child| {
-            if keywords.contains(&child.keyword.as_str()) {
-                Some(child)
-            } else {
-                child.find(keywords)
-            }
-        })
+        let is_wanted = |node: &Self| keywords.contains(&node.keyword.as_str());
+        self.children.iter().find_map(|it| if is_wanted(it) { Some(it) } else { it.find(keywords) })
     }
 
     pub fn name(&self) -> &str {

@@ -11,12 +11,15 @@ const WHITE_IS_ZERO: u16 = 0;
 const FLOAT: u16 = 3;
 const FLOAT_PREDICTOR: u16 = 3;
 const ZSTD: u16 = 50_000;
+/// The codes for no compression, LZW, Deflate, PackBits, Deflate's older code, and ZSTD.
+const COMPRESSIONS: [u16; 6] = [1, 5, 8, 32773, 32946, ZSTD];
 /// The bit of a later image's `NewSubfileType` that makes it a mask.
 const MASK: u32 = 4;
-/// Bytes out for each byte in. Deflate reaches 1,032, and LZW about 1,400. ZSTD reaches far more.
+/// A bound on the compression ratio, by which a header that claims too many cells is caught.
+/// Deflate reaches 1,032, and LZW about 1,400. ZSTD reaches far more, and is exempt.
 const MAX_INFLATION: u64 = 4096;
 
-/// Refuses what is not one band of plain numbers.
+/// Refuses a TIFF that is not one band of plain numbers.
 pub fn check(decoder: &mut Decoder, path: &Path) -> Result<(), Fault> {
     let mut number = |tag, default: u16| -> Result<u16, Fault> {
         let values = decoder.find_tag_unsigned_vec(tag)?;
@@ -38,7 +41,7 @@ pub fn check(decoder: &mut Decoder, path: &Path) -> Result<(), Fault> {
         unsupported(format!("a sample size of {bits} bits"))
     } else if predictor == FLOAT_PREDICTOR && !is_float {
         Err("the TIFF is damaged: it has integers and a predictor for floats".into())
-    } else if ![1, 5, 8, 32773, 32946, ZSTD].contains(&compression) {
+    } else if !COMPRESSIONS.contains(&compression) {
         unsupported("compression other than LZW, Deflate, ZSTD or PackBits".into())
     } else if has_mask(decoder)? {
         Err(Fault::Other(sidecars::mask_fault(path)))
@@ -90,8 +93,8 @@ pub fn read(
     let row_bytes = width * usize::from(decoder.colortype()?.bit_depth() / 8);
     let (mut values, mut chunk) = (vec![absent; grid.len()], DecodingResult::U8(Vec::new()));
     for (index, _) in sizes.iter().enumerate().filter(|(_, size)| **size > 0) {
-        // With its padding, so that it is decoded in one go. Row by row, as `read_chunk` takes a
-        // tile at the edge, the LZW decoder can report an early end in a sound file.
+        // The chunk is decoded whole, with its padding. `read_chunk` takes an edge tile row by row,
+        // and the LZW decoder can then report an early end in a valid file.
         decoder.read_chunk_to_buffer(&mut chunk, index as u32, row_bytes)?;
         let (row, column) = (index / across * height, index % across * width);
         let rows = values[row * grid.columns..].chunks_mut(grid.columns);

@@ -1,26 +1,26 @@
 //! GeoTIFF keys, as the three tags that hold them.
 
-use crate::raster::crs::{Key, Keys};
+use crate::raster::crs::{Key, Keys, VERTICAL_CODE};
 use tiff::tags::Tag;
 
 const RASTER_TYPE: u16 = 1025;
 const PIXEL_IS_AREA: u16 = 1;
 const PIXEL_IS_POINT: u16 = 2;
-const VERTICAL_CODE: u16 = 4096;
 /// The format defines about 50 keys, and none with over 7 numbers.
 const MAX_KEYS: usize = 200;
 const MAX_DOUBLES: usize = 16;
 
 #[derive(Default)]
 pub struct KeyDirectory {
-    /// A header of four, then each key's id, tag, count, and value or offset.
+    /// A header of four numbers, and then each key's id, tag, count, and value or offset.
     pub entries: Vec<u16>,
     pub doubles: Vec<f64>,
     pub text: String,
 }
 
 impl KeyDirectory {
-    /// The keys, and whether coordinates are of cells' centres. `None` if the tags are damaged.
+    /// Returns the keys, and whether coordinates are of cells' centres, or `None` if the tags are
+    /// damaged.
     pub fn decode(&self) -> Option<(Keys, bool)> {
         let (mut keys, mut is_point) = (Vec::new(), false);
         let count = usize::from(self.entries.get(3).copied().unwrap_or(0));
@@ -52,7 +52,8 @@ impl KeyDirectory {
         Some((Keys(keys), is_point))
     }
 
-    /// With coordinates that are of cells' corners. `None` if the keys do not fit.
+    /// Encodes keys, adding the one which says that coordinates are of cells' corners. Returns
+    /// `None` if they do not fit in the tags.
     pub fn encode(Keys(mut keys): Keys) -> Option<Self> {
         keys.retain(|(id, _)| *id != RASTER_TYPE);
         keys.push((RASTER_TYPE, Key::Short(PIXEL_IS_AREA)));

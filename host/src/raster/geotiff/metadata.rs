@@ -11,6 +11,6 @@ pub fn scale(xml: &str) -> Option<Scale> {
     let elements = xml::elements(xml)?;
     Scale::default().overridden(|role| {
         let path = format!("/gdalmetadata/item[{role}]");
-        elements.iter().find(|element| element.0 == path).map(|element| element.1.as_str())
+        elements.iter().find(|(own, _)| *own == path).map(|(_, text)| text.as_str())
     })
 }

@@ -19,10 +19,10 @@ type Decoder = tiff::decoder::Decoder<std::io::BufReader<std::fs::File>>;
 /// Why a file cannot be read.
 enum Fault {
     Tiff(TiffError),
-    /// Something valid that GDAL can write in a form that is read here.
+    /// A valid feature that is not read here, and that GDAL can convert.
     Unsupported(String),
     Other(String),
-    /// In a file beside the TIFF, which the error names.
+    /// An error in a file beside the TIFF. It already names that file.
     Sidecar(crate::Error),
 }
 

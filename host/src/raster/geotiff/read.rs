@@ -2,9 +2,10 @@
 
 use super::key_directory::KeyDirectory;
 use super::{Decoder, Fault, cells, doubles_tag, metadata, text_tag};
+use crate::files::printable;
 use crate::raster::sidecars::{self, Auxiliary};
 use crate::raster::stored::{Stored, Transform};
-use crate::raster::{Crs, Grid, MAX_CELLS, excerpt, no_data, shell_word};
+use crate::raster::{Crs, Grid, MAX_CELLS, no_data, shell_word};
 use crate::{Error, Result};
 use std::fs::File;
 use std::io::{BufReader, ErrorKind};
@@ -26,7 +27,9 @@ pub fn read(path: &Path, auxiliary: &Auxiliary) -> Result<Stored> {
             Fault::Tiff(TiffError::UnsupportedError(error)) => {
                 unsupported(&format!("this kind of TIFF ({error})"))
             }
-            Fault::Tiff(error) => format!("the TIFF is damaged: {}", excerpt(&error.to_string())),
+            Fault::Tiff(error) => {
+                format!("the TIFF is damaged: {:.60}", printable(&error.to_string()))
+            }
             Fault::Unsupported(what) => unsupported(&what),
             Fault::Other(cause) => cause,
             Fault::Sidecar(error) => return error,
@@ -77,7 +80,8 @@ fn decode(path: &Path, auxiliary: &Auxiliary) -> Result<Stored, Fault> {
     Ok(Stored { grid, cell_height, upright, values, scale })
 }
 
-/// In GDAL's order of precedence: the `.aux.xml` file, the TIFF's own tags, then a world file.
+/// Finds the transform and the coordinate system, in GDAL's order of precedence: the `.aux.xml`
+/// file, the TIFF's own tags, then a world file.
 fn georeferencing(
     decoder: &mut Decoder,
     path: &Path,
@@ -101,15 +105,13 @@ fn georeferencing(
     if let Some(transform) = auxiliary.transform()?.or(own) {
         return Ok((transform, crs));
     }
-    let transform = sidecars::read_world_file(path)?.ok_or_else(|| {
-        unplaced(
-            "the TIFF has no corner and cell size, and no world file; if it has control points",
-        )
-    })?;
+    let cause = "the TIFF has no corner and cell size, and no world file; if it has control points";
+    let transform = sidecars::read_world_file(path)?.ok_or_else(|| unplaced(cause))?;
     // GDAL ignores the `.prj` that comes with a world file, but it may show degrees or feet.
     Ok((transform, if crs.is_stated() { crs } else { sidecars::read_prj(path)? }))
 }
 
+/// The transform in the TIFF's own tags: a cell size with a tie point, or else a matrix.
 fn own_transform(decoder: &mut Decoder) -> Result<Option<Transform>, Fault> {
     let scale = doubles_tag(decoder, Tag::ModelPixelScaleTag)?;
     let ties = doubles_tag(decoder, Tag::ModelTiepointTag)?;

@@ -17,21 +17,22 @@ pub fn write(grid: &Grid, values: &[f64], path: &Path) -> Result<Output> {
     write_bands(grid, values, &[], Output::create(path)?)
 }
 
-/// Writes a value for each of some named bands, cell after cell. With no names there is one band.
+/// Writes a band for each name, or one band if there are no names. `values` holds all the bands of
+/// the first cell, then those of the second, and so on.
 pub fn write_bands(
     grid: &Grid,
     values: &[f64],
     names: &[&'static str],
     mut output: Output,
 ) -> Result<Output> {
-    // In memory, since the encoder seeks and an output may be a pipe.
+    // The file is encoded in memory, since the encoder seeks and an output may be a pipe.
     let bytes = encode(grid, values, names).map_err(io::Error::other);
     bytes.and_then(|bytes| output.write_all(&bytes)).map_err(output.error())?;
     output.supersede_beside(|path| sidecars::describing(path).collect());
     Ok(output)
 }
 
-/// Whether a TIFF is encoded as [`write`] does it: strips of deflated 64-bit floats, and the
+/// Whether a TIFF is encoded as [`write()`] does it: strips of deflated 64-bit floats, and the
 /// resolution tag that the encoder adds.
 pub fn has_own_layout(file: File) -> bool {
     let Ok(mut decoder) = Decoder::new(BufReader::new(file)) else { return false };

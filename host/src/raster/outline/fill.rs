@@ -6,15 +6,16 @@ use crate::raster::Grid;
 /// The most times that an outline may cross the rows of a map, continued beyond its edges.
 const MAX_CROSSINGS: usize = 20_000_000;
 
-/// A centre on a western or southern edge is inside, so polygons that abut leave no gap.
+/// Rasterises polygons. A centre on a western or southern edge is inside, so polygons that abut
+/// leave no gap.
 pub fn footprint(polygons: &[Polygon], grid: &Grid) -> Result<Footprint, String> {
     let mut spans = spans(polygons, grid)?;
     spans.sort_unstable();
     let (mut inside, mut cells_off_map) = (vec![false; grid.len()], 0usize);
-    for row in spans.chunk_by(|a, b| a[0] == b[0]) {
+    for row in spans.chunk_by(|a, b| a.level == b.level) {
         // Where polygons overlap, a cell counts once.
         let mut covered_to = i32::MIN;
-        for &[level, start, end] in row {
+        for &Span { level, start, end } in row {
             let start = start.max(covered_to);
             covered_to = end.max(start);
             let mut off_map = covered_to.abs_diff(start) as usize;
@@ -30,9 +31,19 @@ pub fn footprint(polygons: &[Polygon], grid: &Grid) -> Result<Footprint, String>
     Ok(Footprint { inside, cells_off_map })
 }
 
-/// Runs of cells inside a polygon: a row counted from the south, the first column, and the column
-/// after the last.
-fn spans(polygons: &[Polygon], grid: &Grid) -> Result<Vec<[i32; 3]>, String> {
+/// A run of cells that are inside a polygon. It may lie beyond the grid's edges.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Span {
+    /// The row, counted from the south.
+    level: i32,
+    /// The first column.
+    start: i32,
+    /// The column after the last.
+    end: i32,
+}
+
+/// Scans each polygon along the rows' centres, by the even-odd rule.
+fn spans(polygons: &[Polygon], grid: &Grid) -> Result<Vec<Span>, String> {
     // The number of the first centre that is not before a coordinate.
     let first_from = |distance: f64| (distance / grid.cell - 0.5).ceil() as i32;
     let (mut spans, mut total) = (Vec::new(), 0);
@@ -54,7 +65,8 @@ fn spans(polygons: &[Polygon], grid: &Grid) -> Result<Vec<[i32; 3]>, String> {
         }
         // Each row is crossed an even number of times, so pairs do not straddle rows.
         crossings.sort_unstable();
-        spans.extend(crossings.chunks_exact(2).map(|pair| [pair[0].0, pair[0].1, pair[1].1]));
+        let pairs = crossings.as_chunks().0.iter();
+        spans.extend(pairs.map(|&[(level, start), (_, end)]| Span { level, start, end }));
     }
     Ok(spans)
 }

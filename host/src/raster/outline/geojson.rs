@@ -1,7 +1,8 @@
 //! The polygons of a GeoJSON text.
 
 use super::Polygon;
-use crate::raster::{Crs, excerpt};
+use crate::files::excerpt;
+use crate::raster::Crs;
 use serde_json::Value;
 
 pub struct Outline {
@@ -31,7 +32,7 @@ fn collect(object: &Value, polygons: &mut Vec<Polygon>) -> Result<(), String> {
         "Polygon" => polygons.push(each(coordinates, ring)?),
         "MultiPolygon" => polygons.extend(each(coordinates, |rings| each(rings, ring))?),
         "LineString" => polygons.push(vec![closed_line(coordinates)?]),
-        // As one polygon, since a polygon's boundary is saved so with its holes.
+        // The lines make one polygon, since this is how a boundary with holes is saved.
         "MultiLineString" => polygons.push(each(coordinates, closed_line)?),
         "Point" | "MultiPoint" => {}
         other => return Err(format!("`{}` is not a GeoJSON type", excerpt(other))),

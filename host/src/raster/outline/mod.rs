@@ -1,4 +1,4 @@
-//! Outlines drawn in a GIS, as the cells that they enclose.
+//! Outlines drawn in a geographic information system (GIS), read as the cells that they enclose.
 
 mod fill;
 mod geojson;
@@ -12,7 +12,7 @@ use std::path::Path;
 
 const MAX_MEGABYTES: u64 = 32;
 
-/// Rings of x and y: the outer one, and its holes.
+/// Closed rings of points `[x, y]`: the outer boundary, and any holes.
 type Polygon = Vec<Vec<[f64; 2]>>;
 
 /// What an outline covers of a grid, and of that grid continued beyond its edges.
@@ -28,12 +28,7 @@ pub fn is_geojson(path: &Path) -> Result<bool> {
     Ok(first_text_byte(path)? == Some(b'{'))
 }
 
-/// For each cell, whether its centre is inside any polygon of a GeoJSON file.
-pub fn read_outline(path: &Path, grid: &Grid) -> Result<Vec<bool>> {
-    Ok(read_footprint(path, grid)?.inside)
-}
-
-/// The same, with the part of the outline that is off the map.
+/// Reads the polygons of a GeoJSON file, and finds the cells whose centres are inside any of them.
 pub fn read_footprint(path: &Path, grid: &Grid) -> Result<Footprint> {
     grid.check()?;
     let text = read_text(path, MAX_MEGABYTES)?;
@@ -71,6 +66,7 @@ fn cells(text: &str, grid: &Grid, file: &str) -> Result<Footprint, String> {
     }
 }
 
+/// The western, southern, eastern and northern limits of the polygons.
 fn bounds(polygons: &[Polygon]) -> Option<[f64; 4]> {
     let boxes = polygons.iter().flatten().flatten().map(|&[x, y]| [x, y, x, y]);
     boxes.reduce(|a, b| [a[0].min(b[0]), a[1].min(b[1]), a[2].max(b[2]), a[3].max(b[3])])

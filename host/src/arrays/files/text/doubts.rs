@@ -1,17 +1,24 @@
-//! Tables of numbers that could be read two ways, judged by their first rows.
+//! Finding, from its first rows, whether a table of numbers could be read in two ways.
 
 use super::TextOptions;
 use super::notation::is_whole;
+use crate::device::{Message, option_with};
 use crate::files::rows::{Cells, Delimiter, filled};
 
-/// The first doubt that no option has settled. `top` is the line of the heading, whose cells are
-/// `names`, or else the first row.
+/// The advice to give an option either of two values.
+pub fn give_either(name: &'static str, one: &'static str, other: &'static str) -> Message {
+    "give " + option_with(name, one) + " or " + option_with(name, other)
+}
+
+/// Describes the first ambiguity that no option settles. `top` is the text of the heading, whose
+/// cells are `names`, or of the first row if there is no heading.
 pub fn first(
     table: &[Cells],
     delimiter: Delimiter,
-    (top, names): (&str, Option<&Cells>),
+    top: &str,
+    names: Option<&Cells>,
     options: TextOptions,
-) -> Option<&'static str> {
+) -> Option<Message> {
     let (len, width) = (table[0].len(), table.iter().map(filled).max().unwrap_or(0));
     let found = options.delimiter.is_none().then_some(delimiter);
     let is_gap = |index| {
@@ -30,31 +37,39 @@ pub fn first(
         _ if (found, width, options.decimal_mark) == (Some(Delimiter::Comma), 2, None)
             && may_be_decimals(table, names) =>
         {
-            "this may be one column with decimal commas, or two columns; give --decimal comma or --decimal point"
+            "this may be one column with decimal commas, or two columns; "
+                + give_either("decimal", "comma", "point")
         }
         _ if found == Some(Delimiter::Tab) && (0..width).any(is_gap) => {
-            "tabs may line up the numbers, or mark missing ones; give --delimiter space or --delimiter tab"
+            "tabs may line up the numbers, or mark missing ones; "
+                + give_either("delimiter", "space", "tab")
         }
         _ if options.header.is_some() => return None,
         None if may_be_numbered(table) => {
-            "this may be data, or the numbers that pandas gives to columns; give --header yes or --header no"
+            "this may be data, or the numbers that pandas gives to columns; "
+                + give_either("header", "yes", "no")
         }
         Some(names) if lacks_row_names(filled(names)) || misfits(names) => {
-            "the heading does not have a name for each column; leave out row names, or give --header no if it is a title"
+            "the heading does not have a name for each column; leave out row names, or give "
+                + option_with("header", "no")
+                + " if it is a title"
         }
         _ => return None,
     })
 }
 
-/// Whether two columns are under one name, or have none and show the leading zeros of a fraction.
+/// Whether two columns could be one column with decimal commas: they have one name between them, or
+/// they have no heading and the second has leading zeros, as a fraction would.
 fn may_be_decimals(table: &[Cells], names: Option<&Cells>) -> bool {
     let is_padded = |cell: &str| cell.len() > 1 && cell.starts_with('0');
     column(table, 1).all(|cell| !cell.starts_with(['-', '+']) && !cell.contains('.'))
         && names.map_or_else(|| column(table, 1).any(is_padded), |names| filled(names) == 1)
 }
 
-/// Whether the first row is 0, 1, 2 … above what pandas could have written: it writes a column as
-/// whole numbers throughout or not at all. With no index, whole numbers alone are taken for data.
+/// Whether the first row could be pandas' default column names, 0, 1, 2 and so on.
+///
+/// pandas writes a column as whole numbers throughout or not at all. A table of nothing but whole
+/// numbers, with no index, is taken for data.
 fn may_be_numbered(table: &[Cells]) -> bool {
     let (top, rows, has_index) = (&table[0], &table[1..], table[0].get(0) == Some(""));
     let wholes = |index| column(rows, index).filter(|cell| is_whole(cell)).count();
@@ -64,7 +79,7 @@ fn may_be_numbered(table: &[Cells]) -> bool {
         && (has_index || (0..top.len()).any(|index| wholes(index) < rows.len()))
 }
 
-/// Whether it is, beyond doubt, what pandas writes by default: columns and rows numbered from 0.
+/// Whether a table is unmistakably what pandas writes by default: columns and rows numbered from 0.
 pub fn is_numbered_with_index(table: &[Cells]) -> bool {
     table.len() > 1
         && table[0].get(0) == Some("")

@@ -3,42 +3,47 @@
 use super::TextOptions;
 use super::doubts::{self, is_numbered_with_index};
 use super::notation::{BRACKETS, is_list, is_missing, is_number};
-use crate::files::rows::{Cells, Delimiter, Rows, SAMPLE_BYTES, filled, without_comment};
+use crate::device::option_with;
+use crate::files::rows::{
+    Cells, Delimiter, Rows, SAMPLE_BYTES, error_at_line, filled, without_comment,
+};
 use crate::files::{excerpt, open_text};
 use crate::{Error, Result};
 use std::path::Path;
 
-const LONGEST_LINE_MEGABYTES: usize = 256;
+const MAX_LINE_MEGABYTES: usize = 256;
 
 pub struct Layout {
     pub options: TextOptions,
     pub delimiter: Delimiter,
     pub decimal_mark: char,
-    /// Whether it has brackets, as a program's list does.
+    /// Whether the text has brackets, as a list that a program printed does.
     pub is_list: bool,
+    /// Whether each row of the sample has at most one value.
     pub is_column: bool,
-    /// How many columns the heading names, and how many at the left are labels, not numbers.
+    /// How many columns the heading names.
     pub names: usize,
+    /// How many columns at the left are row labels, not data.
     pub labels: usize,
-    /// What is passed over.
+    /// The warning that a heading is skipped, if there is one.
     pub warning: Option<String>,
     heading_lines: u64,
 }
 
-/// A line and its number.
+/// A line's number and its text.
 type Line = (u64, String);
 
 impl Layout {
-    /// The file's rows below its heading.
+    /// Opens the file below its heading. Errors call it `name`.
     pub fn open(&self, path: &Path, name: &Path) -> Result<Rows<'static>> {
-        let mut rows = Rows::new(name, open_text(path)?, LONGEST_LINE_MEGABYTES);
+        let mut rows = Rows::new(name, open_text(path)?, MAX_LINE_MEGABYTES);
         while rows.line < self.heading_lines && rows.next_line()? {}
         Ok(rows)
     }
 
+    /// Infers the layout from the start of a file, and refuses one that is ambiguous.
     pub fn of(path: &Path, name: &Path, options: TextOptions) -> Result<Self> {
-        let (mut heading, lines) =
-            sample(Rows::new(name, open_text(path)?, LONGEST_LINE_MEGABYTES))?;
+        let (mut heading, lines) = sample(Rows::new(name, open_text(path)?, MAX_LINE_MEGABYTES))?;
         let Some(first) = lines.first() else {
             return Err(Error::in_file(name, "it holds no number, or a word starts every row"));
         };
@@ -59,14 +64,19 @@ impl Layout {
         let has_number =
             heading.as_ref().is_some_and(|line| line != first && words(text).any(is_number));
         let doubt = match options.header {
-            None | Some(false) if has_number => {
-                Some("it has both words and numbers; if it is a heading, give --header yes")
-            }
+            None | Some(false) if has_number => Some(
+                "it has both words and numbers; if it is a heading, give "
+                    + option_with("header", "yes"),
+            ),
             _ if is_list => None,
-            _ => doubts::first(&table, delimiter, (text, names.as_ref()), options),
+            _ => doubts::first(&table, delimiter, text, names.as_ref(), options),
         };
         if let Some(doubt) = doubt {
-            return Err(Error::at_line(name, *line, format!("`{}`: {doubt}", excerpt(text))));
+            return Err(error_at_line(
+                name,
+                *line,
+                format!("`{}`: ", excerpt(text)).as_str() + doubt,
+            ));
         }
 
         let names = names.filter(|names| filled(names) <= table[0].len()).unwrap_or_default();
@@ -78,7 +88,7 @@ impl Layout {
             decimal_mark: options.decimal_mark.unwrap_or_else(|| delimiter.decimal_mark(&table)),
             is_list,
             is_column: !is_list && table.iter().all(|row| filled(row) <= 1),
-            // Between spaces a name is not told from two words of a title, and no cell is empty.
+            // With spaces as delimiters, names cannot be told from a title's words.
             names: if delimiter == Delimiter::Space { 0 } else { filled(&names) },
             labels,
             warning: heading.as_ref().map(|(line, text)| {
@@ -96,7 +106,8 @@ fn words(line: &str) -> impl Iterator<Item = &str> {
     line.split(is_between).filter(|word| !is_missing(word))
 }
 
-/// The last line that starts with a word above the numbers, and the first lines of numbers.
+/// Reads the heading, which is the last line above the numbers that starts with a word, and the
+/// first lines of numbers.
 fn sample(mut rows: Rows) -> Result<(Option<Line>, Vec<Line>)> {
     let (mut heading, mut lines, mut bytes) = (None, Vec::new(), 0);
     while bytes < SAMPLE_BYTES && rows.next_line()? {
@@ -112,7 +123,8 @@ fn sample(mut rows: Rows) -> Result<(Option<Line>, Vec<Line>)> {
     Ok((heading, lines))
 }
 
-/// Semicolons, or else tabs, part the cells of a text that has them, and leave its commas as decimal marks.
+/// Guesses the delimiter. Semicolons, bars and tabs come before commas, which may then be decimal
+/// marks.
 fn delimiter_of(lines: &[Line], decimal_mark: Option<char>) -> Delimiter {
     let unquoted = || lines.iter().flat_map(|line| line.1.split('"').step_by(2));
     let has = |mark: &str| unquoted().any(|text| text.contains(mark));

@@ -7,6 +7,7 @@ mod notation;
 use super::scalar::is_complex_text;
 use super::{Dtype, Scalar};
 use crate::Result;
+use crate::device::{Message, option, option_with};
 use crate::files::parse_number;
 use crate::files::rows::{Delimiter, Rows, filled, without_comment};
 use layout::Layout;
@@ -14,42 +15,49 @@ use notation::{is_missing, is_whole};
 use std::ops::Range;
 use std::path::Path;
 
-/// What settles text that could be read two ways. `None` leaves it to the text.
+/// The options that settle how ambiguous text is read. Those that are `None` are inferred.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct TextOptions {
+    /// What separates the cells of a row.
     pub delimiter: Option<Delimiter>,
+    /// A point or a comma.
     pub decimal_mark: Option<char>,
     /// Whether the first row, or the last line of words above the numbers, names the columns.
     pub header: Option<bool>,
     /// Whether an empty row is missing values, rather than spacing.
     pub empty_rows_are_nan: Option<bool>,
-    /// Whether what may be the two parts of a complex number is that.
+    /// Whether pairs such as `(1,2)` and `1 +2j` are complex numbers, rather than two numbers.
     pub complex: bool,
 }
 
-/// What the first reading finds.
+/// What the first pass over a text finds.
 pub struct Survey {
+    /// The number of elements, missing values included.
     pub count: u64,
     pub rows: u64,
-    /// Which line shows that the rows differ in length, if they do.
+    /// If the rows differ in length, a message that names the first line to show it.
     pub uneven: Option<String>,
     pub dtype: Dtype,
-    /// What was passed over, or read as NaN.
+    /// Warnings of a heading that is skipped, and of values that are read as NaN.
     pub warnings: Vec<String>,
 }
 
+/// A reader of the numbers in a text file.
 pub struct Text {
     rows: Rows<'static>,
     layout: Layout,
-    /// The cells of each row; `None` for uneven rows, which are a flat list.
+    /// The number of cells in each row. It is `None` for uneven rows, which are read as a flat
+    /// list.
     width: Option<usize>,
-    /// What is left to read: the blank lines above this row, as NaN, and then its cells.
+    /// How many blank lines above the current row have yet to be read, as NaN.
     gap: u64,
+    /// The cells of the current row that have yet to be read.
     unread: Range<usize>,
 }
 
 impl Text {
-    /// Errors call the file `name`.
+    /// Makes the first pass over a file, and returns a reader for the second. Errors call it
+    /// `name`.
     pub fn open(path: &Path, name: &Path, options: TextOptions) -> Result<(Self, Survey)> {
         let layout = Layout::of(path, name, options)?;
         let rows = layout.open(path, name)?;
@@ -59,8 +67,8 @@ impl Text {
         Ok((text, survey))
     }
 
-    /// Moves to the next row; false at the end. In a single column a blank line may be a missing
-    /// value, unless it is next to a comment or below the last number.
+    /// Moves to the next row, or returns false at the end. In a single column a blank line may be a
+    /// missing value, unless it is next to a comment or below the last number.
     fn next_row(&mut self) -> Result<bool> {
         let Layout { delimiter, is_list, is_column, options, .. } = self.layout;
         let (rows, mut blanks, mut after_comment) = (&mut self.rows, 0, false);
@@ -78,13 +86,15 @@ impl Text {
             }
             rows.split(delimiter)?;
             // A single cell of `""` is how pandas writes a missing value.
-            let is_bare = rows.cells.len() > 1 && filled(&rows.cells) == 0;
-            if rows.cells.is_empty() || (is_bare && options.empty_rows_are_nan == Some(false)) {
+            let is_empty_row = rows.cells.len() > 1 && filled(&rows.cells) == 0;
+            if rows.cells.is_empty() || (is_empty_row && options.empty_rows_are_nan == Some(false))
+            {
                 continue;
             }
-            if (is_bare || blanks > 0) && options.empty_rows_are_nan.is_none() {
+            if (is_empty_row || blanks > 0) && options.empty_rows_are_nan.is_none() {
                 rows.line -= blanks;
-                return Err(rows.error("an empty row may be missing values or only spacing; give --empty-rows nan or --empty-rows skip"));
+                let cause = "an empty row may be missing values or only spacing; ";
+                return Err(rows.error(cause + doubts::give_either("empty_rows", "nan", "skip")));
             }
             self.gap = if options.empty_rows_are_nan == Some(true) { blanks } else { 0 };
             return Ok(true);
@@ -92,8 +102,10 @@ impl Text {
         Ok(false)
     }
 
-    /// Rows are even if all have as many cells, or all have as many but for delimiters at their
-    /// ends. Last columns with neither a name nor a value are only such delimiters.
+    /// Counts the rows and values, and finds their type.
+    ///
+    /// Rows are even if they all have the same number of cells, with or without the empty cells at
+    /// their ends. Trailing columns that have neither a name nor a value are dropped.
     fn survey(&mut self) -> Result<Survey> {
         let (mut rows, mut listed, mut numbers, mut wholes, mut is_complex) = (0, 0, 0, 0, false);
         let (mut first, mut differ, mut uneven) = (None, [false; 2], None);
@@ -142,17 +154,19 @@ impl Text {
     }
 }
 
-fn parse<T: Scalar>(cell: &str, decimal_mark: char) -> Result<T, String> {
+fn parse<T: Scalar>(cell: &str, decimal_mark: char) -> Result<T, Message> {
     let number = match cell.contains(',') || (decimal_mark == ',' && cell.contains('.')) {
         false => T::parse(if is_missing(cell) { "nan" } else { cell }),
         true if is_complex_text(cell) => T::parse(&cell.replace(',', ".")),
-        true => {
-            parse_number(cell, decimal_mark).and_then(|number| T::parse(&format!("{number:e}")))
-        }
+        true => parse_number(cell, decimal_mark)
+            .map_err(Message::from)
+            .and_then(|number| T::parse(&format!("{number:e}"))),
     };
     number.map_err(|cause| match cell {
-        _ if cell.contains(' ') => cause + "; if spaces part the numbers, give --delimiter space",
-        _ if cause.contains("thousands") => cause + ", or give --decimal",
+        _ if cell.contains(' ') => {
+            cause + "; if spaces part the numbers, give " + option_with("delimiter", "space")
+        }
+        _ if cause.contains("thousands") => cause + ", or give " + option("decimal"),
         _ => cause,
     })
 }

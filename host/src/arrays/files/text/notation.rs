@@ -5,6 +5,8 @@ use crate::arrays::Complex;
 use crate::arrays::files::Scalar;
 use crate::arrays::files::scalar::{complex_parts, is_complex_text};
 
+use crate::device::{Message, option, option_with};
+
 pub const BRACKETS: [char; 6] = ['[', ']', '(', ')', '{', '}'];
 
 /// Whether a cell is how pandas, R, Julia, Python, SQL or a spreadsheet writes a missing value.
@@ -19,7 +21,8 @@ pub fn is_whole(cell: &str) -> bool {
     !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-/// A bare `i`, `j` or `im` is a column's name here.
+/// Whether a word is a real or complex number. A bare `i`, `j` or `im` is taken for a column's
+/// name.
 pub fn is_number(word: &str) -> bool {
     let is_name = word.len() <= 2 && word.starts_with(char::is_alphabetic);
     !is_name && Complex::<f64>::parse(word).is_ok()
@@ -32,8 +35,8 @@ pub fn is_list(line: &str) -> bool {
         || line.split('(').skip(1).any(|after| !after.split_once(')').is_some_and(is_complex))
 }
 
-/// Rewrites a line so that spaces, and only they, part its numbers.
-pub fn plain(line: &mut String, is_list: bool, options: TextOptions) -> Result<(), String> {
+/// Rewrites a line so that its numbers are separated by spaces alone, and contain none.
+pub fn plain(line: &mut String, is_list: bool, options: TextOptions) -> Result<(), Message> {
     let has_unit = || ['i', 'j', 'I', 'J'].into_iter().any(|unit| line.contains(unit));
     if line.contains(' ') && has_unit() && line.split_ascii_whitespace().any(is_imaginary) {
         *line = join_complex(line, options)?;
@@ -58,14 +61,23 @@ pub fn plain(line: &mut String, is_list: bool, options: TextOptions) -> Result<(
     Ok(())
 }
 
-/// Whether a word, up to any mark of a list, is a number with no real part.
+/// Whether a word, up to any comma, semicolon or closing bracket, is a number with no real part.
 fn is_imaginary(word: &str) -> bool {
     let end = word.bytes().position(|byte| matches!(byte, b',' | b';' | b')' | b']' | b'}'));
     complex_parts(&word[..end.unwrap_or(word.len())]).is_some_and(|[real, ..]| real.is_empty())
 }
 
-/// Closes up `3 + 4im` and, with `--complex`, `3 +4j`.
-fn join_complex(line: &str, options: TextOptions) -> Result<String, String> {
+/// The error for text that may be one complex number, or two numbers with `delimiter` between them.
+fn complex_or_pair(cause: String, delimiter: &'static str) -> Message {
+    Message::from(cause)
+        + "; give "
+        + option("complex")
+        + " or "
+        + option_with("delimiter", delimiter)
+}
+
+/// Removes the spaces from `3 + 4im` and, with the option `complex`, from `3 +4j`.
+fn join_complex(line: &str, options: TextOptions) -> Result<String, Message> {
     let mut words: Vec<String> = Vec::new();
     let is_real = |word: &str| word.ends_with(|c: char| c.is_ascii_digit() || c == '.');
     for word in line.split_whitespace() {
@@ -74,9 +86,8 @@ fn join_complex(line: &str, options: TextOptions) -> Result<String, String> {
             [.., _, sign] if is_imaginary && (sign == "+" || sign == "-") => 2,
             [.., real] if is_imaginary && is_real(real) && word.starts_with(['+', '-']) => {
                 if !options.complex && options.delimiter.is_none() {
-                    return Err(format!(
-                        "`{real} {word}` may be one complex number or two; give --complex or --delimiter space"
-                    ));
+                    let cause = format!("`{real} {word}` may be one complex number or two");
+                    return Err(complex_or_pair(cause, "space"));
                 }
                 options.complex.into()
             }
@@ -88,25 +99,22 @@ fn join_complex(line: &str, options: TextOptions) -> Result<String, String> {
     Ok(words.join(" "))
 }
 
-/// Refuses what would change its meaning if the brackets and commas were dropped.
-fn check_list(line: &str, comma: char, options: TextOptions) -> Result<(), String> {
+/// Refuses a list that would change its meaning if the brackets and commas were dropped.
+fn check_list(line: &str, comma: char, options: TextOptions) -> Result<(), Message> {
     let is_bare = |after: &str| after.trim_start().starts_with(|c| !"[]{}(),;\"".contains(c));
     if line.split(']').skip(1).any(is_bare) {
-        return Err(
-            "a number stands outside the brackets, which may hold a row's label; leave labels out"
-                .into(),
-        );
+        let cause = "a number stands outside the brackets, which may hold a row's label";
+        return Err(format!("{cause}; leave labels out").into());
     }
     for (inner, _) in line.split('(').skip(1).filter_map(|after| after.split_once(')')) {
         let is_pair = inner.matches(comma).count() == 1 && !inner.contains(", ");
         if !inner.contains([comma, ' ']) && !is_complex_text(inner) {
-            return Err(format!(
-                "`({inner})` may be an accountant's negative; write it with or without a minus sign"
-            ));
+            let cure = "write it with or without a minus sign";
+            return Err(format!("`({inner})` may be an accountant's negative; {cure}").into());
         } else if is_pair && !options.complex && options.delimiter.is_none() {
-            return Err(format!(
-                "`({inner})` may be a complex number of Fortran or C++, or two numbers; give --complex or --delimiter comma"
-            ));
+            let cause =
+                format!("`({inner})` may be a complex number of Fortran or C++, or two numbers");
+            return Err(complex_or_pair(cause, "comma"));
         }
     }
     Ok(())

@@ -23,8 +23,10 @@ const PARAMETERS: [&str; 12] = [
     "Psigma",
     "Pcv",
 ];
-const OF_THE_PORT: [&str; 4] = ["nsteps", "ncols", "nrows", "Pc"];
-const WITHOUT_EFFECT: [&str; 4] = [
+/// The keys that only SCIARA's CUDA port has: the number of steps, and then the size of the grid.
+const CUDA_PORT_KEYS: [&str; 4] = ["nsteps", "ncols", "nrows", "Pc"];
+/// Keys that are accepted and have no effect on a run.
+const IGNORED_KEYS: [&str; 4] = [
     "maximum_steps_(0_for_loop)",
     "stopping_threshold_(height)",
     "refreshing_step",
@@ -34,7 +36,7 @@ const WITHOUT_EFFECT: [&str; 4] = [
 pub struct Config {
     pub parameters: Parameters,
     pub steps: Option<u32>,
-    /// The port's, for its grids with no header.
+    /// The grid that the CUDA port's files state here, since its rasters have no header.
     pub grid: Option<Grid>,
 }
 
@@ -44,18 +46,15 @@ pub fn read(path: &Path) -> Result<Config> {
     while let Some((line, key)) = words.next() {
         let fault = |cause: String| Error::at_line(path, line, format!("{key}: {cause}"));
         let is = |known: &str| plain(known) == plain(key);
-        let value = words.next().map_or("", |word| word.1);
+        let value = words.next().map_or("", |(_, word)| word);
         if is("algorithm") && ["min", "prop"].contains(&&*plain(value)) {
             continue;
         }
         let known =
-            PARAMETERS.iter().chain(&OF_THE_PORT).chain(&WITHOUT_EFFECT).find(|known| is(known));
-        let known = known.ok_or_else(|| {
-            fault(
-                if is("algorithm") { "it must be MIN or PROP" } else { "SCIARA has no such key" }
-                    .into(),
-            )
-        })?;
+            PARAMETERS.iter().chain(&CUDA_PORT_KEYS).chain(&IGNORED_KEYS).find(|known| is(known));
+        let cause =
+            if is("algorithm") { "it must be MIN or PROP" } else { "SCIARA has no such key" };
+        let known = known.ok_or_else(|| fault(cause.into()))?;
         if values.insert(*known, parse_number(value, '.').map_err(fault)?).is_some() {
             return Err(fault("it is given twice".into()));
         }
@@ -90,17 +89,11 @@ pub fn read(path: &Path) -> Result<Config> {
         parameters.check()?;
         let grid = || -> Result<Grid> {
             let (columns, rows) = (count("ncols")? as usize, count("nrows")? as usize);
-            let grid = Grid {
-                columns,
-                rows,
-                west: 0.0,
-                south: 0.0,
-                cell: get("Pc")?,
-                crs: Crs::default(),
-            };
+            let (cell, crs) = (get("Pc")?, Crs::default());
+            let grid = Grid { columns, rows, west: 0.0, south: 0.0, cell, crs };
             grid.check().map(|()| grid)
         };
-        let has_grid = OF_THE_PORT[1..].iter().any(|key| values.contains_key(key));
+        let has_grid = CUDA_PORT_KEYS[1..].iter().any(|key| values.contains_key(key));
         let steps = values.contains_key("nsteps").then(|| count("nsteps")).transpose()?;
         Ok(Config { parameters, steps, grid: has_grid.then(grid).transpose()? })
     };

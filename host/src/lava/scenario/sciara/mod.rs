@@ -1,4 +1,4 @@
-//! The file sets of the SCIARA programs: the serial one's, and the CUDA port's.
+//! Reading the input files of the original SCIARA programs: the serial one, and its CUDA port.
 
 mod config;
 mod file_set;
@@ -40,55 +40,42 @@ fn read_dem(path: &Path, config: &Config) -> Result<Raster> {
     }
     let dem = Raster::read_dem(path)?;
     let size = |grid: &Grid| format!("{} × {} cells of {} m", grid.columns, grid.rows, grid.cell);
-    require!(
-        size(&dem.grid) == size(grid),
-        "{}: it has {}, and the .cfg says {}",
-        path.display(),
-        size(&dem.grid),
-        size(grid)
-    );
+    let (found, stated) = (size(&dem.grid), size(grid));
+    require!(found == stated, "{}: it has {found}, and the .cfg says {stated}", path.display());
     Ok(dem)
 }
 
 fn read_layer(path: &Path, grid: &Grid) -> Result<Vec<f64>> {
-    match is_headerless(path)? {
-        true => Ok(Raster::read_headerless(path, grid)?
-            .into_iter()
-            .map(|value| if value.is_nan() { 0.0 } else { value })
-            .collect()),
-        false => Raster::read_layer(path, grid),
+    if !is_headerless(path)? {
+        return Raster::read_layer(path, grid);
     }
+    let values = Raster::read_headerless(path, grid)?.into_iter();
+    Ok(values.map(|value| if value.is_nan() { 0.0 } else { value }).collect())
 }
 
+/// Reads the raster that has a vent's id in its cell, and the file of each id's rates.
 fn read_vents(grid_path: &Path, rates_path: &Path, terrain: &Terrain) -> Result<Vec<Vent>> {
     let (series, mut vents) = (rates::read(rates_path)?, Vec::new());
+    let (grid_name, rates_name) = (grid_path.display(), rates_path.display());
     let ids = read_layer(grid_path, terrain.grid())?;
     for (cell, &id) in ids.iter().enumerate().filter(|(_, id)| **id > 0.0) {
         let periods = series.get(&(id as u32)).filter(|_| id.fract() == 0.0);
         let periods = periods.ok_or_else(|| {
-            Error::in_file(grid_path, format!("vent {id} has no rates in {}", rates_path.display()))
+            Error::in_file(grid_path, format!("vent {id} has no rates in {rates_name}"))
         })?;
         let vent = Vent { name: id.to_string(), cell, start_s: 0.0, periods: periods.clone() };
         vent.check(terrain).map_err(|error| Error::in_file(grid_path, error))?;
         vents.push(vent);
-        require!(
-            vents.len() <= MAX_VENTS,
-            "{}: over the limit of {} vents",
-            grid_path.display(),
-            MAX_VENTS
-        );
+        require!(vents.len() <= MAX_VENTS, "{grid_name}: over the limit of {MAX_VENTS} vents");
     }
-    if let Some(id) = series.keys().find(|id| !vents.iter().any(|vent| vent.name == id.to_string()))
-    {
-        return Err(Error::in_file(
-            rates_path,
-            format!("vent {id} is nowhere in {}", grid_path.display()),
-        ));
+    for id in series.keys() {
+        let is_placed = vents.iter().any(|vent| vent.name == id.to_string());
+        require!(is_placed, "{rates_name}: vent {id} is nowhere in {grid_name}");
     }
     Ok(vents)
 }
 
-/// The lava of the optional grids, with which an earlier run ended.
+/// Reads the lava that the run starts with, from the optional rasters that an earlier run left.
 fn read_lava(set: &FileSet, scenario: &Scenario) -> Result<Vec<(usize, Cell)>> {
     let (terrain, mut lava) = (&scenario.terrain, Vec::new());
     let layer = |name| set.find(&[name])?.map(|path| read_layer(path, terrain.grid())).transpose();
@@ -116,10 +103,8 @@ fn read_lava(set: &FileSet, scenario: &Scenario) -> Result<Vec<(usize, Cell)>> {
                 continue;
             }
         };
-        return Err(Error::in_file(
-            &set.config,
-            format!("the lava of its set at ({x}, {y}) has {fault}"),
-        ));
+        let cause = format!("the lava of its set at ({x}, {y}) has {fault}");
+        return Err(Error::in_file(&set.config, cause));
     }
     Ok(lava)
 }
@@ -129,11 +114,8 @@ pub fn read(path: &Path, sea_level_m: Option<f64>, rules: Rules) -> Result<Scena
     let dem_path = set.need(&["Morphology"])?;
     let terrain = Terrain::under(rules, read_dem(dem_path, &config)?, sea_level_m)
         .map_err(|error| Error::in_file(dem_path, error))?;
-    let vents = read_vents(
-        set.need(&["Vents"])?,
-        set.need(&["EmissionRate", "Emissions_Rate"])?,
-        &terrain,
-    )?;
+    let (ids, rates) = (set.need(&["Vents"])?, set.need(&["EmissionRate", "Emissions_Rate"])?);
+    let vents = read_vents(ids, rates, &terrain)?;
     let name = path.file_stem().unwrap_or_default().to_string_lossy();
     let mut scenario = Scenario::new(&name, terrain, config.parameters, vents)
         .map_err(|error| Error::in_file(path, error))?;

@@ -7,7 +7,7 @@ use crate::{Error, Result};
 use std::collections::BTreeMap;
 use std::path::Path;
 
-/// The periods of each vent's id.
+/// Reads the periods of effusion for each vent's id. All periods are as long as `[TIME]` says.
 pub fn read(path: &Path) -> Result<BTreeMap<u32, Vec<Period>>> {
     let text = read_text(path, 32)?;
     let (mut section, mut each_s, mut id) = (String::new(), None, None);
@@ -18,17 +18,16 @@ pub fn read(path: &Path) -> Result<BTreeMap<u32, Vec<Period>>> {
             section = word.to_ascii_uppercase();
             match &*section {
                 "[END]" => {
-                    let dry = series.iter().find(|(_, periods)| periods.is_empty());
-                    return dry
-                        .map_or(Ok(()), |(id, _)| Err(fault(format!("vent {id} has no rates"))))
-                        .map(|()| series.clone());
+                    return match series.iter().find(|(_, periods)| periods.is_empty()) {
+                        Some((id, _)) => Err(fault(format!("vent {id} has no rates"))),
+                        None => Ok(series),
+                    };
                 }
                 "[VENT_ID]" => id = None,
                 "[TIME]" | "[EMISSION_RATE]" => {}
                 _ => {
-                    return Err(fault(format!(
-                        "`{word}` is none of [TIME], [VENT_ID], [EMISSION_RATE] and [END]"
-                    )));
+                    let known = "[TIME], [VENT_ID], [EMISSION_RATE] and [END]";
+                    return Err(fault(format!("`{word}` is none of {known}")));
                 }
             }
             continue;
@@ -47,10 +46,8 @@ pub fn read(path: &Path) -> Result<BTreeMap<u32, Vec<Period>>> {
             }
             ("[EMISSION_RATE]", Some(each_s), Some(id)) => {
                 let periods = series.entry(id).or_default();
-                periods.push(Period {
-                    until_s: each_s * (periods.len() + 1) as f64,
-                    rate_m3_s: number,
-                });
+                let until_s = each_s * (periods.len() + 1) as f64;
+                periods.push(Period { until_s, rate_m3_s: number });
             }
             _ => {
                 let form = "[TIME] and its seconds, then [VENT_ID], an id, [EMISSION_RATE] and rates for each vent";

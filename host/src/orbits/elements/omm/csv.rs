@@ -10,6 +10,7 @@ fn is_header<'a>(names: impl Iterator<Item = &'a str> + Clone) -> bool {
     [["EPOCH", "ECCENTRICITY"], ["TLE_LINE1", "TLE_LINE2"]].iter().any(|keys| keys.iter().all(has))
 }
 
+/// Whether a line is such a header, whatever its delimiter.
 pub fn is_header_line(line: &str) -> bool {
     let names = line.split([',', ';', '\t', '|', '"']).map(str::trim);
     names.clone().nth(1).is_some()
@@ -29,11 +30,9 @@ pub fn read(text: &str, sink: &mut Sink) -> Result<()> {
     loop {
         match table.advance() {
             Ok(true) => {
-                let mut record =
-                    Record { decimal_mark: table.decimal_mark(), ..Record::new(table.line()) };
-                columns
-                    .iter()
-                    .for_each(|(key, column)| record.set(key, table.text(*column), table.line()));
+                let line = table.line();
+                let mut record = Record { decimal_mark: table.decimal_mark(), ..Record::new(line) };
+                columns.iter().for_each(|(key, column)| record.set(key, table.text(*column), line));
                 record.put_in(sink)?;
             }
             Ok(false) => return Ok(()),

@@ -25,12 +25,8 @@ pub fn read(text: &str, sink: &mut Sink) -> Result<()> {
     loop {
         let rest = text[documents.byte_offset()..].trim_start();
         if !rest.is_empty() && !rest.starts_with(['[', '{']) {
-            return Err(outside(
-                path,
-                LineCounter::new(text).at(text.len() - rest.len()),
-                rest,
-                "JSON",
-            ));
+            let line = LineCounter::new(text).at(text.len() - rest.len());
+            return Err(outside(path, line, rest, "JSON"));
         }
         let Some(document) = documents.next() else { return Ok(()) };
         let document = document.map_err(broken)?;
@@ -44,7 +40,8 @@ pub fn read(text: &str, sink: &mut Sink) -> Result<()> {
     }
 }
 
-/// Passes on an array's elements one at a time, until that fails.
+/// Passes an array's elements to a function one at a time, without collecting them. After an error,
+/// the rest are only checked for syntax.
 struct Each<F>(F);
 
 impl<'de, F: FnMut(&'de RawValue) -> Result<()>> Visitor<'de> for Each<F> {

@@ -1,4 +1,4 @@
-//! OMM as `KEY = value` lines.
+//! OMM in keyword-value notation (KVN): lines of `KEY = value`.
 
 use super::{Record, Sink, key_index, numbered_lines, other_message};
 use crate::{Error, Result};

@@ -1,4 +1,5 @@
-//! CCSDS Orbit Mean-Elements Messages. Each encoding gives [`Record`]s, which are read alike.
+//! The Orbit Mean-Elements Message (OMM) of the Consultative Committee for Space Data Systems
+//! (CCSDS). The reader of each encoding fills in [`Record`]s, which are all interpreted here.
 
 pub mod csv;
 pub mod json;
@@ -16,7 +17,7 @@ use crate::{Error, Result};
 use samebits_kernels::orbit::MeanElements;
 use std::path::Path;
 
-/// The keys that matter. Others are ignored.
+/// The keys that are read. All others are ignored.
 const KEYS: [&str; 20] = [
     "OBJECT_NAME",
     "NORAD_CAT_ID",
@@ -58,7 +59,7 @@ fn key_index(key: &str) -> Option<usize> {
     KEYS.iter().position(|known| known.eq_ignore_ascii_case(alias.map_or(key, |alias| alias.1)))
 }
 
-/// The refusal for one of CCSDS's other messages, given the key of its version.
+/// The error message if a version key, such as `CCSDS_OEM_VERS`, is not that of an OMM.
 fn other_message(version_key: &str) -> Option<String> {
     let kind = version_key.strip_prefix("CCSDS_")?.strip_suffix("_VERS")?;
     (kind != "OMM").then(|| {
@@ -66,21 +67,20 @@ fn other_message(version_key: &str) -> Option<String> {
     })
 }
 
-/// The refusal for text before or after a document of JSON or XML.
+/// The error for stray text before or after a JSON or XML document.
 fn outside(path: &Path, line: u64, text: &str, format: &str) -> Error {
     let text = excerpt(text.trim().lines().next().unwrap_or_default());
-    Error::at_line(
-        path,
-        line,
-        format!("`{text}` is outside the {format}; remove it, or {ONE_FORMAT}"),
-    )
+    let cause = format!("`{text}` is outside the {format}; remove it, or {ONE_FORMAT}");
+    Error::at_line(path, line, cause)
 }
 
 /// One message's values, each with its line.
 struct Record {
     line: u64,
     decimal_mark: char,
+    /// The line and text of each of [`KEYS`].
     values: [Option<(u64, String)>; KEYS.len()],
+    /// A fault found while the record was filled in, which is reported when it ends.
     fault: Option<Malformed>,
 }
 
@@ -93,21 +93,22 @@ impl Record {
         if let Some(index) = key_index(key)
             && self.values[index].replace((line, value.trim().into())).is_some()
         {
-            self.fault = Some((line, format!("{} is given twice in one record", KEYS[index])));
+            self.fault =
+                Some((line, format!("{} is given twice in one record", KEYS[index]).into()));
         }
     }
 
-    /// The standard fixes each unit, and lets a message repeat it.
+    /// Checks a unit that a message states. The standard fixes the units, so any other is a fault.
     fn check_unit(&mut self, key: &str, unit: &str, line: u64) {
         let is_known =
             ["deg", "rev/day", "1/ER"].iter().any(|own| own.eq_ignore_ascii_case(unit.trim()));
         if key_index(key).is_some() && !is_known {
             let cure = "an OMM is in UTC, deg, rev/day and 1/ER";
-            self.fault = Some((line, format!("{key} is given in `{unit}`; {cure}")));
+            self.fault = Some((line, format!("{key} is given in `{unit}`; {cure}").into()));
         }
     }
 
-    /// A value and its line. It is empty if the record lacks it.
+    /// The line and text of a key's value. The text is empty if the record lacks the key.
     fn get(&self, key: &str) -> (u64, &str) {
         let given = key_index(key).and_then(|index| self.values[index].as_ref());
         given.map_or((self.line, ""), |(line, text)| (*line, text))
@@ -124,8 +125,8 @@ impl Record {
     ) -> Result<T, Malformed> {
         let (line, text) = self.get(key);
         parse(text).map_err(|cause| match text {
-            "" => (line, format!("the record has no {key}")),
-            _ => (line, format!("{key}: {cause}")),
+            "" => (line, format!("the record has no {key}").into()),
+            _ => (line, format!("{key}: {cause}").into()),
         })
     }
 
@@ -138,12 +139,8 @@ impl Record {
         let mut names = ["OBJECT_NAME", "TLE_LINE0", "NAME"].into_iter().map(|key| self.get(key).1);
         let name = names.find(|name| !name.is_empty()).unwrap_or_default();
         if self.get("MEAN_MOTION").1.is_empty() && !self.get("TLE_LINE1").1.is_empty() {
-            return tle::parse(
-                name,
-                self.get("TLE_LINE1"),
-                self.get("TLE_LINE2"),
-                ignore_checksums,
-            );
+            let (first, second) = (self.get("TLE_LINE1"), self.get("TLE_LINE2"));
+            return tle::parse(name, first, second, ignore_checksums);
         }
         for (key, allowed) in [
             ("MEAN_ELEMENT_THEORY", &["SGP4", "SGP/SGP4", "SDP4", "SGP4/SDP4", "TLE"][..]),
@@ -177,7 +174,7 @@ impl Record {
             anomaly_deg: number("MEAN_ANOMALY")?,
             bstar: number("BSTAR")?,
         };
-        check_ranges(&elements).map_err(|cause| (self.line, cause))?;
+        check_ranges(&elements).map_err(|cause| (self.line, cause.into()))?;
         let norad_id = self.read("NORAD_CAT_ID", |text| parse_norad_id(whole(text)))?;
         Ok(ElementSet { norad_id, name: name.into(), elements })
     }
@@ -188,7 +185,8 @@ fn whole(text: &str) -> &str {
     text.strip_suffix(".0").unwrap_or(text)
 }
 
-/// A spreadsheet that drops the time of day, or its seconds, would move the satellite far.
+/// Reads an epoch, which must have a time of day with seconds. Spreadsheets drop those, and a
+/// satellite travels kilometres in a second.
 fn epoch(text: &str) -> Result<i64, String> {
     let instant = parse_utc(text).map_err(|error| error.to_string())?;
     let clock = text.split_once(['T', 't', ' ']).map_or("", |(_, clock)| clock);

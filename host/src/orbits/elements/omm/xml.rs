@@ -6,7 +6,7 @@ use quick_xml::Reader;
 use quick_xml::escape::unescape;
 use quick_xml::events::Event;
 
-const DEEPEST: u32 = 64;
+const MAX_DEPTH: u32 = 64;
 
 pub fn read(text: &str, sink: &mut Sink) -> Result<()> {
     let mut reader = Reader::from_str(text);
@@ -20,11 +20,12 @@ pub fn read(text: &str, sink: &mut Sink) -> Result<()> {
             Error::at_line(path, line, format!("broken XML: {cause}"))
         };
         match event.map_err(|error| broken(&error))? {
-            Event::Start(_) if depth == DEEPEST => return Err(broken(&"nested too deeply")),
+            Event::Start(_) if depth == MAX_DEPTH => return Err(broken(&"nested too deeply")),
             Event::Start(tag) => {
                 depth += 1;
+                let name = tag.local_name().into_inner();
                 content.clear();
-                if tag.local_name().as_ref().eq_ignore_ascii_case("segment") {
+                if name.eq_ignore_ascii_case("segment") {
                     record = Some(Record::new(line));
                 }
                 for attribute in tag.attributes().flatten() {
@@ -32,13 +33,7 @@ pub fn read(text: &str, sink: &mut Sink) -> Result<()> {
                         ("id", None) if let Some(refusal) = other_message(&attribute.value) => {
                             return Err(Error::at_line(path, line, refusal));
                         }
-                        ("units", Some(record)) => {
-                            record.check_unit(
-                                tag.local_name().into_inner(),
-                                &attribute.value,
-                                line,
-                            );
-                        }
+                        ("units", Some(record)) => record.check_unit(name, &attribute.value, line),
                         _ => {}
                     }
                 }

@@ -17,6 +17,7 @@ mod filed;
 mod lava;
 mod libm;
 mod math;
+mod plots;
 mod raster;
 mod references;
 mod sgp4;
@@ -48,6 +49,7 @@ fn main() -> std::process::ExitCode {
         lava::register,
         libm::register,
         math::register,
+        plots::register,
         raster::register,
         references::register,
         sgp4::register,

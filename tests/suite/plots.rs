@@ -124,7 +124,7 @@ fn a_flow_is_drawn_where_it_lies_and_as_thick_as_it_is() -> Result<()> {
     let (scenario, flow) = built_in_flow()?;
     let svg = String::from_utf8(plot_flow(&scenario, &flow, PlotFormat::Svg)?)?;
     let (panel, grid) = (&panels(&svg)[0], scenario.terrain.grid());
-    assert_eq!(panel.key(), [0.0, 0.2, 0.5, 1.0, 2.0, 5.0, 10.0]);
+    assert_eq!(panel.key(), [0.0, 0.5, 1.0, 2.0, 5.0, 10.0]);
     assert!(flow.invaded().count() > 500);
     for (index, cell) in flow.invaded().step_by(17) {
         panel.assert_shows(panel.pixel(grid.centre(*index)), cell.molten + cell.settled);
@@ -152,7 +152,7 @@ fn a_narrow_dem_and_no_lava_are_drawn() -> Result<()> {
     let svg = folder.text("flow.svg")?;
     let panel = &panels(&svg)[0];
     assert!(svg.contains(">$a$&amp;b, after 0.0 h<") && !svg.contains("NaN"));
-    assert_eq!(panel.key(), [0.0, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0]);
+    assert_eq!(panel.key(), [0.0, 0.05, 0.1, 0.2, 0.5, 1.0]);
     for (x, is_on_map) in
         [(499_998.0, false), (500_002.0, true), (500_028.0, true), (500_032.0, false)]
     {

@@ -72,18 +72,16 @@ impl ColourScale {
         Self { gradient, stops: stops.collect() }
     }
 
-    /// A scale such as 0, 0.2, 0.5, 1, 2, 5, 10 that reaches `greatest`. It is nearly logarithmic,
-    /// so
-    /// that small values can be told apart as well as large ones.
-    pub fn progressive(gradient: Gradient, greatest: f64) -> Self {
-        const STEPS: usize = 6;
+    /// A scale such as 0, 0.5, 1, 2, 5, 10 that reaches `greatest` in 4 to 8 `steps`. It is nearly
+    /// logarithmic, so that small values can be told apart as well as large ones.
+    pub fn progressive(gradient: Gradient, greatest: f64, steps: usize) -> Self {
         let round: Vec<f64> = (-20..20)
             .flat_map(|power| [1, 2, 5].map(|digit| format!("{digit}e{power}")))
             .flat_map(|text| text.parse())
             .collect();
         let greatest = if greatest > 0.0 { greatest } else { 1.0 };
-        let end = (round.partition_point(|&stop| stop < greatest) + 1).clamp(STEPS, round.len());
-        Self { gradient, stops: [&[0.0], &round[end - STEPS..end]].concat() }
+        let end = (round.partition_point(|&stop| stop < greatest) + 1).clamp(steps, round.len());
+        Self { gradient, stops: [&[0.0], &round[end - steps..end]].concat() }
     }
 
     /// The colour of a value. There are few enough colours for neighbouring cells to share one.
@@ -223,7 +221,9 @@ impl Panel {
             layout.legend_position = LegendPosition::OutsideBottomColumns;
         }
         // The margins are even, for the reason given at `PNG_SCALE`. The bottom one holds the legend.
-        let (left, top) = (if layout.suppress_y_ticks { 10.0 } else { 100.0 }, 48.0);
+        // Narrow axes get a wider left margin, so that a long title still fits.
+        let spare = 2.0 * ((480.0 - width).max(0.0) / 2.0).ceil();
+        let (left, top) = (spare + if layout.suppress_y_ticks { 10.0 } else { 100.0 }, 48.0);
         let right = if layout.show_colorbar { 110.0 } else { 30.0 };
         layout = layout.with_force_margins(left, right).with_width(left + width + right);
         let bottom = 2.0 * (ComputedLayout::from_layout(&layout).margin_bottom / 2.0).ceil();

@@ -13,8 +13,8 @@ use std::ops::Range;
 const MAX_SAMPLES: usize = 640;
 /// A view of few cells is enlarged up to this many pixels along its longer side.
 const ENLARGED_PIXELS: usize = 960;
-/// The least width and height of the axes, in pixels, which the title and the colour bar need.
-const MIN_AREA: (f64, f64) = (600.0, 300.0);
+/// The least width and height of the axes, in pixels, which their labels and the colour bar need.
+const MIN_AREA: (f64, f64) = (400.0, 240.0);
 
 /// Draws the thickness of a flow, molten and solid lava together.
 pub fn plot_flow(scenario: &Scenario, flow: &Flow, format: PlotFormat) -> Result<Vec<u8>> {
@@ -140,7 +140,7 @@ fn draw(
     let mut panel = view.axes(format!("{}, {subject}", plot::label(&scenario.name)));
 
     let greatest = values.iter().copied().fold(0.0, f64::max);
-    let scale = ColourScale::progressive(colorous::YELLOW_ORANGE_RED, greatest);
+    let scale = ColourScale::progressive(colorous::YELLOW_ORANGE_RED, greatest, 5);
     panel.paint(view.samples, |x, y| match view.greatest(values, x, y) {
         0.0 => ground_colour(scenario, view.cell(x, y)),
         value => Some(scale.colour(value)),
@@ -150,6 +150,7 @@ fn draw(
         let is_mapped = |x, y| mapped.binary_search(&view.cell(x, y)).is_ok();
         panel.outline(view.samples, is_mapped, "mapped flow");
     }
+    // A cross, unlike a solid marker, does not hide a flow of a few cells.
     let vents = vents.map(|cell| <(f64, f64)>::from(grid.centre(cell)));
     let vents = ScatterPlot::new()
         .with_data(vents)

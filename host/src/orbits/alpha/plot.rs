@@ -92,7 +92,7 @@ fn add_density(panel: &mut Panel, counts: &[u64], steps: u64) {
     };
     let densities: Vec<f64> = counts.iter().enumerate().map(density).collect();
     let greatest = densities.iter().copied().fold(0.0, f64::max);
-    let scale = ColourScale::progressive(colorous::YELLOW_GREEN_BLUE, greatest);
+    let scale = ColourScale::progressive(colorous::YELLOW_GREEN_BLUE, greatest, 6);
     panel.paint(CELLS, |column, row| {
         let density = densities[(SIDE - 1 - row) * SIDE + column];
         (density > 0.0).then(|| scale.colour(density))

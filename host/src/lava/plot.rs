@@ -154,8 +154,8 @@ fn draw(
     let vents = vents.map(|cell| <(f64, f64)>::from(grid.centre(cell)));
     let vents = ScatterPlot::new()
         .with_data(vents)
-        .with_marker(MarkerShape::Triangle)
-        .with_size(6.0)
+        .with_marker(MarkerShape::Plus)
+        .with_size(8.0)
         .with_color("black");
     panel.plots.push(vents.with_legend("vent").into());
     plot::render(vec![panel], 1, format)

@@ -18,6 +18,7 @@ mod lava;
 mod libm;
 mod math;
 mod options;
+mod plots;
 mod raster;
 mod references;
 mod sgp4;
@@ -50,6 +51,7 @@ fn main() -> std::process::ExitCode {
         libm::register,
         math::register,
         options::register,
+        plots::register,
         raster::register,
         references::register,
         sgp4::register,

@@ -9,6 +9,7 @@ pub(super) use histories::Histories;
 
 use super::MAX_ORBITS;
 use crate::device::{Message, option, require};
+use crate::files::rows::error_at_line;
 use crate::files::{InputFile, excerpt};
 use crate::{Error, Result};
 use samebits_kernels::orbit::MeanElements;
@@ -84,7 +85,7 @@ struct Sink<'a> {
 }
 
 /// A bad record: a line, and what is wrong there.
-type Malformed = (u64, String);
+type Malformed = (u64, Message);
 
 impl<'a> Sink<'a> {
     fn new(options: ReadOptions) -> Self {
@@ -122,7 +123,7 @@ impl<'a> Sink<'a> {
                 self.catalogue.sets.push(set);
                 self.origins.push((self.path, line));
             }
-            Err((line, cause)) => self.reject(Error::at_line(self.path, line, cause))?,
+            Err((line, cause)) => self.reject(error_at_line(self.path, line, cause))?,
         }
         require!(
             self.catalogue.sets.len() <= MAX_ORBITS,

@@ -159,7 +159,7 @@ fn ties_go_to_the_lowest_number(device: &Device) -> Result<()> {
     sets.iter_mut().zip((7..507).rev()).for_each(|(set, id)| set.norad_id = id);
     let fleet = Fleet::of_elements(&sets, Times::new(EPOCH, 100 * SECOND, SECOND)?);
     let stations = Study::new(&fleet, &sites(1)?, -90.0)?.survey(device, &[], None, |_| ())?;
-    assert_eq!(stations[0].least.as_ref().map(|least| least.satellite.id), Some(7));
+    assert_eq!(stations[0].least.as_ref().map(|least| least.satellite.id.value), Some(7));
     Ok(())
 }
 

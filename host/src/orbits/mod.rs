@@ -19,7 +19,7 @@ mod scene;
 mod site_table;
 mod sites;
 
-pub use alpha::{Least, RowOutput, StationSummary, Study, Within, alpha_of_positions};
+pub use alpha::{RowOutput, Study, alpha_of_positions};
 pub use earth::EarthModel;
 pub use elements::{Catalogue, ElementSet, ReadOptions};
 pub use filed::{FiledSatellite, FiledSystem};

@@ -7,7 +7,7 @@ use serde::{Serialize, Serializer};
 use std::fmt;
 
 /// A value whose key in the JSON depends on the run, such as `norad_id` or `sat_id`.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Keyed<T> {
     /// The key.
     pub key: &'static str,
@@ -41,7 +41,7 @@ impl fmt::Display for Time {
 }
 
 /// Which satellite a result is about.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct SatelliteLabel {
     /// `norad_id`, the catalogue number; or `sat_id`, the place in a filed system from 1.
     #[serde(flatten)]
@@ -57,7 +57,7 @@ impl fmt::Display for SatelliteLabel {
 }
 
 /// Counts of alpha in equal bins from 0° to 180°.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Histogram {
     /// The width of each bin.
     pub bin_width_deg: u32,

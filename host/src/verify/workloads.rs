@@ -154,7 +154,7 @@ fn alpha(device: &Device, chunk: usize) -> Result<Vec<u8>> {
             let within = station.within.iter().flat_map(|within| [within.steps, within.sightings]);
             all.extend(
                 within
-                    .chain(station.histogram)
+                    .chain(station.histogram.counts)
                     .chain([station.sightings])
                     .flat_map(u64::to_le_bytes),
             );

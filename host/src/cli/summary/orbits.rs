@@ -3,7 +3,7 @@
 use super::Summary;
 use crate::files::count_of;
 use crate::orbits::coverage::{self, Band, Comparison};
-use crate::orbits::{Dropped, FleetReport, SceneReport, Within, alpha, events, propagate};
+use crate::orbits::{Dropped, FleetReport, SceneReport, alpha, events, propagate};
 use samebits_kernels::orbit::Fault;
 
 /// The most dropped satellites that are named, and latitudes that are listed. JSON has them all.
@@ -91,8 +91,8 @@ impl Summary for alpha::Report {
     }
 }
 
-fn alphas(station: &alpha::StationReport, least: &alpha::LeastReport) -> Vec<String> {
-    let alpha::LeastReport { alpha_deg, satellite, time, arc_lon_deg: lon, .. } = least;
+fn alphas(station: &alpha::StationReport, least: &alpha::Least) -> Vec<String> {
+    let alpha::Least { alpha_deg, satellite, time, arc_lon_deg: lon, .. } = least;
     let (elevation, azimuth) = (least.elevation_deg, least.azimuth_deg);
     let place = |name, [x, y, z]: [f64; 3]| format!("    {name:<10}{x:>15.3}{y:>15.3}{z:>15.3} m");
     let mut out = vec![
@@ -103,7 +103,9 @@ fn alphas(station: &alpha::StationReport, least: &alpha::LeastReport) -> Vec<Str
         place("arc point", least.arc_point_m),
         "    within  share of time  mean satellites  share of sightings".into(),
     ];
-    for Within { alpha_deg, time_share, mean_satellites, sighting_share, .. } in &station.within {
+    for alpha::Within { alpha_deg, time_share, mean_satellites, sighting_share, .. } in
+        &station.within
+    {
         let (time, share) = (100.0 * time_share, 100.0 * sighting_share);
         out.push(format!("  {alpha_deg:>7}°{time:>14.3}%{mean_satellites:>17.4}{share:>19.3}%"));
     }

@@ -34,7 +34,6 @@ mod survey;
 
 pub use arrays::alpha_of_positions;
 pub use options::Options;
-pub use report::{LeastReport, Report, StationReport};
+pub use report::{Least, Report, StationReport, Within};
 pub use rows::RowOutput;
 pub use study::Study;
-pub use summary::{Least, StationSummary, Within};

@@ -107,7 +107,7 @@ impl LongStudy for Options {
             })?
         };
         let scene = fleet.scene(system, earth, min_elevation_deg);
-        Ok(summaries.map(|each| Report::new(scene, &study, each, table.into_table())))
+        Ok(summaries.map(|stations| Report { scene, stations, sightings: table.into_table() }))
     }
 }
 

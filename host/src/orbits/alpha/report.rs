@@ -1,10 +1,10 @@
 //! The report of an alpha survey.
 
-use super::{Least, StationSummary, Study, Within};
 use crate::Result;
 use crate::files::Columns;
-use crate::orbits::{Fleet, Histogram, Keyed, SatelliteLabel, SceneReport, Site, Time};
+use crate::orbits::{Histogram, Keyed, SatelliteLabel, SceneReport, Site, Time};
 use crate::study::{self, Data};
+use samebits_kernels::alpha::Sighting;
 use serde::Serialize;
 
 /// What an alpha survey found.
@@ -21,7 +21,7 @@ pub struct Report {
 }
 
 /// What one station saw.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct StationReport {
     /// The station.
     #[serde(flatten)]
@@ -31,7 +31,7 @@ pub struct StationReport {
     /// How many sightings it had.
     pub sightings: u64,
     /// The sighting of least alpha: the earliest such, then the one of the lowest satellite number.
-    pub least: Option<LeastReport>,
+    pub least: Option<Least>,
     /// The statistics for each angle of [`within`](super::Options::within), in increasing order.
     pub within: Vec<Within>,
     /// The sightings by alpha.
@@ -39,8 +39,8 @@ pub struct StationReport {
 }
 
 /// A station's sighting of least alpha. Positions are Earth-fixed.
-#[derive(Clone, Debug, Serialize)]
-pub struct LeastReport {
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Least {
     /// The angle to the arc.
     pub alpha_deg: f64,
     /// The angle with the sign that ITU-R S.1503 gives it, which tells the sides of the arc apart.
@@ -63,43 +63,26 @@ pub struct LeastReport {
     pub satellite_m: [f64; 3],
     /// The position of the point of the arc that alpha is measured to.
     pub arc_point_m: [f64; 3],
+    /// All that the kernel gives for the sighting, its range too.
+    #[serde(skip)]
+    pub sighting: Sighting,
 }
 
-impl Report {
-    pub(super) fn new(
-        scene: SceneReport,
-        study: &Study,
-        summaries: Vec<StationSummary>,
-        sightings: Option<Columns>,
-    ) -> Self {
-        let stations = study.sites().iter().zip(summaries).map(|(site, summary)| StationReport {
-            site: site.clone(),
-            sees_arc: summary.sees_arc,
-            sightings: summary.sightings,
-            least: summary.least.map(|least| LeastReport::new(study.fleet(), site, &least)),
-            within: summary.within,
-            histogram: Histogram { bin_width_deg: 1, counts: summary.histogram },
-        });
-        Self { scene, stations: stations.collect(), sightings }
-    }
-}
-
-impl LeastReport {
-    fn new(fleet: &Fleet, site: &Site, Least { satellite, instant, sighting }: &Least) -> Self {
-        let (look, nearest) = (sighting.view.look, sighting.view.nearest);
-        Self {
-            alpha_deg: nearest.alpha_deg,
-            signed_alpha_deg: nearest.signed_alpha_deg,
-            satellite: fleet.label(satellite),
-            time: fleet.keyed(["utc", "time_s"], fleet.time(*instant)),
-            elevation_deg: look.elevation_deg,
-            azimuth_deg: look.azimuth_deg,
-            arc_lon_deg: nearest.arc_lon_deg,
-            station_m: site.horizon.position.to_array(),
-            satellite_m: sighting.position.to_array(),
-            arc_point_m: nearest.arc_point.to_array(),
-        }
-    }
+/// The sightings with alpha under a threshold.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Within {
+    /// The threshold.
+    pub alpha_deg: f64,
+    /// The instants with at least one such sighting.
+    pub steps: u64,
+    /// How many such sightings there were.
+    pub sightings: u64,
+    /// The share of instants with at least one such sighting, from 0 to 1.
+    pub time_share: f64,
+    /// How many there were at the average instant.
+    pub mean_satellites: f64,
+    /// Their share of all sightings; 0 if there were none.
+    pub sighting_share: f64,
 }
 
 impl study::Report for Report {

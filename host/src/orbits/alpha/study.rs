@@ -2,7 +2,7 @@
 
 use super::summary::Collector;
 use super::survey::{Gathering, Survey};
-use super::{RowOutput, StationSummary};
+use super::{RowOutput, StationReport};
 use crate::orbits::sites::check_sites;
 use crate::orbits::{Fleet, Site};
 use crate::{Device, Result};
@@ -63,7 +63,7 @@ impl<'a> Study<'a> {
         within_deg: &[f64],
         rows: Option<RowOutput>,
         progress: impl FnMut(u64),
-    ) -> Result<Vec<StationSummary>> {
+    ) -> Result<Vec<StationReport>> {
         let (target, below_deg) = rows.map(|rows| (rows.target, rows.below_deg)).unzip();
         let survey =
             Survey { study: self, gathering: Gathering::new(within_deg, below_deg, false)? };

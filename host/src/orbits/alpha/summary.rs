@@ -1,62 +1,20 @@
-//! From a survey's records to each station's summary, and the table of sightings.
+//! From a survey's records to each station's report, and the table of sightings.
 
 use super::rows::RowWriter;
 use super::survey::{OnDevice, SKY, Survey};
+use super::{Least, StationReport, Within};
 use crate::device::Mapping;
 use crate::files::TableTarget;
-use crate::orbits::Satellite;
+use crate::orbits::Histogram;
 use crate::parts::{Divisible, Journal};
 use crate::time::DAY;
 use crate::{Device, Error, Result};
-use samebits_kernels::alpha::{ALPHA_BINS, Describe, Event, Sighting};
+use samebits_kernels::alpha::{ALPHA_BINS, Describe, Event};
 use samebits_kernels::shapes::map_reduce::NO_KEY;
 use std::ops::Range;
 
 /// The most sightings that one launch works out for the table.
 const ROWS_PER_LAUNCH: usize = 1 << 17;
-
-/// What one station saw over the run.
-#[derive(Clone, Debug, PartialEq)]
-pub struct StationSummary {
-    /// Whether any of the arc is above its horizon. If not, no sighting has an alpha.
-    pub sees_arc: bool,
-    /// Satellite-instants at or above the minimum elevation.
-    pub sightings: u64,
-    /// The sighting of least alpha: the earliest such, then the one of lowest number.
-    pub least: Option<Least>,
-    /// The statistics for each threshold, in increasing order.
-    pub within: Vec<Within>,
-    /// Sightings with alpha in each whole degree from 0; the last bin includes 180°.
-    pub histogram: Vec<u64>,
-}
-
-/// The sighting of least alpha.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Least {
-    /// Which satellite.
-    pub satellite: Satellite,
-    /// When it was seen, in nanoseconds as the fleet counts them.
-    pub instant: i64,
-    /// Alpha, the satellite's position and the arc's point.
-    pub sighting: Sighting,
-}
-
-/// The sightings with alpha under a threshold.
-#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
-pub struct Within {
-    /// The threshold.
-    pub alpha_deg: f64,
-    /// The instants with at least one such sighting.
-    pub steps: u64,
-    /// How many such sightings there were.
-    pub sightings: u64,
-    /// The share of instants with at least one such sighting, from 0 to 1.
-    pub time_share: f64,
-    /// How many there were at the average instant.
-    pub mean_satellites: f64,
-    /// Their share of all sightings; 0 if there were none.
-    pub sighting_share: f64,
-}
 
 /// Takes a survey's records in order of time. It sums them, and writes the sightings that they list.
 pub(super) struct Collector<'a> {
@@ -128,14 +86,12 @@ impl<'a> Collector<'a> {
         self.totals().map(|totals| totals[totals.len() - SKY..].to_vec()).collect()
     }
 
-    /// Finishes the table, and gives each station's summary.
-    pub fn finish(mut self) -> Result<Vec<StationSummary>> {
+    /// Finishes the table, and gives each station's report.
+    pub fn finish(mut self) -> Result<Vec<StationReport>> {
         let least = self.find_least()?;
         self.table.take().map(RowWriter::finish).transpose()?;
-        let each = self.totals().zip(least).zip(&self.survey.study.stations);
-        Ok(each
-            .map(|((totals, least), station)| self.summary(totals, least, station.sees_arc()))
-            .collect())
+        let each = self.totals().zip(least).enumerate();
+        Ok(each.map(|(station, (totals, least))| self.report(station, totals, least)).collect())
     }
 
     /// The records have each station's least alpha and its step. This finds the satellite, by
@@ -158,13 +114,25 @@ impl<'a> Collector<'a> {
         let sightings = on.device.map_slice::<Describe>((), tables, 1, &events)?;
         let mut least = vec![None; stations.len()];
         for (Event { instant, station, orbit }, sighting) in events.into_iter().zip(sightings) {
-            let satellite = fleet.owners()[orbit as usize].clone();
-            least[station as usize] = Some(Least { satellite, instant, sighting });
+            let (look, nearest) = (sighting.view.look, sighting.view.nearest);
+            least[station as usize] = Some(Least {
+                alpha_deg: nearest.alpha_deg,
+                signed_alpha_deg: nearest.signed_alpha_deg,
+                satellite: fleet.label(&fleet.owners()[orbit as usize]),
+                time: fleet.keyed(["utc", "time_s"], fleet.time(instant)),
+                elevation_deg: look.elevation_deg,
+                azimuth_deg: look.azimuth_deg,
+                arc_lon_deg: nearest.arc_lon_deg,
+                station_m: stations[station as usize].horizon.position.to_array(),
+                satellite_m: sighting.position.to_array(),
+                arc_point_m: nearest.arc_point.to_array(),
+                sighting,
+            });
         }
         Ok(least)
     }
 
-    fn summary(&self, totals: &[u64], least: Option<Least>, sees_arc: bool) -> StationSummary {
+    fn report(&self, station: usize, totals: &[u64], least: Option<Least>) -> StationReport {
         let (thresholds, steps) = (&self.survey.gathering.thresholds, self.survey.steps() as f64);
         let (counts, steps_within) = totals.split_at(self.survey.bins());
         let sightings = counts.iter().sum::<u64>();
@@ -187,7 +155,10 @@ impl<'a> Collector<'a> {
                 sighting_share: inside as f64 / sightings.max(1) as f64,
             }
         });
-        let histogram = (0..ALPHA_BINS).map(|degree| up_to(degree + 1) - up_to(degree)).collect();
-        StationSummary { sees_arc, sightings, least, within: within.collect(), histogram }
+        let counts = (0..ALPHA_BINS).map(|degree| up_to(degree + 1) - up_to(degree)).collect();
+        let histogram = Histogram { bin_width_deg: 1, counts };
+        let site = self.survey.study.sites()[station].clone();
+        let sees_arc = self.survey.study.stations[station].sees_arc();
+        StationReport { site, sees_arc, sightings, least, within: within.collect(), histogram }
     }
 }

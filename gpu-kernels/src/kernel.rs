@@ -1,12 +1,16 @@
-//! A kernel's signature, from which its PTX entry, CPU driver and typed launch all derive.
+//! The traits that describe a kernel, from which its PTX entry, CPU loop and typed launch all follow.
+//!
+//! [`#[kernel]`](macro@crate::kernel) implements them. A kernel that it cannot express implements
+//! [`Kernel`] and the trait of one of the [shapes](crate::shapes), and uses [`own_entry!`](crate::own_entry).
 
-use crate::shared::{Param, Shared, layout, shared_struct};
+use crate::shared;
+use crate::shared::{Param, Shared, layout};
 
-/// The arguments that every item of a launch sees.
+/// Declares the arguments that every item of a launch sees.
 pub trait Kernel: Entry + Sized {
-    /// Passed by value.
+    /// The parameters, which are passed by value.
     type Params: Param;
-    /// The element types of its read-only tables, as a tuple.
+    /// The read-only tables, as a tuple of their element types.
     type Tables: Tables;
 }
 
@@ -19,12 +23,12 @@ pub trait Kernel: Entry + Sized {
 pub unsafe trait Entry {
     /// The entry's name in the PTX.
     const NAME: &'static str;
-    /// The [`Shape::SIGNATURE`] of the one shape that it can be launched as. The PTX holds its own
-    /// under this entry's name followed by `_signature`.
+    /// The [`Shape::SIGNATURE`] of the one shape that the kernel can be launched as. The PTX holds a
+    /// copy, named `NAME_signature`, which the host compares with this when it loads the entry.
     const SIGNATURE: u64;
-    /// Whether it is one of this crate's, whose items are all known to be quick.
+    /// Whether the kernel is one of this crate's, whose items are known to take little time each.
     const BUILT_IN: bool;
-    /// The same for kernels that share their PTX, and for no others.
+    /// Identifies the PTX module. Two kernels have the same value only if they are in one module.
     #[cfg(not(target_arch = "nvptx64"))]
     const MODULE: &'static str;
     /// The code that a build script made for the baseline, AVX2 and AVX-512. A built-in kernel has
@@ -32,22 +36,23 @@ pub unsafe trait Entry {
     #[cfg(not(target_arch = "nvptx64"))]
     const CPU: Option<[CpuEntry; 3]>;
 
-    /// The module's code.
+    /// The text of the PTX module.
     #[cfg(not(target_arch = "nvptx64"))]
     fn ptx() -> &'static str;
 }
 
-/// [`Shape::on_cpu`], compiled. It takes the address of a [`RawLaunch`] of a [`Shape::Part`].
+/// The compiled form of [`Shape::on_cpu`]. It takes the address of a [`RawLaunch`] of a [`Shape::Part`].
+#[doc(hidden)]
 pub type CpuEntry = unsafe extern "C-unwind" fn(launch: *const ());
 
 /// One of the [`shapes`](crate::shapes) with a kernel in it. Each shape's `RawShape` implements this.
 pub trait Shape<K: Kernel>: Copy {
     /// A hash of the shape, and of every type that crosses to the kernel or back.
     const SIGNATURE: u64;
-    /// What one thread of a CPU does at a time, in C's layout.
+    /// Describes, in C's layout, the piece of a launch that one CPU thread does at a time.
     type Part: Copy;
 
-    /// Does a part. Inline it into a function compiled for the CPU's instruction set.
+    /// Runs the kernel on one part. The caller inlines this into a function compiled for the CPU's instruction set.
     ///
     /// # Safety
     ///
@@ -56,7 +61,7 @@ pub trait Shape<K: Kernel>: Copy {
     unsafe fn on_cpu(args: &Args<K>, part: &Self::Part);
 }
 
-/// A [`Shape::SIGNATURE`], from the shape's name and the layouts of the types that its trait adds.
+/// Computes a [`Shape::SIGNATURE`] from the shape's name and the layouts of the types that its trait adds.
 pub(crate) const fn signature<K: Kernel>(shape: &str, types: &[u64]) -> u64 {
     let own = layout::combine(types);
     layout::combine(&[layout::of_name(shape), K::Params::LAYOUT, K::Tables::LAYOUT, own])
@@ -66,15 +71,16 @@ pub(crate) const fn signature<K: Kernel>(shape: &str, types: &[u64]) -> u64 {
 pub struct Args<'a, K: Kernel> {
     /// The by-value parameters.
     pub params: K::Params,
-    /// A tuple of slices.
+    /// The tables, as slices.
     pub tables: <K::Tables as Tables>::Slices<'a>,
 }
 
-/// A result, and whether it holds.
+/// A result, and whether it can be trusted.
 ///
-/// A kernel's functions take a `const CAREFUL: bool`. The shapes first call them with `false`:
-/// that form should be free of branches, so that it vectorises, and may give up on rare input.
-/// They then call the `true` form for those items alone, and take its value as it is.
+/// A function with a `const CAREFUL: bool` parameter has two forms. A launch first calls the quick
+/// form, with `false`. That should be free of branches, so that it vectorises, and may give up on rare
+/// input by returning `sure: false`. The launch then calls the careful form, with `true`, for those
+/// items alone, and takes its value whatever its `sure` says.
 #[derive(Clone, Copy, Debug)]
 pub struct Attempt<T> {
     /// The result, or anything at all if it is not `sure`.
@@ -90,14 +96,14 @@ impl<T> Attempt<T> {
         Self { value, sure: true }
     }
 
-    /// Another value, as sure as this one.
+    /// Transforms the value, and keeps `sure` as it is.
     #[inline(always)]
     pub fn map<U>(self, f: impl FnOnce(T) -> U) -> Attempt<U> {
         Attempt { value: f(self.value), sure: self.sure }
     }
 }
 
-/// The value of a function or method: its quick attempt or, failing that, its careful one.
+/// Calls the quick form of a function or method and, if that is not sure, the careful form.
 macro_rules! settle {
     ($owner:ident $separator:tt $function:ident($($argument:expr),*)) => {{
         let quick = $owner $separator $function::<false>($($argument),*);
@@ -106,32 +112,33 @@ macro_rules! settle {
 }
 pub(crate) use settle;
 
-shared_struct! {
-    /// An array in a device's memory.
-    pub struct RawSlice [16 bytes] {
-        /// Of the first element. Null when there is none.
-        pub address: u64,
-        /// In elements.
-        pub len: u64,
-    }
+/// The address and length of an array in a device's memory, without its type.
+#[doc(hidden)]
+#[shared(bytes = 16)]
+#[derive(Default)]
+pub struct RawSlice {
+    /// The address of the first element. It may be null if the array is empty.
+    pub address: u64,
+    /// The number of elements.
+    pub len: u64,
 }
 
 impl RawSlice {
-    /// Where a slice of the host's is.
+    /// Describes a slice in the host's memory that is to be read.
     pub fn of<T>(values: &[T]) -> Self {
         Self { address: values.as_ptr().expose_provenance() as u64, len: values.len() as u64 }
     }
 
-    /// The same, for a slice that is to be written.
+    /// Describes a slice in the host's memory that is to be written.
     pub fn of_mut<T>(values: &mut [T]) -> Self {
         Self { address: values.as_mut_ptr().expose_provenance() as u64, len: values.len() as u64 }
     }
 
-    /// Some of its elements, which are `T`s.
+    /// Describes a range of this array, whose elements are `T`s.
     ///
     /// # Panics
     ///
-    /// If the range is not within it.
+    /// If the range is not within the array.
     pub fn part<T>(self, range: core::ops::Range<usize>) -> Self {
         assert!(range.start <= range.end && range.end as u64 <= self.len);
         let address = self.address + (range.start * size_of::<T>()) as u64;
@@ -143,7 +150,8 @@ impl RawSlice {
     /// The memory must hold `len` values of `T` for `'a`, changed meanwhile by atomics alone.
     #[inline(always)]
     pub(crate) unsafe fn get<'a, T>(self) -> &'a [T] {
-        // SAFETY: the caller's promise; an empty slice gets an aligned address that is not null.
+        // SAFETY: the caller promises `len` live values. If there are none, `pointer` gives an
+        // aligned address that is not null.
         unsafe { core::slice::from_raw_parts(self.pointer(), self.len as usize) }
     }
 
@@ -152,7 +160,7 @@ impl RawSlice {
     /// The memory must hold `len` values of `T` that nothing else uses for `'a`.
     #[inline(always)]
     pub(crate) unsafe fn get_mut<'a, T>(self) -> &'a mut [T] {
-        // SAFETY: as in `get`.
+        // SAFETY: the caller promises sole use of `len` live values, and `pointer` is never null.
         unsafe { core::slice::from_raw_parts_mut(self.pointer(), self.len as usize) }
     }
 
@@ -165,11 +173,12 @@ impl RawSlice {
 /// The most tables that a kernel can have.
 pub const MAX_TABLES: usize = 4;
 
-/// The one parameter of every entry.
+/// Everything that a launch passes to a kernel. It is the only parameter of every entry.
+#[doc(hidden)]
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct RawLaunch<Shape, Params: Param> {
-    /// The kernel's tables, then empty slices.
+    /// The kernel's tables, followed by empty slices.
     pub tables: [RawSlice; MAX_TABLES],
     /// The shape's own arguments.
     pub shape: Shape,
@@ -183,55 +192,60 @@ impl<Shape, Params: Param> RawLaunch<Shape, Params> {
         Self { tables, shape, params: params.into_raw() }
     }
 
-    /// The same tables and parameters, with other arguments for the shape.
+    /// Copies the tables and parameters into a launch with other arguments for the shape.
     pub fn with<Other>(&self, shape: Other) -> RawLaunch<Other, Params> {
         RawLaunch { tables: self.tables, shape, params: self.params }
     }
 
-    /// The kernel's view of them.
+    /// Gives the tables and parameters the types that the kernel declares.
     ///
     /// # Safety
     ///
     /// `tables` must be live, unchanging arrays of the types that `K` declares.
     #[inline(always)]
     pub unsafe fn args<'a, K: Kernel<Params = Params>>(&self) -> Args<'a, K> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller promises live, unchanging tables of `K`'s types.
         let tables = unsafe { K::Tables::from_raw(self.tables) };
         Args { params: Params::from_raw(self.params), tables }
     }
 }
 
-/// A tuple of the element types of up to [`MAX_TABLES`] tables.
-pub trait Tables: sealed::Tuple {
-    /// The tuple of slices that the kernel reads.
+/// The types of a kernel's tables: a tuple of up to [`MAX_TABLES`] element types.
+///
+/// This crate's kernels also have structs here, which give the tables names.
+pub trait Tables: sealed::Tables {
+    /// The tuple of the element types, in the order in which a launch passes the tables.
+    type Elements: Tables;
+    /// The slices that the kernel reads.
     type Slices<'a>: Copy + Sync;
-    /// See [`Shared::LAYOUT`].
+    /// A hash of the element types; see [`Shared::LAYOUT`].
     const LAYOUT: u64;
 
-    /// Views the tables on a device.
+    /// Views the tables in the memory of the device that runs this code.
     ///
     /// # Safety
     ///
-    /// `raw` must begin with arrays of this tuple's types, live and unchanging for `'a`.
+    /// `raw` must begin with arrays of these element types, live and unchanging for `'a`.
     unsafe fn from_raw<'a>(raw: [RawSlice; MAX_TABLES]) -> Self::Slices<'a>;
 }
 
-mod sealed {
-    pub trait Tuple {}
+pub(crate) mod sealed {
+    pub trait Tables {}
 }
 
 macro_rules! tables {
     ($($type:ident $index:literal),*) => {
-        impl<$($type),*> sealed::Tuple for ($($type,)*) {}
+        impl<$($type),*> sealed::Tables for ($($type,)*) {}
 
         impl<$($type: Shared),*> Tables for ($($type,)*) {
+            type Elements = Self;
             type Slices<'a> = ($(&'a [$type],)*);
             const LAYOUT: u64 = layout::combine(&[$(layout::of::<$type>()),*]);
 
             #[inline(always)]
             #[allow(clippy::unused_unit, reason = "the empty tuple")]
             unsafe fn from_raw<'a>(_raw: [RawSlice; MAX_TABLES]) -> Self::Slices<'a> {
-                // SAFETY: the caller's promise.
+                // SAFETY: the caller promises a live, unchanging array of each type, in this order.
                 ($(unsafe { _raw[$index].get::<$type>() },)*)
             }
         }
@@ -243,65 +257,35 @@ tables!(A 0, B 1);
 tables!(A 0, B 1, C 2);
 tables!(A 0, B 1, C 2, D 3);
 
-/// The PTX entry of a kernel and its signature, under those two names.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! gpu_entry {
-    ($kernel:ty, $shape:ident, $entry:expr, $signature:expr) => {
-        #[unsafe(export_name = $signature)]
-        static SAMEBITS_SIGNATURE: u64 = <$kernel as $crate::kernel::Entry>::SIGNATURE;
-
-        #[unsafe(export_name = $entry)]
-        unsafe extern "ptx-kernel" fn samebits_on_gpu(
-            launch: $crate::kernel::RawLaunch<
-                $crate::shapes::$shape::RawShape,
-                <$kernel as $crate::kernel::Kernel>::Params,
-            >,
-        ) {
-            // SAFETY: the host's typed launch built the argument, and has checked the signature.
-            unsafe { $crate::shapes::$shape::on_gpu::<$kernel>(&launch) }
+/// Declares [`Tables`] that a kernel reads by name. A launch passes them as a tuple, in this order.
+macro_rules! named_tables {
+    ($(#[$doc:meta])* pub struct $name:ident { $($(#[$about:meta])* $table:ident: $type:ty,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy)]
+        pub struct $name<'a> {
+            $($(#[$about])* pub $table: &'a [$type],)*
         }
-    };
-}
 
-/// Gives a built-in kernel its PTX entry: `entry!(Kernel: shape as entry_name in "module")`.
-macro_rules! entry {
-    ($kernel:ty: $shape:ident as $name:ident in $module:literal) => {
-        // SAFETY: the entry below is what `cargo xtask build-ptx` compiles into this file.
-        unsafe impl $crate::kernel::Entry for $kernel {
-            const NAME: &'static str = stringify!($name);
-            const SIGNATURE: u64 =
-                <$crate::shapes::$shape::RawShape as $crate::kernel::Shape<Self>>::SIGNATURE;
-            const BUILT_IN: bool = true;
-            #[cfg(not(target_arch = "nvptx64"))]
-            const MODULE: &'static str = $module;
-            #[cfg(not(target_arch = "nvptx64"))]
-            const CPU: Option<[$crate::kernel::CpuEntry; 3]> = None;
+        impl $crate::kernel::sealed::Tables for $name<'static> {}
 
-            #[cfg(not(target_arch = "nvptx64"))]
-            #[inline]
-            fn ptx() -> &'static str {
-                include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/ptx/", $module, ".ptx"))
+        impl $crate::kernel::Tables for $name<'static> {
+            type Elements = ($($type,)*);
+            type Slices<'a> = $name<'a>;
+            const LAYOUT: u64 = Self::Elements::LAYOUT;
+
+            #[inline(always)]
+            unsafe fn from_raw<'a>(raw: [$crate::kernel::RawSlice; $crate::kernel::MAX_TABLES]) -> $name<'a> {
+                // SAFETY: the caller promises live, unchanging arrays of these very element types.
+                let ($($table,)*) = unsafe { Self::Elements::from_raw(raw) };
+                $name { $($table),* }
             }
         }
-
-        #[cfg(all(target_arch = "nvptx64", feature = $module))]
-        const _: () = {
-            $crate::gpu_entry!(
-                $kernel,
-                $shape,
-                stringify!($name),
-                concat!(stringify!($name), "_signature")
-            );
-        };
     };
+}
+pub(crate) use named_tables;
+
+/// Another name for [`own_entry!`](crate::own_entry).
+macro_rules! entry {
+    ($($words:tt)*) => { $crate::own_entry!($($words)*); };
 }
 pub(crate) use entry;
-
-/// The same for each of some instances of generic kernels.
-macro_rules! entries {
-    ($shape:ident in $module:literal: $($kernel:ty as $name:ident),* $(,)?) => {
-        $($crate::kernel::entry!($kernel: $shape as $name in $module);)*
-    };
-}
-pub(crate) use entries;

@@ -1,72 +1,53 @@
-//! Kernels that expose the foundation, so that it can be checked on any device.
+//! Kernels that expose the elementary functions and the panic handler, so that tests and
+//! `samebits verify` can check those on any device.
 
-use crate::kernel::{Args, Attempt, Kernel, entry};
-use crate::math;
-use crate::shapes::map::Map;
-use crate::shared::shared_struct;
+use crate::{kernel, math, shared};
 
-shared_struct! {
-    /// The functions of [`math`] that the orbits and lava use, at one point.
-    pub struct MathValues [88 bytes] {
-        /// The sine of `x`.
-        pub sin: f64,
-        /// The cosine of `x`.
-        pub cos: f64,
-        /// The sine of `x` degrees.
-        pub sin_degrees: f64,
-        /// The cosine of `x` degrees.
-        pub cos_degrees: f64,
-        /// `x` less whole turns.
-        pub wrapped: f64,
-        /// The angle of the point `(x, y)`.
-        pub atan2: f64,
-        /// The cube root of `x`.
-        pub cbrt: f64,
-        /// The square root of `x`.
-        pub sqrt: f64,
-        /// One over the cube root of `x`.
-        pub inverse_cbrt: f64,
-        /// The exponential of `x`.
-        pub exp: f64,
-        /// The natural logarithm of `x`.
-        pub ln: f64,
-    }
+/// The functions of [`math`] that the orbits and lava use, at one point.
+#[shared(bytes = 88)]
+#[derive(Default)]
+pub struct MathValues {
+    /// The sine of `x`.
+    pub sin: f64,
+    /// The cosine of `x`.
+    pub cos: f64,
+    /// The sine of `x` degrees.
+    pub sin_degrees: f64,
+    /// The cosine of `x` degrees.
+    pub cos_degrees: f64,
+    /// `x` radians, less the nearest whole number of turns.
+    pub wrapped: f64,
+    /// The angle of the point `(x, y)`.
+    pub atan2: f64,
+    /// The cube root of `x`.
+    pub cbrt: f64,
+    /// The square root of `x`.
+    pub sqrt: f64,
+    /// One over the cube root of `x`.
+    pub inverse_cbrt: f64,
+    /// The exponential of `x`.
+    pub exp: f64,
+    /// The natural logarithm of `x`.
+    pub ln: f64,
 }
 
-/// Maps `[x, y]` to [`MathValues`].
-pub struct MathProbe;
-entry!(MathProbe: map as math_probe in "probe");
-
-impl Kernel for MathProbe {
-    type Params = ();
-    type Tables = ();
-}
-
-impl Map for MathProbe {
-    type Input = [f64; 2];
-    type Output = MathValues;
-
-    #[inline(always)]
-    fn apply<const CAREFUL: bool>(
-        _: &Args<Self>,
-        _: usize,
-        [x, y]: [f64; 2],
-    ) -> Attempt<MathValues> {
-        let (sin, cos) = math::sin_cos(x);
-        let (sin_degrees, cos_degrees) = math::sin_cos_degrees(x);
-        Attempt::sure(MathValues {
-            sin,
-            cos,
-            sin_degrees,
-            cos_degrees,
-            wrapped: math::wrap_angle(x),
-            atan2: math::atan2(y, x),
-            cbrt: math::cbrt(x),
-            sqrt: math::sqrt(x),
-            inverse_cbrt: math::inverse_cbrt(x),
-            exp: math::exp(x),
-            ln: math::ln(x),
-        })
+/// Computes the [`MathValues`] at a point.
+#[kernel(map, ptx = "probe")]
+pub fn math_probe([x, y]: [f64; 2]) -> MathValues {
+    let (sin, cos) = math::sin_cos(x);
+    let (sin_degrees, cos_degrees) = math::sin_cos_degrees(x);
+    MathValues {
+        sin,
+        cos,
+        sin_degrees,
+        cos_degrees,
+        wrapped: math::wrap_angle(x),
+        atan2: math::atan2(y, x),
+        cbrt: math::cbrt(x),
+        sqrt: math::sqrt(x),
+        inverse_cbrt: math::inverse_cbrt(x),
+        exp: math::exp(x),
+        ln: math::ln(x),
     }
 }
 
@@ -88,29 +69,16 @@ macro_rules! calls_probe {
     };
     (@all $(#[$doc:meta])* $kernel:ident as $entry:ident, $real:ty, $module:path, |$x:ident, $y:ident| $($call:expr,)*) => {
         $(#[$doc])*
-        pub struct $kernel;
-        entry!($kernel: map as $entry in "functions");
+        #[kernel(map, ptx = "functions")]
+        pub fn $entry([$x, $y]: [$real; 2]) -> [$real; $kernel::CALLS.len()] {
+            use functions::*;
+            use $module as functions;
+            [$($call),*]
+        }
 
         impl $kernel {
             /// The call that gives each value, as text.
             pub const CALLS: &[&str] = &[$(stringify!($call)),*];
-        }
-
-        impl Kernel for $kernel {
-            type Params = ();
-            type Tables = ();
-        }
-
-        impl Map for $kernel {
-            type Input = [$real; 2];
-            type Output = [$real; Self::CALLS.len()];
-
-            #[inline(always)]
-            fn apply<const CAREFUL: bool>(_: &Args<Self>, _: usize, [$x, $y]: [$real; 2]) -> Attempt<Self::Output> {
-                use functions::*;
-                use $module as functions;
-                Attempt::sure([$($call),*])
-            }
         }
     };
 }
@@ -124,21 +92,8 @@ calls_probe! {
     sin(x), cos(x), sin_cos(x).0, sin_cos(x).1, atan2(y, x), exp(x), ln(x), sqrt(x), cbrt(x),
 }
 
-/// Maps an index to that element of a table, and panics if there is none.
-pub struct Lookup;
-entry!(Lookup: map as lookup in "probe");
-
-impl Kernel for Lookup {
-    type Params = ();
-    type Tables = (f64,);
-}
-
-impl Map for Lookup {
-    type Input = u32;
-    type Output = f64;
-
-    #[inline(always)]
-    fn apply<const CAREFUL: bool>(args: &Args<Self>, _: usize, index: u32) -> Attempt<f64> {
-        Attempt::sure(args.tables.0[index as usize])
-    }
+/// Gives the element of a table at each index, and panics if there is none.
+#[kernel(map, ptx = "probe")]
+pub fn lookup(table: &[f64], index: u32) -> f64 {
+    table[index as usize]
 }

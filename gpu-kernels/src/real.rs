@@ -1,9 +1,9 @@
-//! What kernels need of `f32` and `f64` alike.
+//! The trait for kernels that are generic over `f32` and `f64`.
 
 use crate::shared::Shared;
 use core::ops::{Add, Div, Mul, Neg, Sub};
 
-/// `f32` or `f64`. Kernels for both mostly work in `f64`, and round at the end.
+/// `f32` or `f64`. The built-in kernels mostly compute in `f64` for both, and round at the end.
 pub trait Real:
     Shared
     + Default
@@ -14,16 +14,16 @@ pub trait Real:
     + Div<Output = Self>
     + Neg<Output = Self>
 {
-    /// Bits in the significand.
+    /// The number of bits in the significand.
     const PRECISION: i32;
     /// The binary exponent of the least positive value.
     const LEAST_EXPONENT: i32;
     /// The distance from 1 to the next value.
     const EPSILON: f64;
 
-    /// The same value.
+    /// Converts to `f64`, which is exact.
     fn widen(self) -> f64;
-    /// The nearest value.
+    /// Rounds an `f64` to the nearest value of this type.
     fn nearest(x: f64) -> Self;
 }
 

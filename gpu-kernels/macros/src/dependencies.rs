@@ -11,7 +11,7 @@ use std::sync::OnceLock;
 use std::time::Duration;
 use std::{env, fs, thread};
 
-/// What is wrong and its cure, to follow the kernel's name.
+/// Describes the first mismatch and its cure, if there is one, in words that follow a kernel's name.
 pub fn mismatch() -> Option<&'static str> {
     static FOUND: OnceLock<Option<String>> = OnceLock::new();
     let find = || {
@@ -22,7 +22,8 @@ pub fn mismatch() -> Option<&'static str> {
     FOUND.get_or_init(find).as_deref()
 }
 
-/// `line` is a package's name, its git revision or nothing, and its features, parted by spaces.
+/// Compares one dependency of the kernels with the host's. `line` holds the package's name, its git
+/// revision or nothing, and its features, separated by spaces.
 fn check(line: &str) -> Option<String> {
     let mut words = line.split(' ');
     let (package, revision) = (words.next()?, words.next()?);
@@ -56,7 +57,7 @@ struct Record {
 }
 
 impl Record {
-    /// `None` if the library is not that package's.
+    /// Reads cargo's record of a compiled library. Gives `None` if it is not that package's.
     fn of(package: &str, library: &Path) -> Option<Self> {
         let stem = library.file_stem()?.to_str()?.strip_prefix("lib")?;
         let (name, hash) = stem.rsplit_once('-')?;
@@ -64,6 +65,7 @@ impl Record {
             library.parent()?.with_file_name(".fingerprint").join(format!("{package}-{hash}"));
         folder.is_dir().then_some(())?;
         // Cargo starts on a dependent before a library's machine code, and so its record, is written.
+        // This waits up to a minute for it.
         let record = (0..600).find_map(|_| {
             let text = fs::read_to_string(folder.join(format!("lib-{name}.json"))).ok();
             text.filter(|text| text.ends_with('}')).or_else(|| {

@@ -2,47 +2,65 @@
 
 mod dependencies;
 mod expand;
+mod options;
 mod shared;
 mod signature;
 
 use proc_macro::TokenStream;
+use signature::Signature;
 use syn::{DeriveInput, Error, Ident, ItemFn, parse_macro_input};
 
-/// Makes a function a kernel, under a type of its name in camel case: `fn free_fall` is `FreeFall`.
+/// Makes a function of one element a kernel, which can be launched on whole arrays.
+///
+/// A launch names the kernel by a type, whose name is the function's in camel case: `fn free_fall`
+/// is `FreeFall`. The function can still be called as usual.
 ///
 /// | Argument | Meaning |
 /// |---|---|
 /// | `x: T`, one or two | An element of each input |
-/// | `#[param] p: T` | The same for every element. A launch takes several as a tuple |
+/// | `#[param] p: T` | A value that is the same for every element. A launch takes several as a tuple |
 /// | `table: &[T]`, up to four | A whole read-only array |
-/// | `#[over] c: T`, at most one | Each element of one more table. The function gives an `f64`, and the output is the `Least` of them |
+/// | `#[over] c: T`, at most one | Each element of one more table in turn. The function returns an `f64`, and the output is the `Least` of those |
+/// | `#[row] row: usize` | The row of the output, in a `map` kernel |
 ///
 /// | Option | Meaning |
 /// |---|---|
-/// | none | An output for each element, by `Device::run` |
-/// | `sum` | The correctly rounded sum of the results, by `Device::reduce` |
-/// | `argmin` | The index and value of the least result |
-/// | `histogram = N` | How many results fall in each of N bins; `None` is in none |
-/// | `f32`, `f64` | For a function with one type parameter, the types to compile it for |
+/// | none | `Device::run` writes an output for each element. A function that returns a pair has two outputs |
+/// | `sum` | `Device::reduce` gives the correctly rounded sum of the results |
+/// | `argmin`, `argmax` | `Device::reduce` gives the index and value of the least or greatest result |
+/// | `histogram = N` | `Device::reduce` counts the results that fall in each of N bins; `None` is in no bin |
+/// | `map` | `Device::map` writes several rows of outputs from one input |
+/// | `T = [f32, f64]`, `N = 3` | The values of a generic parameter. Every combination is compiled |
+/// | `f32`, `f64` | The same as `T = [f32, f64]`, for a function with one generic parameter |
+/// | `ptx = "name"` | For samebits' built-in kernels only: the committed PTX file that holds the kernel |
+///
+/// A further `#[kernel(...)]` on the same function lists more combinations.
+///
+/// A function with a `const CAREFUL: bool` parameter returns an `Attempt`, and has two forms. The
+/// quick form runs first, and the careful one only on the elements that the quick one is not sure of.
 #[proc_macro_attribute]
 pub fn kernel(options: TokenStream, function: TokenStream) -> TokenStream {
     let function = parse_macro_input!(function as ItemFn);
-    signature::read(options.into(), function)
+    Signature::read(options.into(), function)
         .map_or_else(Error::into_compile_error, expand::kernel)
         .into()
 }
 
-/// Makes a struct one that crosses to a device: plain data in C's layout, with no padding.
+/// Lets a struct cross between the host and a device, as plain data in C's layout with no padding.
 ///
 /// On an enum without fields, it makes that a type for a `#[param]`. It also derives `Clone`, `Copy`,
 /// `Debug` and `PartialEq`.
+///
+/// `#[shared(bytes = N)]` also asserts, for every target, that the type has that size and an
+/// alignment of at most 8.
 #[proc_macro_attribute]
-pub fn shared(_: TokenStream, item: TokenStream) -> TokenStream {
+pub fn shared(options: TokenStream, item: TokenStream) -> TokenStream {
     let item = parse_macro_input!(item as DeriveInput);
-    shared::expand(&item).unwrap_or_else(Error::into_compile_error).into()
+    shared::expand(options.into(), &item).unwrap_or_else(Error::into_compile_error).into()
 }
 
-/// Refuses the named kernel if the host has a dependency in another form than the kernels have.
+/// Fails to compile, naming the kernel, if a dependency has other features or another revision in the
+/// host's build than in the kernels' build.
 #[doc(hidden)]
 #[proc_macro]
 pub fn check_dependencies(kernel: TokenStream) -> TokenStream {

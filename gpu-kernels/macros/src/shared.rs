@@ -1,24 +1,37 @@
-//! From a struct or enum to a type that crosses to a device.
+//! Expands `#[shared]`, which lets a struct or enum cross to a device.
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
+use syn::parse::Parser;
 use syn::spanned::Spanned;
-use syn::{Data, DataEnum, DeriveInput, Error, Fields, Result};
+use syn::{Data, DataEnum, DeriveInput, Error, Expr, Fields, Result};
 
-pub fn expand(item: &DeriveInput) -> Result<TokenStream> {
+pub fn expand(options: TokenStream, item: &DeriveInput) -> Result<TokenStream> {
     if !item.generics.params.is_empty() {
         return Err(Error::new(item.generics.span(), "a shared type cannot be generic, or borrow"));
     }
-    match &item.data {
-        Data::Struct(data) => Ok(of_struct(item, &data.fields)),
+    let mut expanded = match &item.data {
+        Data::Struct(data) => of_struct(item, &data.fields),
         Data::Enum(data) if data.variants.iter().all(|variant| variant.fields.is_empty()) => {
-            Ok(of_enum(item, data))
+            of_enum(item, data)
         }
-        _ => Err(Error::new(
-            item.ident.span(),
-            "a shared type is a struct, or an enum without fields: pass their values as further #[param]s",
-        )),
-    }
+        _ => {
+            let rule = "a shared type is a struct, or an enum without fields: pass their values \
+                        as further #[param]s";
+            return Err(Error::new(item.ident.span(), rule));
+        }
+    };
+    let read_option = syn::meta::parser(|option| {
+        if !option.path.is_ident("bytes") {
+            return Err(option.error("the only option is bytes = N"));
+        }
+        let (name, bytes): (_, Expr) = (&item.ident, option.value()?.parse()?);
+        expanded.extend(quote! {
+            const _: () = assert!(size_of::<#name>() == #bytes && align_of::<#name>() <= 8);
+        });
+        Ok(())
+    });
+    read_option.parse2(options).map(|()| expanded)
 }
 
 fn of_struct(item: &DeriveInput, fields: &Fields) -> TokenStream {
@@ -37,9 +50,9 @@ fn of_struct(item: &DeriveInput, fields: &Fields) -> TokenStream {
 
         const _: () = assert!(size_of::<#name>() == 0 #(+ size_of::<#kinds>())*, #padded);
 
-        // SAFETY: C's layout with no padding, of fields that `canonical` requires to be `Pod`.
+        // SAFETY: every field is `Shared`, as `canonical` below requires, and so may be all zeros.
         unsafe impl #root::bytemuck::Zeroable for #name {}
-        // SAFETY: likewise.
+        // SAFETY: the fields are `Pod`, in C's layout, and the assertion above rules out padding.
         unsafe impl #root::bytemuck::Pod for #name {}
 
         impl #root::Shared for #name {
@@ -70,7 +83,7 @@ fn of_enum(item: &DeriveInput, data: &DataEnum) -> TokenStream {
         #[derive(Clone, Copy, Debug, PartialEq)]
         #item
 
-        // SAFETY: it is an integer, whose size and values are hashed.
+        // SAFETY: an enum without fields is an integer, and `LAYOUT` hashes its size and values.
         unsafe impl #root::shared::Param for #name {
             #root::param_as_itself!(#root::shared::layout::combine(&[#(#variants),*]));
         }

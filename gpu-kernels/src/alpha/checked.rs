@@ -1,25 +1,28 @@
-//! Alpha for arrays of positions that nobody has checked, with a note of those that cannot be right.
+//! Alpha for arrays of positions, which the kernels check as they go.
+//!
+//! Beside each alpha they write a *note*: 0, [`HIGH`] or [`IMPOSSIBLE`]. A note is a float, so that the
+//! host can find the worst by an argmax without copying the notes from the device.
 
 use crate::arc::Station;
 use crate::geometry::Earth;
-use crate::kernel::{Args, Attempt, Kernel, entry};
-use crate::shapes::zip::Zip;
 use crate::shared::NAN;
+use crate::{Attempt, kernel};
 use core::ops::RangeInclusive;
 use glam::DVec3;
 
-/// The heights that a station can have, with a micrometre's grace for one from coordinates.
+/// The heights that a station can have, in metres. The extra micrometre allows for the rounding
+/// of a height that is computed from coordinates.
 pub const HEIGHTS_M: RangeInclusive<f64> = -1_000.000_001..=3e7;
-/// No ground is higher.
+/// A height in metres that no ground reaches.
 pub const HIGHEST_GROUND_M: f64 = 9000.0;
-/// What the largest coordinate of a position can be.
+/// The range of a position's largest coordinate, in metres. A smaller one suggests kilometres.
 pub const COORDINATES_M: RangeInclusive<f64> = 1e6..=1e15;
-/// The least by which some coordinate of a satellite differs from its station's.
+/// A satellite must differ from its station by this many metres in some coordinate.
 pub const LEAST_APART_M: f64 = 1e-3;
 
-/// The note of a station that is above all ground. That of an ordinary pair is 0.
+/// The note of a pair whose station is above all ground.
 pub const HIGH: f32 = 1.0;
-/// The note of a pair that cannot be.
+/// The note of a pair that is outside the ranges above.
 pub const IMPOSSIBLE: f32 = 2.0;
 
 #[inline(always)]
@@ -32,7 +35,7 @@ fn is_missing(position: DVec3) -> bool {
     position.x.is_nan() | position.y.is_nan() | position.z.is_nan()
 }
 
-/// A position with a NaN is missing: it gives NaN, and no note.
+/// Computes alpha and checks the satellite. A position with a NaN is missing: it gives NaN and a note of 0.
 #[inline(always)]
 fn noted<const CAREFUL: bool>(
     station: &Station,
@@ -48,58 +51,27 @@ fn noted<const CAREFUL: bool>(
     Attempt { value: if is_given { (alpha, note) } else { (NAN, 0.0) }, sure: sure | !is_given }
 }
 
-/// Zips Earth-fixed stations and satellites into alphas in degrees, and notes.
-pub struct AlphaBetween;
-entry!(AlphaBetween: zip as alpha_between in "checked");
-
-impl Kernel for AlphaBetween {
-    type Params = Earth;
-    type Tables = ();
+/// Alpha in degrees and its note, for a station and a satellite in Earth-fixed metres.
+#[kernel(ptx = "checked")]
+pub fn alpha_between<const CAREFUL: bool>(
+    #[param] earth: Earth,
+    station: DVec3,
+    satellite: DVec3,
+) -> Attempt<(f64, f32)> {
+    let horizon = earth.horizon_of(station);
+    let height = earth.height(&horizon);
+    let is_possible =
+        is_within(COORDINATES_M, station.abs().max_element()) & is_within(HEIGHTS_M, height);
+    let note = if height > HIGHEST_GROUND_M { HIGH } else { 0.0 };
+    let note = if is_possible { note } else { IMPOSSIBLE };
+    noted::<CAREFUL>(&Station::new(horizon), note, satellite)
 }
 
-impl Zip for AlphaBetween {
-    type Left = DVec3;
-    type Right = DVec3;
-    type Output = f64;
-    type Note = f32;
-
-    #[inline(always)]
-    fn apply<const CAREFUL: bool>(
-        args: &Args<Self>,
-        station: DVec3,
-        satellite: DVec3,
-    ) -> Attempt<(f64, f32)> {
-        let horizon = args.params.horizon_of(station);
-        let height = args.params.height(&horizon);
-        let is_possible =
-            is_within(COORDINATES_M, station.abs().max_element()) & is_within(HEIGHTS_M, height);
-        let note = if height > HIGHEST_GROUND_M { HIGH } else { 0.0 };
-        let note = if is_possible { note } else { IMPOSSIBLE };
-        noted::<CAREFUL>(&Station::new(horizon), note, satellite)
-    }
-}
-
-/// The same from one station, which the caller checks.
-pub struct AlphaFrom;
-entry!(AlphaFrom: zip as alpha_from in "checked");
-
-impl Kernel for AlphaFrom {
-    type Params = Station;
-    type Tables = ();
-}
-
-impl Zip for AlphaFrom {
-    type Left = DVec3;
-    type Right = ();
-    type Output = f64;
-    type Note = f32;
-
-    #[inline(always)]
-    fn apply<const CAREFUL: bool>(
-        args: &Args<Self>,
-        satellite: DVec3,
-        _: (),
-    ) -> Attempt<(f64, f32)> {
-        noted::<CAREFUL>(&args.params, 0.0, satellite)
-    }
+/// Alpha in degrees and its note, for each satellite from one station. The caller checks the station.
+#[kernel(ptx = "checked")]
+pub fn alpha_from<const CAREFUL: bool>(
+    #[param] station: Station,
+    satellite: DVec3,
+) -> Attempt<(f64, f32)> {
+    noted::<CAREFUL>(&station, 0.0, satellite)
 }

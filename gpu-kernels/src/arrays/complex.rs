@@ -1,4 +1,7 @@
-//! Complex functions, as `[re, im]`. Each part is accurate by itself, and nothing overflows on the way.
+//! Functions of complex numbers, which are given as `[re, im]`.
+//!
+//! Errors are stated for each part by itself, in units in the last place (ULP). No intermediate result
+//! overflows unless the final one does.
 
 use crate::exact::{Digits, Divisor, Pair, Ring, Wide, is_moderate};
 use crate::kernel::Attempt;
@@ -10,19 +13,22 @@ use num_complex::Complex;
 type Parts = [f64; 2];
 const INF: f64 = f64::INFINITY;
 
-/// `[a, b, c, d]` stands for a b + c d.
+/// A sum of two products: `[a, b, c, d]` stands for a b + c d.
 type Cross = [f64; 4];
 
+/// Evaluates a [`Cross`] to about twice the precision of an `f64`.
 #[inline(always)]
 fn pair([a, b, c, d]: Cross) -> Pair {
     Pair::product(a, b).plus(Pair::product(c, d))
 }
 
+/// Evaluates a [`Cross`] in ordinary floating point.
 #[inline(always)]
 fn plain([a, b, c, d]: Cross) -> f64 {
     a * b + c * d
 }
 
+/// Evaluates a [`Cross`] plus a constant with no rounding.
 #[inline(never)]
 fn exactly([a, b, c, d]: Cross, constant: f64) -> Wide {
     let mut sum = Digits::default();
@@ -32,7 +38,7 @@ fn exactly([a, b, c, d]: Cross, constant: f64) -> Wide {
     sum.total()
 }
 
-/// The value, but with the sign that the plain formula gives a zero made of zeros.
+/// Returns `value`, unless both products have a zero factor: that zero keeps the plain formula's sign.
 #[inline(always)]
 fn keeping_zero(cross @ [a, b, c, d]: Cross, value: f64) -> f64 {
     if ((a == 0.0) | (b == 0.0)) & ((c == 0.0) | (d == 0.0)) { plain(cross) } else { value }
@@ -48,7 +54,7 @@ fn is_finite([re, im]: Parts) -> bool {
     re.is_finite() & im.is_finite()
 }
 
-/// Each part is correctly rounded. With NaN or ∞ it is the plain formula's.
+/// The product, with each part correctly rounded. With NaN or ∞, it is what the plain formula gives.
 #[inline(always)]
 pub fn mul<const CAREFUL: bool, T: Real>(
     x @ [a, b]: Parts,
@@ -72,7 +78,7 @@ pub fn mul<const CAREFUL: bool, T: Real>(
     }
 }
 
-/// Each part is within 1 ULP.
+/// The quotient, with each part within 1 ULP.
 #[inline(always)]
 pub fn div<const CAREFUL: bool>(x @ [a, b]: Parts, y @ [c, d]: Parts) -> Attempt<Parts> {
     let (re, im, norm) = ([a, c, b, d], [b, c, -a, d], [c, c, d, d]);
@@ -116,9 +122,10 @@ fn div_carefully(x @ [a, b]: Parts, y @ [c, d]: Parts) -> Parts {
     [size * plain([a, c, b, d]), size * plain([b, c, -a, d])]
 }
 
-/// Each part is within 2.5 ULP. Special values are those of C's `csqrt`.
+/// The principal square root, with each part within 2.5 ULP. Special values are those of C's `csqrt`.
 #[inline(always)]
 pub fn sqrt([a, b]: Parts) -> Parts {
+    // Scaling by an even power of two keeps the sum below from overflow and from underflow.
     let is_large = (a.abs() > power_of_two(500)) | (b.abs() > power_of_two(500));
     let (inward, outward) = if is_large {
         (power_of_two(-200), power_of_two(100))
@@ -134,43 +141,29 @@ pub fn sqrt([a, b]: Parts) -> Parts {
     [re, if b.is_nan() { im } else { im.copysign(b) }]
 }
 
-/// Each part is within 5 ULP.
+/// The exponential, with each part within 5 ULP.
 #[inline(always)]
 pub fn exp<const CAREFUL: bool>([a, b]: Parts) -> Attempt<Parts> {
     const EXP_700: f64 = 1.014_232_054_735_004_5e304;
     sin_cos_of_any::<CAREFUL>(b).map(
         #[inline(always)]
         |(sin, cos)| {
-            // A small sine or cosine can bring an overflowing size back into range.
+            // A small sine or cosine can bring an overflowing size back into range. eᵃ overflows a
+            // little above 709, so up to two factors of e⁷⁰⁰ are taken out and multiplied in separately.
             let (once, twice) = (a > 709.0, a > 1409.0);
-            let size = math::exp(
-                a - if twice {
-                    1400.0
-                } else if once {
-                    700.0
-                } else {
-                    0.0
-                },
-            );
+            let taken_out = if once { 700.0 } else { 0.0 };
+            let size = math::exp(a - if twice { 1400.0 } else { taken_out });
             let (first, second) =
                 (if once { EXP_700 } else { 1.0 }, if twice { EXP_700 } else { 1.0 });
             let [re, im] = [cos * first * second * size, sin * first * second * size];
             let lost_angle = (a.abs() == INF) & !b.is_finite();
-            [
-                if lost_angle { size } else { re },
-                if b == 0.0 {
-                    b
-                } else if lost_angle & (a < 0.0) {
-                    0.0
-                } else {
-                    im
-                },
-            ]
+            let im = if lost_angle & (a < 0.0) { 0.0 } else { im };
+            [if lost_angle { size } else { re }, if b == 0.0 { b } else { im }]
         },
     )
 }
 
-/// Each part is within 3 ULP.
+/// The principal logarithm, with each part within 3 ULP.
 #[inline(always)]
 pub fn log<const CAREFUL: bool>(z @ [a, b]: Parts) -> Attempt<Parts> {
     // Near the unit circle the logarithm needs |z|² − 1 to its last digits.
@@ -181,6 +174,7 @@ pub fn log<const CAREFUL: bool>(z @ [a, b]: Parts) -> Attempt<Parts> {
         }
         false => pair([a, a, b, b]).plus(Pair::of(-1.0)).parts().map(|parts| parts[0]),
     };
+    // The magnitude is scaled into the normal range, and the logarithm corrected by as many ln 2.
     let (large, small) =
         (a.abs() > 1e300 || b.abs() > 1e300, (a.abs() < 1e-300) & (b.abs() < 1e-300));
     let (inward, doublings) = if large {

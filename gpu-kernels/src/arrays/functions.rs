@@ -1,10 +1,11 @@
-//! The elementwise functions, for each type. Single precision works in double and rounds once more.
+//! The elementwise functions. Those of single precision, other than real arithmetic, compute in double
+//! precision and round the result.
 
-use super::{Binary, Each, Pairwise, Unary, WithNumber, complex};
-use crate::kernel::{Attempt, entries};
+use super::{Binary, Unary, complex};
+use crate::kernel::Attempt;
 use crate::math;
 use crate::real::Real;
-use num_complex::{Complex, Complex32, Complex64};
+use num_complex::Complex;
 
 macro_rules! functions {
     ($($(#[$doc:meta])* $name:ident,)*) => {$($(#[$doc])* pub struct $name;)*};
@@ -20,7 +21,7 @@ functions! {
     Div,
     /// −x.
     Neg,
-    /// The size, which is real.
+    /// The magnitude, which is real.
     Abs,
     /// The principal square root.
     Sqrt,
@@ -28,13 +29,13 @@ functions! {
     Exp,
     /// The principal natural logarithm.
     Log,
-    /// The sine of a real.
+    /// The sine of a real number of radians.
     Sin,
-    /// The cosine of a real.
+    /// The cosine of a real number of radians.
     Cos,
     /// The complex conjugate.
     Conj,
-    /// The angle of a complex number, which is real.
+    /// The argument of a complex number, in radians, which is real.
     Arg,
 }
 
@@ -96,41 +97,4 @@ fn widen<T: Real>(z: Complex<T>) -> [f64; 2] {
 #[inline(always)]
 fn nearest<T: Real>([re, im]: [f64; 2]) -> Complex<T> {
     Complex::new(T::nearest(re), T::nearest(im))
-}
-
-entries! {
-    zip in "real":
-    Pairwise<Add, f32> as add_f32, Pairwise<Add, f64> as add_f64,
-    Pairwise<Sub, f32> as sub_f32, Pairwise<Sub, f64> as sub_f64,
-    Pairwise<Mul, f32> as mul_f32, Pairwise<Mul, f64> as mul_f64,
-    Pairwise<Div, f32> as div_f32, Pairwise<Div, f64> as div_f64,
-    WithNumber<Add, f32> as add_number_f32, WithNumber<Add, f64> as add_number_f64,
-    WithNumber<Sub, f32> as sub_number_f32, WithNumber<Sub, f64> as sub_number_f64,
-    WithNumber<Mul, f32> as mul_number_f32, WithNumber<Mul, f64> as mul_number_f64,
-    WithNumber<Div, f32> as div_number_f32, WithNumber<Div, f64> as div_number_f64,
-    Each<Neg, f32> as neg_f32, Each<Neg, f64> as neg_f64,
-    Each<Abs, f32> as abs_f32, Each<Abs, f64> as abs_f64,
-    Each<Sqrt, f32> as sqrt_f32, Each<Sqrt, f64> as sqrt_f64,
-    Each<Exp, f32> as exp_f32, Each<Exp, f64> as exp_f64,
-    Each<Log, f32> as log_f32, Each<Log, f64> as log_f64,
-    Each<Sin, f32> as sin_f32, Each<Sin, f64> as sin_f64,
-    Each<Cos, f32> as cos_f32, Each<Cos, f64> as cos_f64,
-}
-entries! {
-    zip in "complex":
-    Pairwise<Add, Complex32> as add_c64, Pairwise<Add, Complex64> as add_c128,
-    Pairwise<Sub, Complex32> as sub_c64, Pairwise<Sub, Complex64> as sub_c128,
-    Pairwise<Mul, Complex32> as mul_c64, Pairwise<Mul, Complex64> as mul_c128,
-    Pairwise<Div, Complex32> as div_c64, Pairwise<Div, Complex64> as div_c128,
-    WithNumber<Add, Complex32> as add_number_c64, WithNumber<Add, Complex64> as add_number_c128,
-    WithNumber<Sub, Complex32> as sub_number_c64, WithNumber<Sub, Complex64> as sub_number_c128,
-    WithNumber<Mul, Complex32> as mul_number_c64, WithNumber<Mul, Complex64> as mul_number_c128,
-    WithNumber<Div, Complex32> as div_number_c64, WithNumber<Div, Complex64> as div_number_c128,
-    Each<Neg, Complex32> as neg_c64, Each<Neg, Complex64> as neg_c128,
-    Each<Abs, Complex32> as abs_c64, Each<Abs, Complex64> as abs_c128,
-    Each<Sqrt, Complex32> as sqrt_c64, Each<Sqrt, Complex64> as sqrt_c128,
-    Each<Exp, Complex32> as exp_c64, Each<Exp, Complex64> as exp_c128,
-    Each<Log, Complex32> as log_c64, Each<Log, Complex64> as log_c128,
-    Each<Conj, Complex32> as conj_c64, Each<Conj, Complex64> as conj_c128,
-    Each<Arg, Complex32> as arg_c64, Each<Arg, Complex64> as arg_c128,
 }

@@ -1,107 +1,70 @@
-//! Elementwise functions and reductions of real and complex arrays.
+//! The kernels of the elementwise functions and reductions of real and complex arrays.
 
 mod complex;
-mod extreme;
 mod functions;
-mod sum;
 
-pub use extreme::Extreme;
+pub use crate::reduce::Summand;
 pub use functions::*;
-pub use sum::{Dot, Sum, Summand};
 
-use crate::kernel::{Args, Attempt, Entry, Kernel};
-use crate::shapes::zip::Zip;
-use crate::shared::Shared;
-use core::marker::PhantomData;
+use crate::reduce::Product;
+use crate::{Attempt, Real, Shared, kernel};
+use num_complex::{Complex32, Complex64};
 
-/// A function of one `T`.
+/// A function of one `T`, such as [`Sqrt`].
 pub trait Unary<T> {
-    /// The type of its value.
+    /// The type of the function's value.
     type Output: Shared;
-    /// Its value; see [`Attempt`].
+    /// Computes the function, in its quick or its careful form; see [`Attempt`].
     fn of<const CAREFUL: bool>(x: T) -> Attempt<Self::Output>;
 }
 
-/// A function of two `T`s.
+/// A function of two `T`s, such as [`Add`].
 pub trait Binary<T> {
-    /// Its value; see [`Attempt`].
+    /// Computes the function, in its quick or its careful form; see [`Attempt`].
     fn of<const CAREFUL: bool>(a: T, b: T) -> Attempt<T>;
 }
 
-/// Applies a [`Unary`] function to each element.
-pub struct Each<F, T>(PhantomData<(F, T)>);
-
-impl<F, T> Kernel for Each<F, T>
-where
-    Self: Entry,
-{
-    type Params = ();
-    type Tables = ();
+/// Applies a [`Unary`] function to each element of an array.
+#[kernel(ptx = "real", F = [Neg, Abs, Sqrt, Exp, Log, Sin, Cos], T = [f32, f64])]
+#[kernel(ptx = "complex", F = [Neg, Abs, Sqrt, Exp, Log, Conj, Arg], T = [Complex32, Complex64])]
+pub fn each<const CAREFUL: bool, F: Unary<T>, T>(x: T) -> Attempt<F::Output> {
+    F::of::<CAREFUL>(x)
 }
 
-impl<F: Unary<T>, T: Shared> Zip for Each<F, T>
-where
-    Self: Entry,
-{
-    type Left = T;
-    type Right = ();
-    type Output = F::Output;
-    type Note = ();
-
-    #[inline(always)]
-    fn apply<const CAREFUL: bool>(_: &Args<Self>, x: T, _: ()) -> Attempt<(F::Output, ())> {
-        F::of::<CAREFUL>(x).map(|value| (value, ()))
-    }
+/// Applies a [`Binary`] function to the corresponding elements of two arrays.
+#[kernel(ptx = "real", F = [Add, Sub, Mul, Div], T = [f32, f64])]
+#[kernel(ptx = "complex", F = [Add, Sub, Mul, Div], T = [Complex32, Complex64])]
+pub fn pairwise<const CAREFUL: bool, F: Binary<T>, T>(a: T, b: T) -> Attempt<T> {
+    F::of::<CAREFUL>(a, b)
 }
 
-/// Applies a [`Binary`] function to the elements of two arrays.
-pub struct Pairwise<F, T>(PhantomData<(F, T)>);
-
-impl<F, T> Kernel for Pairwise<F, T>
-where
-    Self: Entry,
-{
-    type Params = ();
-    type Tables = ();
+/// Applies a [`Binary`] function to each element of an array and one number.
+#[kernel(ptx = "real", F = [Add, Sub, Mul, Div], T = [f32, f64])]
+#[kernel(ptx = "complex", F = [Add, Sub, Mul, Div], T = [Complex32, Complex64])]
+pub fn with_number<const CAREFUL: bool, F: Binary<T>, T>(a: T, #[param] b: T) -> Attempt<T> {
+    F::of::<CAREFUL>(a, b)
 }
 
-impl<F: Binary<T>, T: Shared> Zip for Pairwise<F, T>
-where
-    Self: Entry,
-{
-    type Left = T;
-    type Right = T;
-    type Output = T;
-    type Note = ();
-
-    #[inline(always)]
-    fn apply<const CAREFUL: bool>(_: &Args<Self>, a: T, b: T) -> Attempt<(T, ())> {
-        F::of::<CAREFUL>(a, b).map(|value| (value, ()))
-    }
+/// The exact sum of an array, rounded once.
+#[kernel(sum, ptx = "reduce", T = [f32, f64, Complex32, Complex64])]
+pub fn sum<T: Summand>(x: T) -> T {
+    x
 }
 
-/// Applies a [`Binary`] function to each element and one number, which is its parameter.
-pub struct WithNumber<F, T>(PhantomData<(F, T)>);
-
-impl<F, T: Shared> Kernel for WithNumber<F, T>
-where
-    Self: Entry,
-{
-    type Params = T;
-    type Tables = ();
+/// The exact sum of the products of two arrays, rounded once. Neither is conjugated.
+#[kernel(sum, ptx = "reduce", T = [f32, f64, Complex32, Complex64])]
+pub fn dot<T: Summand>(a: T, b: T) -> Product<T> {
+    Product(a, b)
 }
 
-impl<F: Binary<T>, T: Shared> Zip for WithNumber<F, T>
-where
-    Self: Entry,
-{
-    type Left = T;
-    type Right = ();
-    type Output = T;
-    type Note = ();
+/// The index and value of an array's first NaN or, if it has none, of its first least element.
+#[kernel(argmin, ptx = "reduce", T = [f32, f64])]
+pub fn minimum<T: Real>(x: T) -> T {
+    x
+}
 
-    #[inline(always)]
-    fn apply<const CAREFUL: bool>(args: &Args<Self>, a: T, _: ()) -> Attempt<(T, ())> {
-        F::of::<CAREFUL>(a, args.params).map(|value| (value, ()))
-    }
+/// The index and value of an array's first NaN or, if it has none, of its first greatest element.
+#[kernel(argmax, ptx = "reduce", T = [f32, f64])]
+pub fn maximum<T: Real>(x: T) -> T {
+    x
 }

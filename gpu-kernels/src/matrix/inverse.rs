@@ -1,33 +1,30 @@
 //! Inverses and solutions by Cramer's rule.
 //!
 //! Every determinant in it is found to more digits than the result has, so each element is within
-//! 1 ULP of the exact one, however ill-conditioned or badly scaled the matrix is.
+//! one unit in the last place of the exact one,
+//! however ill-conditioned or badly scaled the matrix is.
 
 use super::{Matrix, all, are_moderate, each, exact_det, expand, for_each, padded, skip, widen};
 use crate::exact::{Divisor, Pair, Ring, Wide};
-use crate::kernel::{Args, Attempt, Entry, Kernel, entries};
 use crate::math::{negate_if, power_of_two, scale};
-use crate::real::Real;
-use crate::shapes::zip::Zip;
-use crate::shared::shared_struct;
-use core::marker::PhantomData;
+use crate::{Attempt, Real, kernel, shared};
 
-shared_struct! {
-    /// What is to be said of one matrix.
-    #[derive(Eq)]
-    pub struct Status [1 bytes] {
-        code: u8,
-    }
+/// Whether the inverse or solution for one matrix exists, and can be relied on.
+#[shared(bytes = 1)]
+#[derive(Default, Eq)]
+pub struct Status {
+    code: u8,
 }
 
 impl Status {
-    /// Nothing.
+    /// The result is good.
     pub const REGULAR: Self = Self { code: 0 };
-    /// Its condition in the 1-norm exceeds 1/ε, so the result hangs on the input's last bits.
+    /// The condition number in the 1-norm exceeds 1/ε, so the input's last bits can change the result
+    /// entirely.
     pub const ILL_CONDITIONED: Self = Self { code: 1 };
-    /// Its determinant is exactly zero. The result is NaN.
+    /// The determinant is exactly zero. The result is NaN.
     pub const SINGULAR: Self = Self { code: 2 };
-    /// It, or its right-hand side, holds NaN or ∞. The result is NaN.
+    /// The matrix or its right-hand side holds NaN or ∞. The result is NaN.
     pub const NOT_FINITE: Self = Self { code: 3 };
 
     #[inline(always)]
@@ -56,9 +53,11 @@ impl<'a, const N: usize> Cramer<'a, N> {
         Self { matrix, det: Divisor::new(det.value), sure }
     }
 
-    /// Passes on the adjugate, column by column, which keeps few minors in registers at once.
+    /// Calls `take(row, column, cofactor)` for each element of the adjugate, and returns the status.
+    /// It goes column by column, which keeps few minors in registers at once.
     #[inline(always)]
     fn adjugate<T: Real>(&self, mut take: impl FnMut(usize, usize, Pair)) -> Attempt<Status> {
+        // The 1-norms of the matrix and of its adjugate.
         let (mut norms, mut sure) = ([0.0; 2], self.sure);
         for_each::<N>(
             #[inline(always)]
@@ -91,7 +90,7 @@ impl<'a, const N: usize> Cramer<'a, N> {
         }
     }
 
-    /// An element of the result.
+    /// Divides by the determinant. It is not sure near overflow or underflow, where digits are lost.
     #[inline(always)]
     fn divide(&self, numerator: Pair) -> Attempt<f64> {
         let Attempt { value: parts, sure } = numerator.parts();
@@ -101,7 +100,8 @@ impl<'a, const N: usize> Cramer<'a, N> {
     }
 }
 
-/// The exact form. The columns of the result are those of the inverse, or else the one solution.
+/// The careful form, from exact determinants. It writes the inverse to `result` or, given a right-hand
+/// side, the solution to its first column.
 ///
 /// Its parts are functions of their own, since a kernel reserves the registers of its whole tree
 /// of calls, however rarely it makes them.
@@ -141,7 +141,7 @@ fn carefully<T: Real>(
     Status::of_condition::<T>(norm * of_inverse)
 }
 
-/// `None` if any is not finite.
+/// The greatest binary exponent of the values, or `None` if any is not finite.
 #[inline(never)]
 fn greatest_exponent(values: &[f64]) -> Option<i32> {
     let field = values.iter().map(|x| (x.to_bits() >> 52) as i32 & 0x7ff).fold(0, i32::max);
@@ -164,134 +164,66 @@ fn exact_with_column(size: usize, matrix: &Matrix<f64, 4>, replaced: usize, by: 
     )
 }
 
-/// The inverse, and its [`Status`].
-pub struct Inverse<T, const N: usize>(PhantomData<T>);
-entries!(zip in "inverse": Inverse<f32, 2> as inv2_f32, Inverse<f32, 3> as inv3_f32, Inverse<f32, 4> as inv4_f32);
-entries!(zip in "inverse": Inverse<f64, 2> as inv2_f64, Inverse<f64, 3> as inv3_f64, Inverse<f64, 4> as inv4_f64);
-
-impl<T, const N: usize> Kernel for Inverse<T, N>
-where
-    Self: Entry,
-{
-    type Params = ();
-    type Tables = ();
-}
-
-impl<T: Real, const N: usize> Zip for Inverse<T, N>
-where
-    Self: Entry,
-{
-    type Left = Matrix<T, N>;
-    type Right = ();
-    type Output = Matrix<T, N>;
-    type Note = Status;
-
-    #[inline(always)]
-    fn apply<const CAREFUL: bool>(
-        _: &Args<Self>,
-        matrix: Matrix<T, N>,
-        _: (),
-    ) -> Attempt<(Matrix<T, N>, Status)> {
-        let matrix = widen(&matrix);
-        if CAREFUL {
-            let mut inverse = [[f64::NAN; 4]; 4];
-            let status = carefully::<T>(
-                N,
-                &padded(N, |row, column| matrix[row][column]),
-                None,
-                &mut inverse,
-            );
-            return Attempt::sure((each(|i| each(|j| T::nearest(inverse[i][j]))), status));
-        }
-        let (cramer, mut inverse, mut sure) = (Cramer::new(&matrix), [[T::default(); N]; N], true);
-        let status = cramer.adjugate::<T>(
-            #[inline(always)]
-            |i, j, cofactor| {
-                let element = cramer.divide(cofactor);
-                (inverse[i][j], sure) = (T::nearest(element.value), sure & element.sure);
-            },
-        );
-        Attempt { value: (inverse, status.value), sure: sure & status.sure }
+/// The inverse of a matrix, and its [`Status`].
+#[kernel(ptx = "inverse", T = [f32, f64], N = [2, 3, 4])]
+pub fn inverse<const CAREFUL: bool, T: Real, const N: usize>(
+    matrix: Matrix<T, N>,
+) -> Attempt<(Matrix<T, N>, Status)> {
+    let matrix = widen(&matrix);
+    if CAREFUL {
+        let (matrix, mut inverse) = (padded(N, |i, j| matrix[i][j]), [[f64::NAN; 4]; 4]);
+        let status = carefully::<T>(N, &matrix, None, &mut inverse);
+        return Attempt::sure((each(|i| each(|j| T::nearest(inverse[i][j]))), status));
     }
+    let (cramer, mut inverse, mut sure) = (Cramer::new(&matrix), [[T::default(); N]; N], true);
+    let status = cramer.adjugate::<T>(
+        #[inline(always)]
+        |i, j, cofactor| {
+            let element = cramer.divide(cofactor);
+            (inverse[i][j], sure) = (T::nearest(element.value), sure & element.sure);
+        },
+    );
+    Attempt { value: (inverse, status.value), sure: sure & status.sure }
 }
 
 /// The x of A x = b, and the [`Status`] of A.
-pub struct Solve<T, const N: usize>(PhantomData<T>);
-entries!(zip in "solve": Solve<f32, 2> as solve2_f32, Solve<f32, 3> as solve3_f32, Solve<f32, 4> as solve4_f32);
-entries!(zip in "solve": Solve<f64, 2> as solve2_f64, Solve<f64, 3> as solve3_f64, Solve<f64, 4> as solve4_f64);
-
-impl<T, const N: usize> Kernel for Solve<T, N>
-where
-    Self: Entry,
-{
-    type Params = ();
-    type Tables = ();
-}
-
-impl<T: Real, const N: usize> Zip for Solve<T, N>
-where
-    Self: Entry,
-{
-    type Left = Matrix<T, N>;
-    type Right = [T; N];
-    type Output = [T; N];
-    type Note = Status;
-
-    #[inline(always)]
-    fn apply<const CAREFUL: bool>(
-        _: &Args<Self>,
-        matrix: Matrix<T, N>,
-        right: [T; N],
-    ) -> Attempt<([T; N], Status)> {
-        let (matrix, right): (_, [f64; N]) = (
-            widen(&matrix),
-            each(
-                #[inline(always)]
-                |i| right[i].widen(),
-            ),
-        );
-        if CAREFUL {
-            let right = each(|i| right.get(i).copied().unwrap_or(0.0));
-            let mut solution = [[f64::NAN; 4]; 4];
-            let status = carefully::<T>(
-                N,
-                &padded(N, |row, column| matrix[row][column]),
-                Some(&right),
-                &mut solution,
-            );
-            return Attempt::sure((each(|i| T::nearest(solution[i][0])), status));
-        }
-        let (cramer, mut sums) = (Cramer::new(&matrix), [Pair::of(0.0); N]);
-        let status = cramer.adjugate::<T>(
-            #[inline(always)]
-            |i, j, cofactor| {
-                sums[i] = if j == 0 {
-                    cofactor.times(right[j])
-                } else {
-                    sums[i].plus(cofactor.times(right[j]))
-                };
-            },
-        );
-        let elements: [_; N] = each(
-            #[inline(always)]
-            |i| cramer.divide(sums[i]),
-        );
-        let sure = status.sure
-            & are_moderate::<N>(&right)
-            & all(
-                &elements,
-                #[inline(always)]
-                |element| element.sure,
-            );
-        Attempt {
-            value: (
-                each(
-                    #[inline(always)]
-                    |i| T::nearest(elements[i].value),
-                ),
-                status.value,
-            ),
-            sure,
-        }
+#[kernel(ptx = "solve", T = [f32, f64], N = [2, 3, 4])]
+pub fn solve<const CAREFUL: bool, T: Real, const N: usize>(
+    matrix: Matrix<T, N>,
+    right: [T; N],
+) -> Attempt<([T; N], Status)> {
+    let matrix = widen(&matrix);
+    let right: [f64; N] = each(
+        #[inline(always)]
+        |i| right[i].widen(),
+    );
+    if CAREFUL {
+        let right = each(|i| right.get(i).copied().unwrap_or(0.0));
+        let (matrix, mut solution) = (padded(N, |i, j| matrix[i][j]), [[f64::NAN; 4]; 4]);
+        let status = carefully::<T>(N, &matrix, Some(&right), &mut solution);
+        return Attempt::sure((each(|i| T::nearest(solution[i][0])), status));
     }
+    let (cramer, mut sums) = (Cramer::new(&matrix), [Pair::of(0.0); N]);
+    let status = cramer.adjugate::<T>(
+        #[inline(always)]
+        |i, j, cofactor| {
+            let term = cofactor.times(right[j]);
+            sums[i] = if j == 0 { term } else { sums[i].plus(term) };
+        },
+    );
+    let elements: [_; N] = each(
+        #[inline(always)]
+        |i| cramer.divide(sums[i]),
+    );
+    let all_sure = all(
+        &elements,
+        #[inline(always)]
+        |element| element.sure,
+    );
+    let sure = status.sure & are_moderate::<N>(&right) & all_sure;
+    let solution = each(
+        #[inline(always)]
+        |i| T::nearest(elements[i].value),
+    );
+    Attempt { value: (solution, status.value), sure }
 }

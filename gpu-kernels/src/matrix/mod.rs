@@ -6,7 +6,7 @@ mod order;
 
 pub use det::{Det, IntegerDet};
 pub use inverse::{Inverse, Solve, Status};
-pub use order::ByColumns;
+pub use order::{DetByColumns, InverseByColumns, SolveByColumns};
 
 use crate::exact::{Digits, Ring, Wide, is_moderate};
 use crate::real::Real;
@@ -27,7 +27,7 @@ fn for_each<const N: usize>(mut f: impl FnMut(usize)) {
     call!(0 1 2 3);
 }
 
-/// The same, for an array of its values.
+/// Builds an array of up to four values from their indices, unrolled as [`for_each`] is.
 #[inline(always)]
 fn each<T: Copy, const N: usize>(f: impl Fn(usize) -> T) -> [T; N] {
     let mut values = [f(0); N];
@@ -42,6 +42,7 @@ fn each<T: Copy, const N: usize>(f: impl Fn(usize) -> T) -> [T; N] {
     values
 }
 
+/// Whether every value passes a test. It tests them all, so that it has no branch.
 #[inline(always)]
 fn all<T: Copy>(values: &[T], passes: impl Fn(T) -> bool) -> bool {
     let mut all = true;
@@ -64,6 +65,7 @@ fn widen<T: Real, const N: usize>(matrix: &Matrix<T, N>) -> Matrix<f64, N> {
     )
 }
 
+/// Whether products of `N` of the values are safe from overflow and underflow.
 #[inline(always)]
 fn are_moderate<const N: usize>(values: &[f64]) -> bool {
     all(
@@ -73,13 +75,14 @@ fn are_moderate<const N: usize>(values: &[f64]) -> bool {
     )
 }
 
-/// The index of a whole matrix for that of a minor without one row or column.
+/// Converts an index of the minor without row or column `missing` to an index of the whole matrix.
 #[inline(always)]
 fn skip(index: usize, missing: usize) -> usize {
     index + usize::from(index >= missing)
 }
 
-/// A determinant of a size from 1 to 4, along its first row. The compiler shares equal minors.
+/// Expands a determinant of a size from 1 to 4 along its first row. `at(row, column)` gives the
+/// elements. The compiler computes each repeated minor only once.
 #[inline(always)]
 fn expand<S, R: Ring<S>>(size: usize, at: impl Fn(usize, usize) -> S) -> R {
     macro_rules! two {
@@ -104,7 +107,7 @@ fn expand<S, R: Ring<S>>(size: usize, at: impl Fn(usize, usize) -> S) -> R {
     }
 }
 
-/// The top left `size` × `size` of a matrix of 4 × 4.
+/// Puts a smaller matrix in the top left of a 4 × 4 one, so that all sizes share the careful code.
 fn padded(size: usize, at: impl Fn(usize, usize) -> f64) -> Matrix<f64, 4> {
     let mut matrix = [[0.0; 4]; 4];
     for index in 0..size * size {
@@ -113,7 +116,7 @@ fn padded(size: usize, at: impl Fn(usize, usize) -> f64) -> Matrix<f64, 4> {
     matrix
 }
 
-/// The determinant of the top left of a finite matrix, exactly, as a sum over permutations.
+/// The exact determinant of a finite, [`padded`] matrix, as a sum over permutations.
 #[inline(never)]
 fn exact_det(size: usize, matrix: &Matrix<f64, 4>) -> Wide {
     let mut sum = Digits::default();

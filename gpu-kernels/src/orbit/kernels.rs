@@ -1,67 +1,42 @@
-//! Propagation as kernels: a row for each orbit, mapped over instants.
+//! The kernel that propagates orbits.
 
 use super::{DeepSpace, Orbit, State};
-use crate::kernel::{Args, Attempt, Kernel, entry};
-use crate::shapes::map::Map;
-use crate::shared::shared_struct;
+use crate::{Attempt, kernel, shared};
 use glam::DVec3;
 
-shared_struct! {
-    /// The axes of a [`State`].
-    pub struct Frame [8 bytes] {
-        rotation: f64,
-    }
+/// The reference frame in which a [`State`] is given.
+#[shared(bytes = 8)]
+pub struct Frame {
+    rotation: f64,
 }
 
 impl Frame {
-    /// SGP4's own: true equator, mean equinox.
+    /// SGP4's own frame: true equator, mean equinox (TEME).
     pub const TEME: Self = Self { rotation: 0.0 };
     /// TEME turned by mean sidereal time, with UT1 = UTC and no polar motion.
     pub const EARTH_FIXED: Self = Self { rotation: 1.0 };
 
-    /// The share of the Earth's rotation that the axes follow.
+    /// 1 if the axes turn with the Earth, or 0. As a factor it selects the frame without a branch.
     #[inline(always)]
     pub(super) fn rotation(self) -> f64 {
         self.rotation
     }
 }
 
-/// Maps an instant to the [`State`] of the row's orbit.
-pub struct States;
-entry!(States: map as states in "propagate");
-
-impl Kernel for States {
-    type Params = Frame;
-    type Tables = (Orbit, DeepSpace);
+/// The [`State`] of each orbit at each instant. The output has a row for each orbit.
+#[kernel(map, ptx = "propagate")]
+pub fn states<const CAREFUL: bool>(
+    #[param] frame: Frame,
+    orbits: &[Orbit],
+    deep: &[DeepSpace],
+    #[row] orbit: usize,
+    instant: i64,
+) -> Attempt<State> {
+    orbits[orbit].state::<CAREFUL>(deep, frame, instant)
 }
 
-impl Map for States {
-    type Input = i64;
-    type Output = State;
-
-    #[inline(always)]
-    fn apply<const CAREFUL: bool>(args: &Args<Self>, row: usize, instant: i64) -> Attempt<State> {
-        let (orbits, deep) = args.tables;
-        orbits[row].state::<CAREFUL>(deep, args.params, instant)
-    }
-}
-
-/// Maps an instant to the position of the row's orbit: the same bits as [`States`], for less work.
-pub struct Positions;
-entry!(Positions: map as positions in "propagate");
-
-impl Kernel for Positions {
-    type Params = Frame;
-    type Tables = (Orbit, DeepSpace);
-}
-
-impl Map for Positions {
-    type Input = i64;
-    type Output = DVec3;
-
-    #[inline(always)]
-    fn apply<const CAREFUL: bool>(args: &Args<Self>, row: usize, instant: i64) -> Attempt<DVec3> {
-        let (orbits, deep) = args.tables;
-        orbits[row].state::<CAREFUL>(deep, args.params, instant).map(|state| state.position)
-    }
+/// The positions of [`States`].
+#[kernel(map, ptx = "propagate")]
+pub fn positions(orbits: &[Orbit], deep: &[DeepSpace], #[row] orbit: usize, instant: i64) -> DVec3 {
+    states::<true>(Frame::TEME, orbits, deep, orbit, instant).value.position
 }

@@ -1,8 +1,10 @@
-//! The entries of kernels that other crates declare.
+//! Entries: the symbols through which the host calls a kernel's compiled code.
 //!
-//! Such a crate's build script compiles its library once, for the GPU's target, where each kernel
-//! exports an entry for the GPU, one for the CPU, and its signature. It makes both devices' machine
-//! code from that, and links it into the library's ordinary build, which only refers to it.
+//! A built-in kernel has an entry in one of the committed PTX files, and its CPU code is compiled with
+//! its caller. Another crate's kernels are compiled by that crate's build script, once, for the GPU's
+//! target. There each exports an entry for the GPU, one for the CPU, and its signature. The script makes
+//! both devices' machine code from that, and links it into the library's ordinary build, which only
+//! refers to it.
 
 #[cfg(any(own_kernels, not(target_arch = "nvptx64")))]
 pub(crate) mod runtime;
@@ -12,7 +14,7 @@ pub use samebits_macros::check_dependencies;
 /// The most bytes that the driver passes to an entry.
 pub const MOST_LAUNCH_BYTES: usize = 4096;
 
-/// The signature that the build script found for the kernel of a key.
+/// Looks up a kernel's signature, by its [`kernel_key!`](crate::kernel_key), in the build script's list.
 pub const fn signature_in(index: &[(&str, u64)], key: &str) -> Option<u64> {
     let mut place = 0;
     while place < index.len() {
@@ -29,7 +31,7 @@ pub const fn signature_in(index: &[(&str, u64)], key: &str) -> Option<u64> {
     None
 }
 
-/// What tells a kernel from every other in a build. It begins with the package and ends with the name.
+/// Text that identifies a kernel within a build. It begins with the package and ends with the name.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! kernel_key {
@@ -63,12 +65,64 @@ macro_rules! linked_name {
     };
 }
 
-/// Gives a kernel of another crate its entries: `own_entry!(Kernel: shape as entry_name)`.
+/// Exports a kernel's PTX entry under the symbol `$entry`, and its signature under `$signature`.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! gpu_entry {
+    ($kernel:ty, $shape:ident, $entry:expr, $signature:expr) => {
+        #[unsafe(export_name = $signature)]
+        static SAMEBITS_SIGNATURE: u64 = <$kernel as $crate::kernel::Entry>::SIGNATURE;
+
+        #[unsafe(export_name = $entry)]
+        unsafe extern "ptx-kernel" fn samebits_on_gpu(
+            launch: $crate::kernel::RawLaunch<
+                $crate::shapes::$shape::RawShape,
+                <$kernel as $crate::kernel::Kernel>::Params,
+            >,
+        ) {
+            // SAFETY: the host's typed launch built the argument, and has checked the signature.
+            unsafe { $crate::shapes::$shape::on_gpu::<$kernel>(&launch) }
+        }
+    };
+}
+
+/// Gives a kernel its entries on both devices: `own_entry!(Kernel: shape as entry_name)`.
 ///
-/// [`kernel`](macro@crate::kernel) does this. It is for a kernel that implements a shape's trait
-/// itself. The kernel must be in the library of a package whose build script compiles it.
+/// [`#[kernel]`](macro@crate::kernel) does this for you. Use it for a kernel that implements a shape's
+/// trait by hand. The kernel must be in the library of a package whose build script compiles it.
+///
+/// samebits' built-in kernels add `in "name"`, for the committed PTX file that holds the entry.
 #[macro_export]
 macro_rules! own_entry {
+    ($kernel:ty: $shape:ident as $name:ident in $module:literal) => {
+        // SAFETY: `cargo xtask build-ptx` compiles the entry below, for this signature, into that file.
+        unsafe impl $crate::kernel::Entry for $kernel {
+            const NAME: &'static str = stringify!($name);
+            const SIGNATURE: u64 =
+                <$crate::shapes::$shape::RawShape as $crate::kernel::Shape<Self>>::SIGNATURE;
+            const BUILT_IN: bool = true;
+            #[cfg(not(target_arch = "nvptx64"))]
+            const MODULE: &'static str = $module;
+            #[cfg(not(target_arch = "nvptx64"))]
+            const CPU: Option<[$crate::kernel::CpuEntry; 3]> = None;
+
+            #[cfg(not(target_arch = "nvptx64"))]
+            #[inline]
+            fn ptx() -> &'static str {
+                include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/ptx/", $module, ".ptx"))
+            }
+        }
+
+        #[cfg(all(target_arch = "nvptx64", feature = $module))]
+        const _: () = {
+            $crate::gpu_entry!(
+                $kernel,
+                $shape,
+                stringify!($name),
+                concat!(stringify!($name), "_signature")
+            );
+        };
+    };
     ($kernel:ty: $shape:ident as $name:ident) => {
         const _: () = {
             type SamebitsShape = $crate::shapes::$shape::RawShape;

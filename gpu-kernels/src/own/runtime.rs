@@ -4,11 +4,11 @@
 ///
 /// # Safety
 ///
-/// `text` must be `len` bytes.
+/// `text` must point to `len` readable bytes.
 #[cfg(not(target_arch = "nvptx64"))]
 #[unsafe(no_mangle)]
 unsafe extern "C-unwind" fn samebits_kernel_panicked(text: *const u8, len: usize) -> ! {
-    // SAFETY: the caller's promise.
+    // SAFETY: the caller promises `len` readable bytes at `text`.
     let text = unsafe { core::slice::from_raw_parts(text, len) };
     panic!("a kernel {}", std::string::String::from_utf8_lossy(text));
 }
@@ -22,14 +22,14 @@ mod in_kernels {
     use core::fmt::{self, Write};
     use core::panic::PanicInfo;
 
-    // The first does unwind. The build removes every mark to the contrary from the CPU's code.
-    // The second is defined nowhere: the build refuses a kernel that can reach it.
+    // `samebits_kernel_panicked` does unwind: the build removes every `nounwind` from the CPU's code.
+    // `samebits_allocate` is defined nowhere: the build refuses a kernel that can reach it.
     unsafe extern "C" {
         fn samebits_kernel_panicked(text: *const u8, len: usize) -> !;
         safe fn samebits_allocate() -> *mut u8;
     }
 
-    /// As much of a message as fits.
+    /// A buffer that keeps the start of a panic's message, and drops what does not fit.
     struct Message {
         bytes: [u8; 1024],
         len: usize,
@@ -53,8 +53,8 @@ mod in_kernels {
         unsafe { samebits_kernel_panicked(message.bytes.as_ptr(), message.len) }
     }
 
-    /// What the build calls in place of `min` and `max`: IEEE 754's minimumNumber and maximumNumber,
-    /// which pass over a NaN and put −0 under +0.
+    /// Defines the functions that the build calls in place of `min` and `max`. They are IEEE 754's
+    /// minimumNumber and maximumNumber, which ignore a NaN and put −0 under +0.
     macro_rules! extremes {
         ($($name:ident: $real:ident, $wins:tt, $of_equals:tt;)*) => {$(
             #[unsafe(no_mangle)]
@@ -77,7 +77,7 @@ mod in_kernels {
     #[global_allocator]
     static NO_HEAP: NoHeap = NoHeap;
 
-    // SAFETY: no code that allocates is ever built.
+    // SAFETY: `alloc` never returns, since the build refuses any kernel that can call it.
     unsafe impl GlobalAlloc for NoHeap {
         unsafe fn alloc(&self, _: Layout) -> *mut u8 {
             samebits_allocate()

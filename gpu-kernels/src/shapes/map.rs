@@ -1,16 +1,17 @@
 //! The map shape: one output for each row and input, `output[row][i] = apply(row, input[i])`.
 
 use crate::kernel::{Args, Attempt, Kernel, RawSlice, Shape, signature};
-use crate::shared::{Shared, layout, shared_struct};
+use crate::shared;
+use crate::shared::{Shared, layout};
 
-/// A kernel of the map shape.
+/// A kernel of the map shape. `#[kernel(map)]` implements this.
 pub trait Map: Kernel {
-    /// What differs along a row.
+    /// The elements of the input, which every row shares.
     type Input: Shared;
-    /// What is written for each item.
+    /// The elements of the output.
     type Output: Shared;
 
-    /// One item. A kernel that maps a plain array has one row, and ignores `row`.
+    /// Computes one output. A kernel that maps a plain array has one row, and ignores `row`.
     fn apply<const CAREFUL: bool>(
         args: &Args<Self>,
         row: usize,
@@ -18,36 +19,37 @@ pub trait Map: Kernel {
     ) -> Attempt<Self::Output>;
 }
 
-/// Inputs of one row that a warp takes at a time, in a launch with that many outputs.
+/// The number of a row's inputs that a warp takes as one task, in a launch with that many outputs.
+#[doc(hidden)]
 #[inline(always)]
 pub const fn span<K: Map>(outputs: u64) -> u64 {
     if super::is_spread::<K>(outputs as usize) { 32 } else { 256 }
 }
 
-shared_struct! {
-    /// The shape's arguments on the GPU.
-    pub struct RawShape [48 bytes] {
-        /// The inputs.
-        pub input: RawSlice,
-        /// As many rows of outputs as fit.
-        pub output: RawSlice,
-        /// [`span`]s in a row, rounded up.
-        pub spans: u64,
-        /// The first task of this launch, and the one after its last. Each row has one for each span.
-        pub tasks: [u32; 2],
-    }
+/// The shape's arguments on the GPU.
+#[doc(hidden)]
+#[shared(bytes = 48)]
+pub struct RawShape {
+    /// The inputs.
+    pub input: RawSlice,
+    /// The outputs, row after row. Each row is as long as `input`.
+    pub output: RawSlice,
+    /// The number of [`span`]s in a row, rounded up.
+    pub spans: u64,
+    /// The first task of this launch, and the one after its last. Each row has one for each span.
+    pub tasks: [u32; 2],
 }
 
-shared_struct! {
-    /// Part of one row, on a CPU.
-    pub struct Part [40 bytes] {
-        /// The inputs.
-        pub input: RawSlice,
-        /// As many outputs.
-        pub output: RawSlice,
-        /// Which row.
-        pub row: u64,
-    }
+/// Part of one row, for a CPU thread.
+#[doc(hidden)]
+#[shared(bytes = 40)]
+pub struct Part {
+    /// The inputs.
+    pub input: RawSlice,
+    /// An output for each of those inputs.
+    pub output: RawSlice,
+    /// The index of the row.
+    pub row: u64,
 }
 
 impl<K: Map> Shape<K> for RawShape {
@@ -57,7 +59,7 @@ impl<K: Map> Shape<K> for RawShape {
 
     #[inline(always)]
     unsafe fn on_cpu(args: &Args<K>, part: &Part) {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller promises live arrays of `K`'s types, and sole use of the output.
         let (input, output) = unsafe { (part.input.get(), part.output.get_mut()) };
         map_row(args, part.row as usize, input, output);
     }
@@ -65,6 +67,7 @@ impl<K: Map> Shape<K> for RawShape {
 
 #[inline(always)]
 fn map_row<K: Map>(args: &Args<K>, row: usize, input: &[K::Input], output: &mut [K::Output]) {
+    // The quick form does a run of inputs in a loop that vectorises, and then the careful one mends it.
     const RUN: usize = 256;
     for (input, output) in input.chunks(RUN).zip(output.chunks_mut(RUN)) {
         let mut sure = [true; RUN];
@@ -95,7 +98,7 @@ pub unsafe fn on_gpu<K: Map>(launch: &crate::kernel::RawLaunch<RawShape, K::Para
     use crate::device::{WARP, lane, warp};
 
     let shape = launch.shape;
-    // SAFETY: the caller's promise.
+    // SAFETY: the caller promises live tables and input of `K`'s types, which no thread writes.
     let (args, input) = unsafe { (launch.args::<K>(), shape.input.get::<K::Input>()) };
     let ((own, warps), span, spans) = (warp(), span::<K>(shape.output.len), shape.spans as u32);
     let mut task = shape.tasks[0].saturating_add(own);
@@ -107,7 +110,8 @@ pub unsafe fn on_gpu<K: Map>(launch: &crate::kernel::RawLaunch<RawShape, K::Para
         while column < end {
             let item = input[column];
             let value = crate::kernel::settle!(K::apply(&args, row, item)).canonical();
-            // SAFETY: within the output, and no other thread has this row and column.
+            // SAFETY: the output holds every row that a task reaches, `column` is within the row, and no
+            // other thread has this row and column.
             unsafe {
                 shape.output.pointer::<K::Output>().add(row * input.len() + column).write(value)
             };

@@ -4,7 +4,7 @@ use super::{Shared, layout};
 use bytemuck::Pod;
 use nalgebra as na;
 
-/// [`Shared::canonical`] for a value that is nothing but `T`s.
+/// Implements [`Shared::canonical`] for a value that consists only of `T`s.
 #[inline(always)]
 fn canonical_parts<T: Shared, V: Pod>(mut value: V) -> V {
     for part in bytemuck::cast_slice_mut::<V, T>(core::slice::from_mut(&mut value)) {
@@ -51,7 +51,7 @@ nalgebra_types! {
 }
 nalgebra_types!(na::RealField: Affine2 Affine3 Projective2 Projective3);
 
-/// Unit vectors, `UnitComplex` and `UnitQuaternion`.
+/// This covers unit vectors, `UnitComplex` and `UnitQuaternion`.
 impl<V: Shared> Shared for na::Unit<V> {
     const LAYOUT: u64 = layout::of_type::<Self>("Unit", &[V::LAYOUT]);
 

@@ -2,7 +2,7 @@
 
 use super::Shared;
 
-/// A hash of some hashes or sizes, in order.
+/// Hashes a sequence of hashes or sizes. Their order matters.
 pub const fn combine(parts: &[u64]) -> u64 {
     let (mut hash, mut index) = (0u64, 0);
     while index < parts.len() {
@@ -16,7 +16,7 @@ pub const fn combine(parts: &[u64]) -> u64 {
     hash
 }
 
-/// A hash of a name.
+/// Hashes a name.
 pub const fn of_name(name: &str) -> u64 {
     let (mut hash, mut index) = (0, 0);
     while index < name.len() {
@@ -26,12 +26,12 @@ pub const fn of_name(name: &str) -> u64 {
     hash
 }
 
-/// A hash of a type's size and alignment, of a name for it or its fields, and of its parts.
+/// Hashes a type's size and alignment, its name or the names of its fields, and its parts' hashes.
 pub const fn of_type<T>(name: &str, parts: &[u64]) -> u64 {
     combine(&[size_of::<T>() as u64, align_of::<T>() as u64, of_name(name), combine(parts)])
 }
 
-/// [`Shared::LAYOUT`], with the size and alignment that a hand-written one might leave out.
+/// Hashes a type's [`Shared::LAYOUT`] with its size and alignment, which a hand-written one might omit.
 pub const fn of<T: Shared>() -> u64 {
     of_type::<T>("", &[T::LAYOUT])
 }

@@ -1,4 +1,4 @@
-//! What a type must be to cross between host and device.
+//! The traits of types that cross between the host and a device.
 
 mod algebra;
 pub mod layout;
@@ -9,7 +9,9 @@ pub use param::Param;
 use bytemuck::Pod;
 use num_complex::Complex;
 
-/// Plain data with one layout on both targets.
+/// Plain data with the same layout on the host and on the GPU.
+///
+/// [`#[shared]`](macro@crate::shared) implements this for a struct.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot cross to a device",
     note = "only numbers of a fixed size, the types of glam and nalgebra, #[shared] structs and arrays of these can: no pointer, `Vec` or `usize`, and a `bool` or enum only as a #[param]"
@@ -25,7 +27,7 @@ pub trait Shared: Pod + Send + Sync {
     fn canonical(self) -> Self;
 }
 
-/// The only NaN that a kernel writes, and as an `f32` the only one of those.
+/// The only `f64` NaN that a kernel writes. Converted to `f32`, it is the only `f32` NaN written.
 pub const NAN: f64 = f64::from_bits(0x7ff8_0000_0000_0000);
 
 impl Shared for f64 {
@@ -33,7 +35,7 @@ impl Shared for f64 {
 
     #[inline(always)]
     fn canonical(self) -> Self {
-        // On integers: the optimiser takes one NaN for another and would delete a float test.
+        // The test is on the bits: the optimiser treats all NaNs as one, and would delete a float test.
         let bits = self.to_bits();
         let is_nan = bits & (u64::MAX >> 1) > f64::INFINITY.to_bits();
         f64::from_bits(if is_nan { NAN.to_bits() } else { bits })

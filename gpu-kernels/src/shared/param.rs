@@ -1,4 +1,4 @@
-//! What a kernel can take by value.
+//! The types that a kernel can take by value.
 
 use super::{Shared, layout};
 
@@ -14,18 +14,18 @@ use super::{Shared, layout};
     note = "numbers of a fixed size, `bool`, the types of glam and nalgebra, and a struct or plain enum that is marked #[shared] can"
 )]
 pub unsafe trait Param: Copy + Send + Sync {
-    /// The form in which it crosses.
+    /// The form in which the value crosses to the device.
     type Raw: Copy + Send + Sync;
-    /// See [`Shared::LAYOUT`].
+    /// A hash of the type; see [`Shared::LAYOUT`].
     const LAYOUT: u64;
 
-    /// Packs it, on the host.
+    /// Packs the value, on the host.
     fn into_raw(self) -> Self::Raw;
-    /// Unpacks it, on the device.
+    /// Unpacks the value, on the device.
     fn from_raw(raw: Self::Raw) -> Self;
 }
 
-/// The items of a [`Param`] that crosses as it is.
+/// Writes the body of a [`Param`] implementation for a type that needs no packing.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! param_as_itself {
@@ -51,12 +51,13 @@ unsafe impl<T: Shared> Param for T {
     param_as_itself!(layout::of::<T>());
 }
 
-// SAFETY: one byte on every target.
+// SAFETY: a `bool` is one byte, 0 or 1, on every target.
 unsafe impl Param for bool {
     param_as_itself!(layout::of_type::<Self>("bool", &[]));
 }
 
-/// The first of several parameters and the others, in C's layout, which a tuple does not have.
+/// A tuple of parameters as its first and the rest, in C's layout. A Rust tuple has no fixed layout.
+#[doc(hidden)]
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct RawTuple<First, Rest>(First, Rest);

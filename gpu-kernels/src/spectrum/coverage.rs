@@ -1,31 +1,36 @@
-//! Who can serve each place at each instant: rows are orbits, columns instants, groups places.
+//! Which satellite serves each place at each instant, if satellites near the geostationary arc may not.
+//!
+//! The kernel has the [map-reduce shape](crate::shapes::map_reduce): rows are orbits, columns instants
+//! and groups places.
 
-use crate::alpha::{ALPHA_BINS, Ball, Window};
-use crate::arc::Station;
+use crate::alpha::{ALPHA_BINS, Ball, Scene, Window};
 use crate::draws::Draws;
 use crate::geometry::length;
-use crate::kernel::{Args, Attempt, Kernel, entry};
-use crate::orbit::{DeepSpace, Frame, Orbit};
+use crate::kernel::{Args, Attempt, Kernel};
 use crate::shapes::map_reduce::{MapReduce, NO_KEY, Tally};
-use crate::shared::shared_struct;
+use crate::{own_entry, shared};
 use glam::DVec3;
 
-shared_struct! {
-    /// The parameters of [`Coverage`].
-    pub struct CoverageParams [56 bytes] {
-        /// When and above what.
-        pub window: Window,
-        /// A satellite with alpha under this cannot serve.
-        pub exclusion_deg: f64,
-        /// 1 if the highest usable satellite serves; 0 if a random one does.
-        pub highest: u64,
-        /// Of the random choice.
-        pub seed: u64,
-    }
+/// The parameters of [`Coverage`].
+#[shared(bytes = 56)]
+pub struct CoverageParams {
+    /// The instants, and the least elevation of a serving satellite.
+    pub window: Window,
+    /// A satellite with alpha under this cannot serve.
+    pub exclusion_deg: f64,
+    /// 1 if the highest usable satellite serves; 0 if a random one does.
+    pub highest: u64,
+    /// The seed of the random choice.
+    pub seed: u64,
 }
 
-/// A key is this for a satellite in the zone. Else it is its rank, then a byte of alpha.
+/// The key of a satellite in the exclusion zone. A usable satellite's key has this bit clear, then its
+/// rank, and then the whole degrees of its alpha. So the least key is that of the serving satellite.
 const EXCLUDED: u64 = 1 << 63;
+/// The low bits of a key, which hold the degrees.
+const DEGREE_BITS: u32 = 8;
+/// The bits of an `f64` above its fraction.
+const SIGN_AND_EXPONENT_BITS: u32 = 12;
 
 /// A place's service at one instant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,7 +44,7 @@ pub enum Service {
 }
 
 impl Service {
-    /// What a least key of [`Coverage`] means.
+    /// Decodes the least key that [`Coverage`] found for a place and an instant.
     #[inline(always)]
     pub fn of_key(key: u64) -> Self {
         match key {
@@ -50,19 +55,27 @@ impl Service {
     }
 }
 
-/// Counts usable sightings in bin 0 and excluded ones in bin 1, and keys each [`Service`].
+/// Finds each place's [`Service`] at each instant, as the least key. Its histogram counts usable
+/// sightings in bin 0, and excluded ones in bin 1.
 pub struct Coverage;
-entry!(Coverage: map_reduce as coverage in "coverage");
+own_entry!(Coverage: map_reduce as coverage in "coverage");
 
 impl Kernel for Coverage {
     type Params = CoverageParams;
-    type Tables = (Orbit, DeepSpace, Station);
+    type Tables = Scene<'static>;
+}
+
+/// A satellite at one instant.
+#[derive(Clone, Copy, Default)]
+pub struct Candidate {
+    position: DVec3,
+    /// Its random bits for this instant. Under the random rule, the satellite with the least serves.
+    draw: u64,
 }
 
 impl MapReduce for Coverage {
     type Bound = Ball;
-    /// The position, and the satellite's draw for the instant. The least draw serves.
-    type Item = (DVec3, u64);
+    type Item = Candidate;
     type Value = u64;
 
     #[inline(always)]
@@ -72,48 +85,46 @@ impl MapReduce for Coverage {
         first: u32,
         last: u32,
     ) -> Attempt<Ball> {
-        args.params.window.ball::<CAREFUL>(&args.tables.0[row], args.tables.1, first, last)
+        let window = &args.params.window;
+        args.tables.ball::<CAREFUL>(row, window.instant(first), window.instant(last))
     }
 
     #[inline(always)]
-    fn admits(args: &Args<Self>, ball: Ball, group: usize) -> bool {
-        args.tables.2[group].horizon.sees(ball.centre, ball.radius, args.params.window.mask)
+    fn admits(args: &Args<Self>, ball: Ball, place: usize) -> bool {
+        args.tables.stations[place].horizon.sees(ball.centre, ball.radius, args.params.window.mask)
     }
 
     #[inline(always)]
-    fn item<const CAREFUL: bool>(
-        args: &Args<Self>,
-        row: usize,
-        column: u32,
-    ) -> Attempt<(DVec3, u64)> {
+    fn item<const CAREFUL: bool>(args: &Args<Self>, row: usize, column: u32) -> Attempt<Candidate> {
         let instant = args.params.window.instant(column);
         let draw = Draws::new(args.params.seed, row as u64).bits(instant as u64);
-        let state = args.tables.0[row].state::<CAREFUL>(args.tables.1, Frame::EARTH_FIXED, instant);
-        state.map(|state| (state.position, draw))
+        args.tables.position::<CAREFUL>(row, instant).map(|position| Candidate { position, draw })
     }
 
     #[inline(always)]
-    fn keeps(args: &Args<Self>, (position, _): (DVec3, u64), group: usize) -> bool {
-        args.tables.2[group].horizon.sees(position, 0.0, args.params.window.mask)
+    fn keeps(args: &Args<Self>, satellite: Candidate, place: usize) -> bool {
+        args.tables.stations[place].horizon.sees(satellite.position, 0.0, args.params.window.mask)
     }
 
     #[inline(always)]
     fn value<const CAREFUL: bool>(
         args: &Args<Self>,
-        (position, draw): (DVec3, u64),
-        group: usize,
+        Candidate { position, draw }: Candidate,
+        place: usize,
     ) -> Attempt<u64> {
-        let station = &args.tables.2[group];
+        let station = &args.tables.stations[place];
         let Attempt { value: alpha, sure } = station.alpha::<CAREFUL>(position);
         let rank = if args.params.highest == 0 {
             draw
         } else {
-            // Between 4 and 8, so the fraction's bits fall as the elevation rises.
+            // 5.5 less the sine of the elevation is between 4 and 8, where all floats have one exponent.
+            // So the bits of its fraction fall as the elevation rises.
             let sight = station.horizon.sight(position);
-            (5.5 - station.horizon.up(sight) / length(sight)).to_bits() << 12
+            (5.5 - station.horizon.up(sight) / length(sight)).to_bits() << SIGN_AND_EXPONENT_BITS
         };
         let degrees = if alpha.is_nan() { ALPHA_BINS.into() } else { whole_degrees(alpha) };
-        let usable = rank >> 9 << 8 | degrees;
+        // The rank gives up its low bits to make room for the degrees and for the `EXCLUDED` bit.
+        let usable = rank >> (DEGREE_BITS + 1) << DEGREE_BITS | degrees;
         Attempt { value: if alpha < args.params.exclusion_deg { EXCLUDED } else { usable }, sure }
     }
 
@@ -123,7 +134,8 @@ impl MapReduce for Coverage {
     }
 }
 
-/// The bin of an alpha in 0..=180. A cast would not vectorise.
+/// The histogram's bin for an alpha from 0° to 180°. A cast would not vectorise, so this adds 2⁵², which
+/// leaves the nearest integer in the low bits, and steps down if that rounded up.
 #[inline(always)]
 fn whole_degrees(alpha: f64) -> u64 {
     const UNIT: f64 = (1u64 << 52) as f64;

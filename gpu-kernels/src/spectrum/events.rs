@@ -1,37 +1,37 @@
 //! When a satellite is inside an exclusion zone, to the millisecond.
 //!
-//! Time is cut into pieces. [`Screen`] lists the pieces in which a satellite may be inside a
+//! Time is cut into *pieces* of 32 s. [`Screen`] lists the pieces in which a satellite may be inside a
 //! station's zone, and [`Refine`] searches each of those.
 
 use super::track::Track;
-use crate::alpha::{Ball, Event, Window};
+use crate::alpha::{Ball, Event, Scene};
 use crate::arc::Station;
 use crate::geometry::{ElevationMask, angle_between, length};
-use crate::kernel::{Args, Attempt, Kernel, entry};
+use crate::kernel::{Args, Attempt, Kernel};
 use crate::math::{fma, sin_cos_degrees};
 use crate::orbit::{DeepSpace, Orbit};
-use crate::shapes::map::Map;
 use crate::shapes::map_reduce::{MapReduce, NO_KEY, Tally};
-use crate::shared::{NAN, shared_struct};
+use crate::shared::NAN;
+use crate::{kernel, own_entry, shared};
 use glam::DVec3;
 
-/// In nanoseconds.
+/// The nanoseconds in a millisecond.
 pub const MILLISECOND: i64 = 1_000_000;
 /// The nanoseconds in a piece. Pieces start at multiples of this.
 pub const PIECE: i64 = 32_000 * MILLISECOND;
 
-shared_struct! {
-    /// The directions that are within an angle of the arc or of one satellite, and high enough.
-    pub struct Zone [80 bytes] {
-        pub(super) within_deg: f64,
-        pub(super) sin: f64,
-        pub(super) cos: f64,
-        pub(super) mask: ElevationMask,
-        pub(super) sin_elevation: f64,
-        /// The satellite's longitude and place; NaN for the whole arc.
-        pub(super) lon_deg: f64,
-        target: DVec3,
-    }
+/// An exclusion zone: the directions above a least elevation that are within some angle of the
+/// geostationary arc, or of one geostationary satellite.
+#[shared(bytes = 80)]
+pub struct Zone {
+    pub(super) within_deg: f64,
+    pub(super) sin: f64,
+    pub(super) cos: f64,
+    pub(super) mask: ElevationMask,
+    pub(super) sin_elevation: f64,
+    /// The longitude of the geostationary satellite, which is at `target`; NaN for the whole arc.
+    pub(super) lon_deg: f64,
+    target: DVec3,
 }
 
 impl Zone {
@@ -56,7 +56,8 @@ impl Zone {
         station.sees_arc() & !is_hidden
     }
 
-    /// A satellite's degrees from what is protected, and a vector to that in meridian axes.
+    /// The angle in degrees between a satellite and the nearest protected point, and the vector from the
+    /// station to that point, in the axes of the station's meridian.
     #[inline(always)]
     pub(super) fn angle<const CAREFUL: bool>(
         &self,
@@ -74,23 +75,23 @@ impl Zone {
     }
 }
 
-shared_struct! {
-    /// The parameters of [`Screen`].
-    pub struct ScreenParams [88 bytes] {
-        /// The first instant of column 0's piece.
-        pub start: i64,
-        /// What to look for.
-        pub zone: Zone,
-    }
+/// The parameters of [`Screen`].
+#[shared(bytes = 88)]
+pub struct ScreenParams {
+    /// The first instant of column 0's piece.
+    pub start: i64,
+    /// The zone to search.
+    pub zone: Zone,
 }
 
-/// Lists every piece that may hold part of an event: rows are orbits, columns pieces, groups stations.
+/// Lists every piece that may hold part of an event. It has the
+/// [map-reduce shape](crate::shapes::map_reduce): rows are orbits, columns pieces and groups stations.
 pub struct Screen;
-entry!(Screen: map_reduce as screen in "events");
+own_entry!(Screen: map_reduce as screen in "events");
 
 impl Kernel for Screen {
     type Params = ScreenParams;
-    type Tables = (Orbit, DeepSpace, Station);
+    type Tables = Scene<'static>;
 }
 
 impl MapReduce for Screen {
@@ -106,13 +107,13 @@ impl MapReduce for Screen {
         first: u32,
         last: u32,
     ) -> Attempt<Ball> {
-        let window = Window { start: args.params.start, step: PIECE, mask: args.params.zone.mask };
-        window.ball::<CAREFUL>(&args.tables.0[row], args.tables.1, first, last + 1)
+        let start_of = |column: u32| args.params.start + PIECE * i64::from(column);
+        args.tables.ball::<CAREFUL>(row, start_of(first), start_of(last + 1))
     }
 
     #[inline(always)]
     fn admits(args: &Args<Self>, ball: Ball, group: usize) -> bool {
-        let (station, zone) = (&args.tables.2[group], &args.params.zone);
+        let (station, zone) = (&args.tables.stations[group], &args.params.zone);
         zone.applies_to(station) & station.horizon.sees(ball.centre, ball.radius, zone.mask)
     }
 
@@ -128,9 +129,10 @@ impl MapReduce for Screen {
 
     #[inline(always)]
     fn value<const CAREFUL: bool>(args: &Args<Self>, ball: Ball, group: usize) -> Attempt<f64> {
-        let (station, zone) = (&args.tables.2[group], &args.params.zone);
+        let (station, zone) = (&args.tables.stations[group], &args.params.zone);
         let sine = ball.radius / length(ball.centre - station.horizon.position);
-        // No less than the arcsine.
+        // This bounds the ball's angular radius from above: asin s ≤ s (1 + c s²) for s up to 1, if
+        // c ≥ π/2 − 1 = 0.571.
         let size =
             if sine < 1.0 { (sine * fma(0.58 * sine, sine, 1.0)).to_degrees() } else { 180.0 };
         let Attempt { value: (angle, _), sure } = zone.angle::<CAREFUL>(station, ball.centre);
@@ -143,51 +145,43 @@ impl MapReduce for Screen {
     }
 }
 
-shared_struct! {
-    /// The part of an event that lies in one piece. Times are milliseconds from the search's start.
-    pub struct Fragment [32 bytes] {
-        /// The first time inside.
-        pub start: u16,
-        /// The time of the least angle.
-        pub peak: u16,
-        /// The last time inside.
-        pub end: u16,
-        /// When another starts in the same piece; 0 if none does.
-        pub again: u16,
-        /// The least angle. NaN if there is no fragment.
-        pub alpha_deg: f64,
-        /// At the peak.
-        pub elevation_deg: f64,
-        /// Of the protected point at the peak.
-        pub arc_lon_deg: f64,
-    }
+/// The part of an event that lies in one piece. Times are milliseconds from the search's start.
+#[shared(bytes = 32)]
+#[derive(Default)]
+pub struct Fragment {
+    /// The first time inside the zone.
+    pub start: u16,
+    /// The time of the least angle.
+    pub peak: u16,
+    /// The last time inside the zone.
+    pub end: u16,
+    /// When the next fragment in the same piece starts; 0 if there is none.
+    pub again: u16,
+    /// The least angle, in degrees. It is NaN if there is no fragment.
+    pub alpha_deg: f64,
+    /// The satellite's elevation at the peak.
+    pub elevation_deg: f64,
+    /// The longitude of the nearest protected point at the peak.
+    pub arc_lon_deg: f64,
 }
 
-/// Maps a whole millisecond to the first [`Fragment`] from then to the end of its piece.
-pub struct Refine;
-entry!(Refine: map as refine in "events");
-
-impl Kernel for Refine {
-    type Params = Zone;
-    type Tables = (Orbit, DeepSpace, Station);
-}
-
-impl Map for Refine {
-    type Input = Event;
-    type Output = Fragment;
-
-    /// Searches share nothing, so the first attempt is scalar and always sure.
-    #[inline(always)]
-    fn apply<const CAREFUL: bool>(args: &Args<Self>, _: usize, from: Event) -> Attempt<Fragment> {
-        let (orbits, deep, stations) = args.tables;
-        let (orbit, station) = (&orbits[from.orbit as usize], &stations[from.station as usize]);
-        let [born, gone] = orbit.live().map(|instant| instant.saturating_sub(from.instant));
-        let left = PIECE - 1 - from.instant.rem_euclid(PIECE);
-        let first = (born.clamp(0, PIECE) + MILLISECOND - 1) / MILLISECOND;
-        let last = gone.clamp(-1, left).div_euclid(MILLISECOND);
-        let track = Track { zone: &args.params, orbit, deep, station, origin: from.instant };
-        let found =
-            if first <= last { track.first_fragment(first as u16, last as u16) } else { None };
-        Attempt::sure(found.unwrap_or(Fragment { alpha_deg: NAN, ..Fragment::default() }))
-    }
+/// Finds the first [`Fragment`] between an instant, which is a whole millisecond, and the end of its piece.
+///
+/// Neighbouring searches take different paths and would not vectorise, so there is no quick form.
+#[kernel(map, ptx = "events")]
+pub fn refine(
+    #[param] zone: Zone,
+    orbits: &[Orbit],
+    deep: &[DeepSpace],
+    stations: &[Station],
+    from: Event,
+) -> Fragment {
+    let (orbit, station) = (&orbits[from.orbit as usize], &stations[from.station as usize]);
+    let [born, gone] = orbit.live().map(|instant| instant.saturating_sub(from.instant));
+    let left = PIECE - 1 - from.instant.rem_euclid(PIECE);
+    let first = (born.clamp(0, PIECE) + MILLISECOND - 1) / MILLISECOND;
+    let last = gone.clamp(-1, left).div_euclid(MILLISECOND);
+    let track = Track { zone: &zone, orbit, deep, station, origin: from.instant };
+    let found = if first <= last { track.first_fragment(first as u16, last as u16) } else { None };
+    found.unwrap_or(Fragment { alpha_deg: NAN, ..Fragment::default() })
 }

@@ -1,4 +1,5 @@
-//! The kernels of the studies that stand on alpha: in-line events, coverage and EPFD.
+//! The kernels of the spectrum-sharing studies, which build on [alpha](crate::alpha): in-line events,
+//! coverage, and equivalent power flux density (EPFD).
 
 pub mod coverage;
 pub mod dish;

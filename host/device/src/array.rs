@@ -31,7 +31,7 @@ impl Device {
         Ok(Array { len: values.len(), storage })
     }
 
-    /// An array of zeros on this device.
+    /// Allocates an array of zeros on this device.
     pub fn zeros<T: Shared>(&self, len: usize) -> Result<Array<T>> {
         let too_large = || Error::Device(format!("no memory for an array of {len} elements"));
         let bytes = len.checked_mul(size_of::<T>()).ok_or_else(too_large)?;
@@ -44,7 +44,7 @@ impl Device {
         Ok(Array { len, storage })
     }
 
-    /// An array in memory that another library holds on this GPU. It is not copied, and not freed.
+    /// Wraps memory that another library holds on this GPU. It is not copied, and not freed.
     ///
     /// # Safety
     ///
@@ -55,7 +55,7 @@ impl Device {
         require!(address.is_multiple_of(step), "the array is not at a multiple of {step} bytes");
         let (card, bytes) = (self.card()?, len * size_of::<T>());
         card.check_holds(address, bytes)?;
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller promises that these bytes are in this card's context and outlive the array.
         let buffer = unsafe { Buffer::borrowed(card, address, bytes) };
         Ok(Array { len, storage: Storage::Gpu(buffer) })
     }
@@ -67,7 +67,7 @@ impl<T: Shared> Array<T> {
         self.len
     }
 
-    /// Whether there are none.
+    /// Whether the array has no elements.
     pub fn is_empty(&self) -> bool {
         self.len == 0
     }
@@ -104,7 +104,7 @@ impl<T: Shared> Array<T> {
         Ok(())
     }
 
-    /// The elements, on the host.
+    /// Moves or copies the elements to the host.
     pub fn into_vec(self) -> Result<Vec<T>> {
         if let Storage::Host(values) = self.storage {
             return Ok(values);
@@ -114,7 +114,7 @@ impl<T: Shared> Array<T> {
         Ok(values)
     }
 
-    /// The same memory as elements of another type, such as reals as complex numbers or matrices.
+    /// Reinterprets the array's bytes as another type, such as reals as complex numbers or matrices.
     pub fn cast<U: Shared>(self) -> Result<Array<U>> {
         let bytes = self.len * size_of::<T>();
         let misfit =
@@ -146,7 +146,7 @@ impl<T: Shared> Array<T> {
         Ok(())
     }
 
-    /// Its address for reading, if it is on that device.
+    /// The array's address, for a kernel to read. It fails if the array is not on that device.
     pub(super) fn raw(&self, device: &Device) -> Result<RawSlice> {
         match (&self.storage, &device.backend) {
             (Storage::Host(values), Backend::Cpu(_)) => Ok(RawSlice::of(values)),
@@ -158,7 +158,7 @@ impl<T: Shared> Array<T> {
         }
     }
 
-    /// The same, for writing.
+    /// The array's address, for a kernel to write. It fails if the array is not on that device.
     pub(super) fn raw_mut(&mut self, device: &Device) -> Result<RawSlice> {
         match (&mut self.storage, &device.backend) {
             (Storage::Host(values), Backend::Cpu(_)) => Ok(RawSlice::of_mut(values)),
@@ -171,9 +171,9 @@ pub(super) fn foreign() -> Error {
     Error::input("an array belongs to another device than the one that runs the kernel")
 }
 
-/// A tuple of `Array`s or `&Array`s that matches a kernel's tuple of tables.
-pub trait ArraysOf<T: Tables>: sealed::Resolve<T> {}
-impl<T: Tables, A: sealed::Resolve<T>> ArraysOf<T> for A {}
+/// A tuple of `Array`s or `&Array`s that matches a kernel's tables, in type and in order.
+pub trait ArraysOf<T: Tables>: sealed::Resolve<T::Elements> {}
+impl<T: Tables, A: sealed::Resolve<T::Elements>> ArraysOf<T> for A {}
 
 pub(super) mod sealed {
     use super::*;

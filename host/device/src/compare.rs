@@ -11,7 +11,7 @@ use std::fmt::{self, Debug};
 pub trait Upload: Tables + Sized {
     /// The tuple of [`Array`]s.
     type Arrays: ArraysOf<Self>;
-    /// Copies them.
+    /// Copies the tables to a device.
     fn upload(device: &Device, tables: Self::Slices<'_>) -> Result<Self::Arrays>;
 }
 
@@ -35,17 +35,17 @@ upload!(A 0, B 1, C 2, D 3);
 /// The first result in which two devices differ.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Difference<T> {
-    /// Which result.
+    /// The index of the result.
     pub index: usize,
-    /// Its input, in words.
+    /// A description of that result's input.
     pub input: String,
-    /// The two devices, in words.
+    /// The names of the two devices.
     pub devices: [String; 2],
-    /// What each gave.
+    /// The result on each device.
     pub results: [T; 2],
 }
 
-/// With the bits of each result, a word at a time.
+/// The text includes the bits of each result, in hexadecimal, a word at a time.
 impl<T: Shared + Debug> fmt::Display for Difference<T> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "element {} differs, for the input {}", self.index, self.input)?;
@@ -60,9 +60,10 @@ impl<T: Shared + Debug> fmt::Display for Difference<T> {
     }
 }
 
-/// Runs a kernel on two devices, with its inputs and tables on the host. `None` if no bit differs.
+/// Runs a kernel on two devices, with its inputs and tables on the host, and returns the first result
+/// that differs in any bit.
 ///
-/// Given the same CPU twice, as a program is that falls back to the CPU for want of a GPU, it says on
+/// A program that falls back to the CPU for want of a GPU may pass the same CPU twice. This then says on
 /// standard error that it compared nothing.
 pub fn compare<'a, K: Zip<Note = (), Left: Debug, Right: Debug, Tables: Upload>>(
     devices: [&Device; 2],
@@ -86,7 +87,8 @@ pub fn compare<'a, K: Zip<Note = (), Left: Debug, Right: Debug, Tables: Upload>>
     })
 }
 
-/// The same for a kernel of any shape: `run` launches it, and `input` describes a result's input.
+/// Does what [`compare`] does for a kernel of any shape. `run` launches the kernel on a device, and
+/// `input` describes the input of the result at an index.
 ///
 /// # Panics
 ///

@@ -9,17 +9,17 @@ use std::ops::Range;
 /// What a kernel reads: a slice, a `Vec`, an array, an [`Array`], or `()` for an input that it lacks.
 #[derive(Clone, Copy)]
 pub enum Input<'a, T> {
-    /// On the host. A GPU takes it in chunks.
+    /// A slice on the host, which is copied to a GPU in chunks.
     Host(&'a [T]),
-    /// On the device that runs the kernel.
+    /// An array on the device that runs the kernel.
     Resident(&'a Array<T>),
 }
 
-/// What a kernel writes; as [`Input`].
+/// What a kernel writes: a mutable slice, `Vec`, array or [`Array`], or `()` for an output that it lacks.
 pub enum Target<'a, T> {
-    /// On the host. A GPU fills it in chunks.
+    /// A slice on the host, which a GPU fills in chunks.
     Host(&'a mut [T]),
-    /// On the device that runs the kernel.
+    /// An array on the device that runs the kernel.
     Resident(&'a mut Array<T>),
 }
 
@@ -51,7 +51,7 @@ macro_rules! conversions {
 
         impl From<()> for $name<'_, ()> {
             fn from((): ()) -> Self {
-                // As long as any other array, in no memory.
+                // A slice of units is longer than any other array, and takes no memory.
                 Self::Host(Box::leak(Box::new([(); usize::MAX])))
             }
         }
@@ -75,7 +75,7 @@ macro_rules! conversions {
 conversions!(Input);
 conversions!(Target mut);
 
-/// Part of an array on a GPU, and the copy that holds it if it is the host's.
+/// A range of an array, ready for a launch on a GPU. If the array is on the host, this owns a copy.
 pub(super) struct Staged<T> {
     pub raw: RawSlice,
     copy: Option<Array<T>>,

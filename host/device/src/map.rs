@@ -9,13 +9,17 @@ use samebits_kernels::kernel::RawSlice;
 use samebits_kernels::shapes::map::{self, Map};
 use std::ops::Range;
 
-/// The memory of [`Device::map_into`]. Reusing it spares allocations, which can outlast a launch.
+/// The buffers of [`Device::map_into`]. Reusing them saves allocations, which can take longer than a launch.
 pub struct Mapping<K: Map> {
     resident: Option<Resident<K>>,
     results: Vec<K::Output>,
 }
 
-struct Resident<K: Map>(Array<K::Input>, Array<K::Output>);
+/// The buffers on a GPU.
+struct Resident<K: Map> {
+    inputs: Array<K::Input>,
+    outputs: Array<K::Output>,
+}
 
 impl<K: Map> Default for Mapping<K> {
     fn default() -> Self {
@@ -59,7 +63,8 @@ impl Device {
             "{outputs} outputs are not whole rows of {inputs}"
         );
         let arrays = [input.raw(self)?, output.raw_mut(self)?];
-        // SAFETY: the arrays are borrowed, the output alone.
+        // SAFETY: the arrays are borrowed for this call, the output exclusively, and `raw` has checked
+        // that they are on this device. The output is whole rows.
         unsafe { self.map_raw::<K>(params, tables, arrays) }
     }
 
@@ -82,7 +87,8 @@ impl Device {
             let tasks = task_count(u128::from(output.len / input.len) * u128::from(spans))?;
             return self.in_task_slices(tasks, |tasks| {
                 let shape = map::RawShape { input, output, spans, tasks };
-                // SAFETY: the caller's promise; the output holds the rows that the tasks reach.
+                // SAFETY: the caller promises live arrays on this card, and there are just as many
+                // tasks as the output's rows have spans.
                 unsafe { self.launch::<K, _>(&common, shape, Work::of_tasks(tasks)) }
             });
         };
@@ -97,7 +103,8 @@ impl Device {
                         output: output.part::<K::Output>(start..start + len),
                         row: row as u64,
                     };
-                    // SAFETY: the caller's promise; no other part has these outputs.
+                    // SAFETY: the caller promises live arrays on the host, and no other part has
+                    // these outputs.
                     unsafe { cpu.call::<K, map::RawShape>(&common, part) };
                     start += len;
                 }
@@ -105,7 +112,7 @@ impl Device {
         })
     }
 
-    /// [`map`](Self::map) from and to the host, for `rows` rows.
+    /// Runs a map kernel on a slice, and returns `rows` rows of results on the host.
     pub fn map_slice<K: Map>(
         &self,
         params: K::Params,
@@ -118,7 +125,7 @@ impl Device {
         Ok(mapping.results)
     }
 
-    /// The same, for a loop.
+    /// Does what [`map_slice`](Self::map_slice) does, in buffers that a loop can reuse.
     pub fn map_into<'m, K: Map>(
         &self,
         params: K::Params,
@@ -138,23 +145,23 @@ impl Device {
             _ if len == 0 => {}
             Backend::Cpu(_) => {
                 let arrays = [RawSlice::of(input), RawSlice::of_mut(&mut results[..len])];
-                // SAFETY: the slices are borrowed, the results alone.
+                // SAFETY: the slices are borrowed for this call, the results exclusively, and are whole rows.
                 unsafe { self.map_raw::<K>(params, tables, arrays)? }
             }
             Backend::Gpu(..) => {
-                let Resident(inputs, outputs) = match resident {
-                    Some(arrays) if arrays.0.len() >= input.len() => arrays,
-                    _ => resident.insert(Resident(
-                        self.zeros(results.len() / rows)?,
-                        self.zeros(results.len())?,
-                    )),
+                let Resident { inputs, outputs } = match resident {
+                    Some(arrays) if arrays.inputs.len() >= input.len() => arrays,
+                    _ => resident.insert(Resident {
+                        inputs: self.zeros(results.len() / rows)?,
+                        outputs: self.zeros(results.len())?,
+                    }),
                 };
                 inputs.write(input)?;
                 let arrays = [
                     inputs.raw(self)?.part::<K::Input>(0..input.len()),
                     outputs.raw_mut(self)?.part::<K::Output>(0..len),
                 ];
-                // SAFETY: these are the first parts of arrays that are borrowed alone.
+                // SAFETY: these are whole rows at the start of exclusively borrowed arrays on this card.
                 unsafe { self.map_raw::<K>(params, tables, arrays)? };
                 outputs.read(&mut results[..len])?;
             }

@@ -1,21 +1,21 @@
-//! Typed, safe launches of the zip and fold shapes, on arrays of any length and on either side.
+//! Typed, safe launches of the zip and fold shapes, on arrays of any length, on the host or the device.
 
 use super::cpu::Cut;
 use super::{ArraysOf, Backend, Device, Input, Target, Work};
 use crate::Result;
 use crate::require;
 use samebits_kernels::kernel::RawSlice;
-use samebits_kernels::shapes::fold::{self, Fold, OFFERS, Sink, Totals};
+use samebits_kernels::shapes::fold::{self, Fold, OFFER_COUNT, OFFERS, Sink, Totals};
 use samebits_kernels::shapes::zip::{self, Zip};
 use samebits_kernels::shared::Shared;
 use std::sync::{Mutex, PoisonError};
 
-/// The most bytes of the host's that are on a GPU at once.
+/// The most bytes of the host's arrays that are copied to a GPU for one launch.
 const CHUNK_BYTES: usize = 64 << 20;
 /// The most warps that any card runs at once on each multiprocessor.
 const WARPS_AT_ONCE: usize = 64;
 
-/// The length that the arrays share.
+/// The length that the arrays share. `None` stands for an array that the kernel does not have.
 fn common_len(lens: &[Option<usize>]) -> Result<usize> {
     let lens: Vec<usize> = lens.iter().flatten().copied().collect();
     require!(lens.iter().all(|&len| len == lens[0]), "the arrays differ in length: {lens:?}");
@@ -36,7 +36,7 @@ impl Device {
         [self.fewest_warps() * fold::RUN, most]
     }
 
-    /// Runs a zip kernel. The arrays must have one length.
+    /// Runs a kernel of the zip shape, given all four arrays. [`run`](Self::run) is shorter to call.
     pub fn zip<K: Zip>(
         &self,
         params: K::Params,
@@ -47,8 +47,9 @@ impl Device {
         self.zip_cast::<K, _, _, _, _>(params, tables, inputs, outputs)
     }
 
-    /// The same on arrays of other types, whose bytes it takes as the kernel's. Each type must have
-    /// the size of the kernel's, and at least its alignment.
+    /// Runs a kernel of the zip shape on arrays of other types than its own, reinterpreting their bytes.
+    /// Each type must have the size of the kernel's, and at least its alignment.
+    #[doc(hidden)]
     pub fn zip_cast<K: Zip, L: Shared, R: Shared, O: Shared, N: Shared>(
         &self,
         params: K::Params,
@@ -68,15 +69,15 @@ impl Device {
             let cut = Cut { most: 1 << 13, granule: 1, may_be_slow: !K::BUILT_IN };
             return cpu.share(K::NAME, len, cut, &|ranges| {
                 for range in ranges {
-                    let arrays = [
-                        left.part::<L>(range.clone()),
-                        right.part::<R>(range.clone()),
-                        output.part::<O>(range.clone()),
-                        notes.part::<N>(range),
-                    ];
-                    // SAFETY: the arrays are borrowed, the outputs alone, and no other part has
-                    // these elements.
-                    unsafe { cpu.call::<K, zip::RawShape>(&common, zip::RawShape { arrays }) }
+                    let part = zip::RawShape {
+                        left: left.part::<L>(range.clone()),
+                        right: right.part::<R>(range.clone()),
+                        output: output.part::<O>(range.clone()),
+                        notes: notes.part::<N>(range),
+                    };
+                    // SAFETY: the arrays are borrowed for this call, the outputs exclusively, and no
+                    // other part has these elements.
+                    unsafe { cpu.call::<K, zip::RawShape>(&common, part) }
                 }
             });
         }
@@ -85,22 +86,28 @@ impl Device {
             + output.bytes_to_move()
             + notes.bytes_to_move();
         self.in_slices(len, self.launch_sizes(bytes, 1 << 31), |range| {
-            let inputs = (left.stage(self, range.clone())?, right.stage(self, range.clone())?);
-            let outputs = (output.stage(self, range.clone())?, notes.stage(self, range.clone())?);
+            let (left, right) =
+                (left.stage(self, range.clone())?, right.stage(self, range.clone())?);
+            let to_output = output.stage(self, range.clone())?;
+            let to_notes = notes.stage(self, range.clone())?;
             let shape = zip::RawShape {
-                arrays: [inputs.0.raw, inputs.1.raw, outputs.0.raw, outputs.1.raw],
+                left: left.raw,
+                right: right.raw,
+                output: to_output.raw,
+                notes: to_notes.raw,
             };
             let tasks = zip::tasks::<K>(range.len()) as u32;
             let shared_bytes = zip::staging_bytes::<K>() as u32;
             // SAFETY: the parts are on this card, of `K`'s types and one length, and aligned as
-            // allocations and `launch_sizes` make them. The outputs are borrowed alone.
+            // allocations and `launch_sizes` make them. The outputs are borrowed exclusively.
             unsafe { self.launch::<K, _>(&common, shape, Work::Tasks { tasks, shared_bytes })? };
-            output.collect(outputs.0, range.clone())?;
-            notes.collect(outputs.1, range)
+            output.collect(to_output, range.clone())?;
+            notes.collect(to_notes, range)
         })
     }
 
-    /// Runs a fold kernel on items that are counted from `first_index`, and adds to some totals.
+    /// Runs a kernel of the fold shape, and adds its sink to `totals`. The first item has the index
+    /// `first_index`, so that a long array can be folded in several calls.
     pub fn fold<K: Fold>(
         &self,
         params: K::Params,
@@ -123,10 +130,8 @@ impl Device {
                     for range in ranges {
                         let part = fold::Part {
                             first_index: first_index + range.start as u64,
-                            arrays: [
-                                left.part::<K::Left>(range.clone()),
-                                right.part::<K::Right>(range),
-                            ],
+                            left: left.part::<K::Left>(range.clone()),
+                            right: right.part::<K::Right>(range),
                             words: RawSlice::of_mut(&mut own.words),
                             least: RawSlice::of_mut(&mut least),
                         };
@@ -140,7 +145,7 @@ impl Device {
                 return Ok(());
             }
         };
-        // Kept between calls, since an allocation can take as long as folding a gigabyte.
+        // The sink is kept between calls, since an allocation can take as long as folding a gigabyte.
         let mut kept = self.fold_sink.lock().unwrap_or_else(PoisonError::into_inner);
         let sink = match &mut *kept {
             Some(sink) => sink,
@@ -149,22 +154,26 @@ impl Device {
         };
         let bytes = left.bytes_to_move() + right.bytes_to_move();
         self.in_slices(len, self.launch_sizes(bytes, fold::MOST_ITEMS), |range| {
-            let inputs = (left.stage(self, range.clone())?, right.stage(self, range.clone())?);
+            let (left, right) =
+                (left.stage(self, range.clone())?, right.stage(self, range.clone())?);
             sink.fill(OFFERS, 0)?;
             let first_index = first_index + range.start as u64;
             let shape = fold::RawShape {
-                arrays: [inputs.0.raw, inputs.1.raw],
+                left: left.raw,
+                right: right.raw,
                 sink: sink.raw_mut(self)?,
                 first_index,
             };
             let tasks = range.len().div_ceil(fold::batch::<K>(range.len())) as u32;
-            // SAFETY: as in `zip`. The kernel checks its indices into the sink.
+            // SAFETY: the parts are on this card, of `K`'s types and one length, and aligned as
+            // allocations and `launch_sizes` make them. The sink is locked, and the kernel checks its
+            // indices into it.
             unsafe { self.launch::<K, _>(&common, shape, Work::AtOnce(tasks))? };
 
             // One copy is enough, unless very many warps made offers.
             let mut words = vec![0; sink.len().min(OFFERS + 128)];
             sink.read(&mut words)?;
-            let end = OFFERS + 2 * words[OFFERS - 1] as usize;
+            let end = OFFERS + 2 * words[OFFER_COUNT] as usize;
             if end > words.len() {
                 words.resize(end, 0);
                 sink.read(&mut words)?;

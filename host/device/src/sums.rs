@@ -6,7 +6,7 @@ use crate::Result;
 use crate::require;
 use samebits_kernels::shapes::strongest::{Extent, Part, RawShape, SPAN, Strongest};
 
-/// The results of the last [`Device::strongest`] into it. Reusing one spares allocations.
+/// Holds the results of a [`Device::strongest`] launch. Reusing it saves allocations.
 pub struct Sums {
     extent: Extent,
     words: Array<u64>,
@@ -15,7 +15,7 @@ pub struct Sums {
 }
 
 impl Device {
-    /// Room for the results of strongest-terms launches.
+    /// Makes an empty holder for the results of strongest-terms launches.
     pub fn sums(&self) -> Result<Sums> {
         let (counts, least) = (Sink::new(self, 0)?, Sink::new(self, 1)?);
         Ok(Sums { extent: Extent::default(), words: self.zeros(0)?, counts, least })
@@ -58,12 +58,13 @@ impl Device {
         match &self.backend {
             _ if columns == 0 => {}
             Backend::Cpu(cpu) => cpu.one_by_one(K::NAME, extent.spans() as usize, &|span| {
-                // SAFETY: the arrays are borrowed alone. Each span comes once, and has its own words.
+                // SAFETY: the arrays are borrowed exclusively. Each span comes once and has its own
+                // words, and the counts and the least key are written by atomics.
                 unsafe { cpu.call::<K, RawShape>(&common, Part { shape, span }) }
             })?,
             Backend::Gpu(..) => self.in_task_slices(extent.spans(), |spans| {
                 let shape = RawShape { spans, ..shape };
-                // SAFETY: the arrays are borrowed alone and on this card, and the spans are the extent's.
+                // SAFETY: the arrays are borrowed exclusively and on this card, and the spans are the extent's.
                 unsafe { self.launch::<K, _>(&common, shape, Work::of_tasks(spans)) }
             })?,
         }
@@ -73,12 +74,12 @@ impl Device {
 }
 
 impl Sums {
-    /// The histogram.
+    /// The histogram of the columns' sums.
     pub fn counts(&self) -> &[u64] {
         &self.counts.copy
     }
 
-    /// The least key; `u64::MAX` of no columns.
+    /// The least key of any column, or `u64::MAX` if there were no columns.
     pub fn least(&self) -> u64 {
         self.least.copy.first().copied().unwrap_or(u64::MAX)
     }

@@ -1,13 +1,13 @@
-//! The CPU form: the lanes are those of a few vectors.
+//! The fold shape on the CPU: the lanes are those of a few vectors.
 
 use super::{Fold, Sink, WORDS};
 use crate::kernel::Args;
 
 const LANES: usize = 32;
-/// Items that are spilt together if one of them is not sure.
+/// The number of items that are spilt together if the accumulators cannot take one of them.
 const RUN: usize = 8 * LANES;
 
-/// One thread's sums and least pair.
+/// One thread's own sink, which the host later joins with the others.
 pub struct ThreadSink<'a> {
     pub words: &'a mut [i128; WORDS],
     pub least: &'a mut [u64; 2],
@@ -25,7 +25,7 @@ impl Sink for ThreadSink<'_> {
     }
 }
 
-/// Folds some items of an order-free kernel.
+/// Folds a range of items into the sink, for a kernel whose result does not depend on their order.
 #[inline(always)]
 pub fn fold<K: Fold>(
     args: &Args<K>,

@@ -1,14 +1,13 @@
-//! The GPU form: the lanes are threads, whose results merge within each warp at the end.
+//! The fold shape on the GPU: the lanes are threads, whose accumulators merge within each warp at the end.
 
-use super::{
-    BEST_KEY, COPIES, Fold, OFFERS, RUN, RawShape, Running, Sealed, Sink, WORDS, batch, fold_run,
-    items_in_flight,
-};
+use super::{BATCHES_TAKEN, BEST_KEY, COPIES, OFFER_COUNT, OFFERS, RUN, WORDS};
+use super::{Fold, RawShape, Running, Sealed, Sink, batch, fold_run, items_in_flight};
 use crate::device::{WARP, add_to, ballot, lane, load, shuffle, warp};
 use crate::kernel::{Args, Attempt, RawLaunch};
 use crate::shapes::{MOST_IN_FLIGHT, is_unrolled, unrolled};
 use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+/// The sink in global memory, which all the warps update by atomics.
 struct SharedSink<'a> {
     all: &'a [AtomicU64],
     /// Where this warp's copy of the sums starts.
@@ -18,15 +17,15 @@ struct SharedSink<'a> {
 impl Sink for SharedSink<'_> {
     #[inline(always)]
     fn add(&mut self, word: usize, amount: i64) {
-        // SAFETY: the sink is the host's allocation, which is global.
+        // SAFETY: `add_to` needs global memory, and the host allocated the sink there.
         unsafe { add_to(&self.all[self.first..][..WORDS][word], amount as u64) }
     }
 
-    /// No atomic takes a pair, so those that are best as they come are listed for the host.
+    /// No atomic takes a pair, so each pair whose key is the least so far is listed for the host.
     #[inline(always)]
     fn offer(&mut self, [key, tag]: [u64; 2]) {
         if key != u64::MAX && self.all[BEST_KEY].fetch_max(!key, Relaxed) <= !key {
-            let at = OFFERS + 2 * self.all[OFFERS - 1].fetch_add(1, Relaxed) as usize;
+            let at = OFFERS + 2 * self.all[OFFER_COUNT].fetch_add(1, Relaxed) as usize;
             self.all[at].store(key, Relaxed);
             self.all[at + 1].store(tag, Relaxed);
         }
@@ -34,8 +33,10 @@ impl Sink for SharedSink<'_> {
 }
 
 const LANES: usize = WARP as usize;
+/// A kernel of more instructions than this is limited by arithmetic, and gains nothing by unrolling.
+const MOST_UNROLLED_INSTRUCTIONS: u32 = 1000;
 
-/// Folds in `count` items from `first`, 32 apart: one round of loads.
+/// Adds one round of loads to a lane's accumulator: `count` items from `first`, 32 apart.
 ///
 /// # Safety
 ///
@@ -48,8 +49,8 @@ unsafe fn take<K: Fold>(
     (first, count): (usize, usize),
     sink: &mut SharedSink,
 ) -> Running {
-    let RawShape { arrays: [left, right], first_index, .. } = *shape;
-    // SAFETY: the caller's promise; only indices under the length come here.
+    let RawShape { left, right, first_index, .. } = *shape;
+    // SAFETY: the caller promises live arrays of one length, and every use below stays under that.
     let item = |index| unsafe { (load(left, index), load(right, index)) };
     let mut next = Attempt::sure(running);
     let mut add = |index: usize, (left, right)| {
@@ -90,11 +91,11 @@ unsafe fn take<K: Fold>(
 /// `launch` must describe live arrays of `K`'s types, and blocks must be whole warps.
 #[inline(always)]
 pub unsafe fn on_gpu<K: Fold>(launch: &RawLaunch<RawShape, K::Params>) {
-    // SAFETY: the caller's promise.
+    // SAFETY: these functions ask of their caller just what this one does.
     unsafe {
         if !K::is_order_free(Sealed) {
             in_runs::<K>(launch)
-        } else if is_unrolled::<K>(launch.shape.arrays[0].len as usize, 1000) {
+        } else if is_unrolled::<K>(launch.shape.left.len as usize, MOST_UNROLLED_INSTRUCTIONS) {
             in_batches::<K>(launch, items_in_flight::<K>())
         } else {
             in_batches::<K>(launch, 1)
@@ -109,10 +110,11 @@ pub unsafe fn on_gpu<K: Fold>(launch: &RawLaunch<RawShape, K::Params>) {
 /// As for [`on_gpu`].
 #[inline(always)]
 unsafe fn in_batches<K: Fold>(launch: &RawLaunch<RawShape, K::Params>, count: usize) {
-    let len = launch.shape.arrays[0].len as usize;
+    let len = launch.shape.left.len as usize;
     let (size, span) = (batch::<K>(len), LANES * count);
     let ((mut batch, warps), mut running) = (warp(), K::START);
-    // SAFETY: the caller's promise. The whole warp comes to each shuffle, as `batch` is its own.
+    // SAFETY: the caller promises live arrays of `K`'s types. The whole warp comes to each shuffle,
+    // since `batch` is the same in every lane and the vote ends a warp that has lost one.
     unsafe {
         let args = launch.args::<K>();
         let sink = &mut SharedSink {
@@ -120,9 +122,9 @@ unsafe fn in_batches<K: Fold>(launch: &RawLaunch<RawShape, K::Params>, count: us
             first: batch as usize % COPIES * WORDS,
         };
         while batch as usize * size < len {
-            // Asked for early, so that the answer is there when it is needed.
+            // The next batch is claimed before this one is done, which hides the atomic's latency.
             let taken =
-                if lane() == 0 { sink.all[BEST_KEY + 1].fetch_add(1, Relaxed) as u32 } else { 0 };
+                if lane() == 0 { sink.all[BATCHES_TAKEN].fetch_add(1, Relaxed) as u32 } else { 0 };
             let mut first = batch as usize * size + lane() as usize;
             let end = len.min(first + size);
             while first < end {
@@ -156,12 +158,14 @@ unsafe fn in_batches<K: Fold>(launch: &RawLaunch<RawShape, K::Params>, count: us
     }
 }
 
+/// Reads a word from another lane.
+///
 /// # Safety
 ///
 /// As for [`shuffle`].
 #[inline(always)]
 unsafe fn shuffle_word(word: u64, from: u32) -> u64 {
-    // SAFETY: the caller's promise.
+    // SAFETY: the caller promises that the whole warp calls this together.
     unsafe {
         u64::from(shuffle((word >> 32) as u32, from)) << 32 | u64::from(shuffle(word as u32, from))
     }
@@ -191,15 +195,15 @@ impl Sink for LaneSink<'_> {
     }
 }
 
-/// Each thread folds a [`RUN`] at a time.
+/// Runs a kernel whose result may depend on the order: each thread folds one [`RUN`] at a time.
 ///
 /// # Safety
 ///
 /// As for [`on_gpu`].
 #[inline(always)]
 unsafe fn in_runs<K: Fold>(launch: &RawLaunch<RawShape, K::Params>) {
-    let RawShape { arrays: [left, right], sink, first_index } = launch.shape;
-    // SAFETY: the caller's promise.
+    let RawShape { left, right, sink, first_index } = launch.shape;
+    // SAFETY: the caller promises live arrays of `K`'s types. Only the sink is written, by atomics.
     let (args, left, right, all) =
         unsafe { (launch.args::<K>(), left.get(), right.get(), sink.get()) };
     let (warp, warps) = warp();

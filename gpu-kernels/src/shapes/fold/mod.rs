@@ -1,9 +1,13 @@
-//! The fold shape: one or two arrays reduced to a few numbers, at the speed of memory.
+//! The fold shape, for reductions of one or two arrays to a few numbers.
 //!
-//! Each lane folds its share of the items into a small running result, in increasing order. When
-//! that cannot take an item, and at the end, it is spilt into a sink of integer sums and one least
-//! pair. The built-in reductions reach the same sink however the items are shared out. Nothing
-//! proves that of any other, so there a lane's share is always one [`RUN`] of consecutive items.
+//! Each *lane*, which is a GPU thread or one element of a CPU's vector, adds its share of the items to a
+//! small accumulator, in increasing order. When the accumulator cannot take an item, and at the end, the
+//! lane *spills* it into the *sink*, which holds integer sums and one least pair. Those combine exactly,
+//! in any order.
+//!
+//! A [`Reduce`](crate::reduce::Reduce) kernel gives the same sink however the items are shared out. Nothing
+//! proves that of a hand-written [`Fold`], so there a lane's share is always one [`RUN`] of consecutive
+//! items.
 
 mod cpu;
 #[cfg(target_arch = "nvptx64")]
@@ -15,36 +19,39 @@ pub use gpu::on_gpu;
 pub use totals::Totals;
 
 use crate::kernel::{Args, Attempt, Kernel, RawSlice, Shape, signature};
-use crate::shared::{Shared, layout, shared_struct};
+use crate::shared;
+use crate::shared::{Shared, layout};
 
-/// A running result. Words that a kernel leaves alone cost nothing.
+/// A lane's accumulator. Words that a kernel leaves alone cost nothing.
 pub type Running = [u64; 8];
-/// The sums in a sink.
+/// The number of sums in a sink: enough for both parts of an exact complex sum.
 pub const WORDS: usize = 552;
-/// The most items in one launch on the GPU, which keeps its sums within 64 bits.
+/// The most items in one launch on the GPU. Each adds under 2³⁴ to a sum, which so stays within 64 bits.
+#[doc(hidden)]
 pub const MOST_ITEMS: usize = 1 << 28;
 
-/// The items that a lane folds from the start and then spills, where the order may matter.
+/// The number of consecutive items that a lane of a hand-written [`Fold`] adds up before it spills.
 pub const RUN: usize = 32;
 
 /// Where a fold's results gather.
 pub trait Sink {
-    /// Adds to one of the [`WORDS`].
+    /// Adds to one of the sink's [`WORDS`] sums.
     fn add(&mut self, word: usize, amount: i64);
-    /// Offers a key and a tag, of which the least pair is kept. A key of `u64::MAX` is none.
+    /// Offers a `[key, tag]` pair. The sink keeps the least pair, and ignores a key of `u64::MAX`.
     fn offer(&mut self, pair: [u64; 2]);
 }
 
 /// A kernel of the fold shape.
 pub trait Fold: Kernel {
-    /// The first input.
+    /// The elements of the first input.
     type Left: Shared;
-    /// The second input, or `()`.
+    /// The elements of the second input, or `()` if there is none.
     type Right: Shared;
-    /// The result of no items.
+    /// The accumulator before any item is added.
     const START: Running;
 
-    /// With one more item, if that is sure. It should be free of branches.
+    /// Adds an item to a lane's accumulator. If that cannot hold the result, it returns `sure: false`,
+    /// and the shape spills the item instead. It should be free of branches.
     fn add(
         args: &Args<Self>,
         running: Running,
@@ -52,11 +59,12 @@ pub trait Fold: Kernel {
         left: Self::Left,
         right: Self::Right,
     ) -> Attempt<Running>;
-    /// Two results as one, if that is sure. Only the built-in reductions are ever merged.
+    /// Combines two accumulators, or returns `sure: false` if one cannot hold both. The shape calls this
+    /// only for [`Reduce`](crate::reduce::Reduce) kernels.
     fn merge(a: Running, b: Running) -> Attempt<Running>;
-    /// Puts a result into the sink.
+    /// Empties an accumulator into the sink.
     fn spill(running: Running, sink: &mut impl Sink);
-    /// Puts one item into the sink.
+    /// Puts one item straight into the sink.
     fn spill_item(
         args: &Args<Self>,
         index: u64,
@@ -98,7 +106,8 @@ fn fold_run<K: Fold>(
     K::spill(running, sink);
 }
 
-/// What the first item of every part of a launch must be a multiple of.
+/// Every part of a launch must start at a multiple of this many items.
+#[doc(hidden)]
 pub fn granule<K: Fold>() -> usize {
     if K::is_order_free(Sealed) { 1 } else { RUN }
 }
@@ -108,12 +117,13 @@ const fn items_in_flight<K: Fold>() -> usize {
     super::items_in(size_of::<K::Left>() + size_of::<K::Right>())
 }
 
-/// The items in a batch of a launch on `len`. Warps take batches as they become free, so that all
-/// end together. Unless the items are spread, it is whole rounds of loads.
+/// The number of items in a batch, for a launch on `len` items. Warps take batches as they become free,
+/// so that all end together. Unless each thread gets a single item, a batch is whole rounds of loads.
+#[doc(hidden)]
 #[inline(always)]
 pub const fn batch<K: Fold>(len: usize) -> usize {
     let (round, most_rounds) = (32 * items_in_flight::<K>(), 16);
-    // A few batches for each of the warps that a large card runs at once.
+    // 2¹⁵ batches are a few for each of the warps that a large card runs at once.
     let rounds = len.div_ceil(round << 15);
     if super::is_spread::<K>(len) {
         32
@@ -124,39 +134,48 @@ pub const fn batch<K: Fold>(len: usize) -> usize {
     }
 }
 
-/// Copies of the sums on the GPU, which spread the contention for them. A kernel that is not
-/// order-free may add any amounts, so its odd copies count in units of 2³².
+/// The GPU's sink starts with this many copies of the sums, which spreads the contention for them. A
+/// kernel that is not order-free may add any amounts, so its odd copies count in units of 2³².
 const COPIES: usize = 4;
-/// After those: the complement of the least key, the number of batches taken, the number of offers
-/// kept, and then those.
+/// The word of the GPU's sink that holds the complement of the least key, so that it can start as zero.
 const BEST_KEY: usize = COPIES * WORDS;
-/// Where the offers start, after their number.
-pub const OFFERS: usize = BEST_KEY + 3;
+/// The word that counts the batches which warps have taken after their first.
+const BATCHES_TAKEN: usize = BEST_KEY + 1;
+/// The word that counts the pairs which were the least so far when they were offered.
+#[doc(hidden)]
+pub const OFFER_COUNT: usize = BATCHES_TAKEN + 1;
+/// The word at which the list of those pairs starts.
+#[doc(hidden)]
+pub const OFFERS: usize = OFFER_COUNT + 1;
 
-shared_struct! {
-    /// The shape's arguments on the GPU.
-    pub struct RawShape [56 bytes] {
-        /// Left and right, of one length, each at a multiple of 16 bytes.
-        pub arrays: [RawSlice; 2],
-        /// [`OFFERS`] words that start as zeros, and then room for an offer from each warp.
-        pub sink: RawSlice,
-        /// The index of the first item.
-        pub first_index: u64,
-    }
+/// The shape's arguments on the GPU.
+#[doc(hidden)]
+#[shared(bytes = 56)]
+pub struct RawShape {
+    /// The first input, at a multiple of its [`alignment`](crate::shapes::alignment).
+    pub left: RawSlice,
+    /// The second input, as long and as aligned.
+    pub right: RawSlice,
+    /// [`OFFERS`] words that start as zeros, and then room for an offer from each warp.
+    pub sink: RawSlice,
+    /// The index of the first item.
+    pub first_index: u64,
 }
 
-shared_struct! {
-    /// Some of the items, on a CPU.
-    pub struct Part [72 bytes] {
-        /// Left and right, of one length.
-        pub arrays: [RawSlice; 2],
-        /// The [`WORDS`] `i128`s to add to.
-        pub words: RawSlice,
-        /// Two `u64`s: the least pair so far, which starts as `u64::MAX` twice.
-        pub least: RawSlice,
-        /// The index of the first item.
-        pub first_index: u64,
-    }
+/// A range of the items, for a CPU thread.
+#[doc(hidden)]
+#[shared(bytes = 72)]
+pub struct Part {
+    /// The first input.
+    pub left: RawSlice,
+    /// The second input, which is as long.
+    pub right: RawSlice,
+    /// The [`WORDS`] `i128`s to add to.
+    pub words: RawSlice,
+    /// Two `u64`s: the least pair so far, which starts as `u64::MAX` twice.
+    pub least: RawSlice,
+    /// The index of the first item.
+    pub first_index: u64,
 }
 
 impl<K: Fold> Shape<K> for RawShape {
@@ -166,10 +185,11 @@ impl<K: Fold> Shape<K> for RawShape {
 
     #[inline(always)]
     unsafe fn on_cpu(args: &Args<K>, part: &Part) {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller promises live inputs of `K`'s types, and sole use of `words` and `least`,
+        // which have the sizes that `Part` states.
         let (left, right, mut sink) = unsafe {
             let (words, least) = (&mut *part.words.pointer(), &mut *part.least.pointer());
-            (part.arrays[0].get(), part.arrays[1].get(), cpu::ThreadSink { words, least })
+            (part.left.get(), part.right.get(), cpu::ThreadSink { words, least })
         };
         if K::is_order_free(Sealed) {
             return cpu::fold(args, part.first_index, left, right, &mut sink);

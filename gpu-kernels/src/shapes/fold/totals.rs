@@ -2,7 +2,7 @@
 
 use super::{BEST_KEY, Fold, OFFERS, Sealed, Sink, WORDS};
 
-/// A sink on the host.
+/// The combined sink of all the parts of a fold, on the host.
 #[derive(Clone, Debug)]
 pub struct Totals {
     /// The sums.
@@ -30,13 +30,14 @@ impl Sink for Totals {
 }
 
 impl Totals {
-    /// Takes in those of other items.
+    /// Adds in the totals of other items.
     pub fn join(&mut self, other: &Self) {
         self.words.iter_mut().zip(&other.words).for_each(|(word, other)| *word += other);
         other.least.into_iter().for_each(|pair| self.offer(pair));
     }
 
-    /// Takes in a copy of a GPU's sink, which ends with its last offer.
+    /// Adds in a copy of a GPU's sink, which must end with its last offer.
+    #[doc(hidden)]
     pub fn join_gpu<K: Fold>(&mut self, sink: &[u64]) {
         for (copy, sums) in sink[..BEST_KEY].chunks(WORDS).enumerate() {
             let shift = if K::is_order_free(Sealed) { 0 } else { copy % 2 * 32 };

@@ -1,4 +1,4 @@
-//! The CPU form: a loop over a run of items, which the compiler vectorises.
+//! The zip shape on the CPU: a loop over a run of items, which the compiler vectorises.
 
 use super::Zip;
 use crate::kernel::Args;
@@ -28,7 +28,7 @@ pub fn zip<K: Zip>(
             (true, _) => transposed::<K, u32>(args, left, right, output, notes, sure),
             (false, _) => {
                 let mut all_sure = true;
-                // By index, which lets the compiler drop every check of bounds.
+                // Indexing slices of one known length lets the compiler drop every bounds check.
                 for i in 0..len {
                     let quick = K::apply::<false>(args, left[i], right[i]);
                     (output[i], notes[i], sure[i]) =
@@ -48,16 +48,18 @@ pub fn zip<K: Zip>(
     }
 }
 
+/// The number of wide items that are transposed together.
 const LANES: usize = 16;
+/// The most words in an item that is transposed: those of a 4 × 4 matrix.
 const MOST_WORDS: usize = 16;
 
-/// Whether a type has too many words for shuffles. The compiler would gather and scatter it, which
-/// is slow and hides from the prefetcher.
+/// Whether a type has too many words for the compiler to load into vectors by shuffles. It would use
+/// gathers and scatters, which are slow and which the hardware prefetcher does not follow.
 const fn is_wide<T>() -> bool {
     matches!(align_of::<T>(), 4 | 8) && matches!(size_of::<T>() / align_of::<T>(), 9..=MOST_WORDS)
 }
 
-/// Some items, a word at a time.
+/// [`LANES`] items as a structure of arrays: the first word of each, then the second of each, and so on.
 struct Columns<W>([[W; LANES]; MOST_WORDS]);
 
 impl<W: Pod> Columns<W> {
@@ -80,7 +82,7 @@ impl<W: Pod> Columns<W> {
     }
 }
 
-/// The quick attempts, for a wide left input. Returns whether all were sure.
+/// Runs the quick form on a wide left input, through [`Columns`]. Returns whether every result was sure.
 #[inline(always)]
 fn transposed<K: Zip, W: Pod>(
     args: &Args<K>,

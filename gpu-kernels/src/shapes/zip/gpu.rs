@@ -1,4 +1,4 @@
-//! The GPU form: a warp takes consecutive items, a few for each thread.
+//! The zip shape on the GPU: a warp takes consecutive items, a few for each thread.
 
 use super::{RawShape, Zip, items_in_flight, staging_bytes};
 use crate::device::{WARP, here, lane, load, shared_memory, store, sync_warp, warp, warp_in_block};
@@ -7,6 +7,8 @@ use crate::shapes::{MOST_IN_FLIGHT, is_unrolled, unrolled};
 use crate::shared::Shared;
 
 const LANES: usize = WARP as usize;
+/// A kernel of more instructions than this is limited by arithmetic, and gains nothing by unrolling.
+const MOST_UNROLLED_INSTRUCTIONS: u32 = 400;
 
 /// The body of a PTX entry.
 ///
@@ -16,9 +18,9 @@ const LANES: usize = WARP as usize;
 /// must be whole warps, with [`staging_bytes`] of shared memory for each.
 #[inline(always)]
 pub unsafe fn on_gpu<K: Zip>(launch: &RawLaunch<RawShape, K::Params>) {
-    // SAFETY: the caller's promise.
+    // SAFETY: `zip` asks of its caller just what this function does.
     unsafe {
-        if is_unrolled::<K>(launch.shape.arrays[0].len as usize, 400) {
+        if is_unrolled::<K>(launch.shape.left.len as usize, MOST_UNROLLED_INSTRUCTIONS) {
             zip::<K>(launch, items_in_flight::<K>())
         } else {
             zip::<K>(launch, 1)
@@ -33,10 +35,10 @@ pub unsafe fn on_gpu<K: Zip>(launch: &RawLaunch<RawShape, K::Params>) {
 /// As for [`on_gpu`].
 #[inline(always)]
 unsafe fn zip<K: Zip>(launch: &RawLaunch<RawShape, K::Params>, count: usize) {
-    let ([left, right, output, notes], (task, warps)) = (launch.shape.arrays, warp());
+    let (RawShape { left, right, output, notes }, (task, warps)) = (launch.shape, warp());
     let (len, span) = (left.len as usize, LANES * count);
-    // SAFETY: the caller's promise. Indices are under `len`, no other warp has them, and `first` is
-    // the same in every lane.
+    // SAFETY: the caller promises live arrays of `len` items. Every index is under `len`, and no other
+    // warp stores to it. `first` is the same in every lane, so the whole warp calls `store_in_order`.
     unsafe {
         let args = launch.args::<K>();
         let mut first = task as usize * span;
@@ -59,7 +61,7 @@ unsafe fn zip<K: Zip>(launch: &RawLaunch<RawShape, K::Params>, count: usize) {
                 #[inline(always)]
                 |k| {
                     let quick = K::apply::<false>(&args, items[k].0, items[k].1);
-                    // These first: what they are made from would otherwise stay in registers.
+                    // The flag and the note come first, or what they are made from would stay in registers.
                     let redo = u32::from(!quick.sure & (index(k) < len));
                     unsure |= if size_of::<K::Left>() > 32 { here(redo) } else { redo } << k;
                     if index(k) < len {
@@ -74,7 +76,7 @@ unsafe fn zip<K: Zip>(launch: &RawLaunch<RawShape, K::Params>, count: usize) {
                     }
                 },
             );
-            // Loaded again, so that the quick form need keep nothing for it.
+            // The careful form loads its item again, so that the quick form need not keep it in registers.
             while unsure != 0 {
                 let index = index(unsure.trailing_zeros() as usize);
                 let (value, note) =
@@ -89,7 +91,7 @@ unsafe fn zip<K: Zip>(launch: &RawLaunch<RawShape, K::Params>, count: usize) {
 }
 
 /// Stores each lane's value from `first` on, with neighbouring lanes writing neighbouring words.
-/// Otherwise each word would be a transaction of its own, and those bind before the memory does.
+/// Otherwise each word would be a transaction of its own, and the kernel would be limited by those.
 ///
 /// # Safety
 ///
@@ -98,7 +100,8 @@ unsafe fn zip<K: Zip>(launch: &RawLaunch<RawShape, K::Params>, count: usize) {
 unsafe fn store_in_order<K: Zip, W: Copy>(output: RawSlice, first: usize, value: K::Output) {
     let words = size_of::<K::Output>() / size_of::<W>();
     let present = (output.len as usize).saturating_sub(first).min(LANES) * words;
-    // SAFETY: the caller's promise; each warp has its own part of the shared memory.
+    // SAFETY: each warp has `staging_bytes` of shared memory to itself, in which each lane writes its
+    // own words before the warp synchronises. `present` keeps the stores within the output.
     unsafe {
         let stage =
             shared_memory().add(warp_in_block().0 as usize * staging_bytes::<K>()).cast::<W>();

@@ -1,4 +1,6 @@
-//! The zip shape: `(output[i], notes[i]) = apply(left[i], right[i])`, at the speed of memory.
+//! The zip shape, for elementwise kernels: `(output[i], notes[i]) = apply(left[i], right[i])`.
+//!
+//! It moves data as fast as the memory allows. `notes` is a second output, such as a status for each item.
 //!
 //! A kernel with one input, or one output, gives `()` as the other's type.
 
@@ -10,20 +12,21 @@ mod gpu;
 pub use gpu::on_gpu;
 
 use crate::kernel::{Args, Attempt, Kernel, RawSlice, Shape, signature};
-use crate::shared::{Shared, layout, shared_struct};
+use crate::shared;
+use crate::shared::{Shared, layout};
 
-/// A kernel of the zip shape.
+/// A kernel of the zip shape. A plain `#[kernel]` implements this.
 pub trait Zip: Kernel {
-    /// The first input.
+    /// The elements of the first input.
     type Left: Shared;
-    /// The second input.
+    /// The elements of the second input.
     type Right: Shared;
-    /// The first output.
+    /// The elements of the first output.
     type Output: Shared;
-    /// The second output.
+    /// The elements of the second output.
     type Note: Shared;
 
-    /// One item.
+    /// Computes both outputs for one item.
     fn apply<const CAREFUL: bool>(
         args: &Args<Self>,
         left: Self::Left,
@@ -31,13 +34,15 @@ pub trait Zip: Kernel {
     ) -> Attempt<(Self::Output, Self::Note)>;
 }
 
-shared_struct! {
-    /// The shape's arguments: arrays of one length, on a GPU each at a multiple of its
-    /// [`alignment`](crate::shapes::alignment).
-    pub struct RawShape [64 bytes] {
-        /// Left, right, output and notes.
-        pub arrays: [RawSlice; 4],
-    }
+/// The shape's arguments: arrays of one length, on a GPU each at a multiple of its
+/// [`alignment`](crate::shapes::alignment).
+#[doc(hidden)]
+#[shared(bytes = 64)]
+pub struct RawShape {
+    pub left: RawSlice,
+    pub right: RawSlice,
+    pub output: RawSlice,
+    pub notes: RawSlice,
 }
 
 impl<K: Zip> Shape<K> for RawShape {
@@ -53,13 +58,14 @@ impl<K: Zip> Shape<K> for RawShape {
     type Part = Self;
 
     #[inline(always)]
-    unsafe fn on_cpu(args: &Args<K>, &Self { arrays: [left, right, output, notes] }: &Self) {
-        // SAFETY: the caller's promise.
+    unsafe fn on_cpu(args: &Args<K>, &Self { left, right, output, notes }: &Self) {
+        // SAFETY: the caller promises live arrays of `K`'s types, and sole use of both outputs.
         unsafe { cpu::zip(args, left.get(), right.get(), output.get_mut(), notes.get_mut()) }
     }
 }
 
-/// The warps that a launch on that many items can use.
+/// The number of warps that a launch on `len` items can keep busy.
+#[doc(hidden)]
 pub const fn tasks<K: Zip>(len: usize) -> usize {
     len.div_ceil(32 * if super::is_spread::<K>(len) { 1 } else { items_in_flight::<K>() })
 }
@@ -69,10 +75,12 @@ const fn items_in_flight<K: Zip>() -> usize {
     super::items_in(size_of::<K::Left>() + size_of::<K::Right>())
 }
 
-/// The shared memory that each warp needs. Wide outputs pass through it, to be stored in order.
+/// The bytes of shared memory that each warp needs. Wide outputs pass through it, so that the warp's
+/// stores are coalesced.
+#[doc(hidden)]
 pub const fn staging_bytes<K: Zip>() -> usize {
     let (size, word) = (size_of::<K::Output>(), align_of::<K::Output>());
-    // An odd number of words apart, so that the lanes use different banks.
+    // The lanes' values lie an odd number of words apart, so that they are in different banks.
     if size > 32 && size <= 128 && matches!(word, 4 | 8) {
         32 * word * ((size / word) | 1)
     } else {

@@ -2,7 +2,7 @@
 
 use samebits::Device;
 use samebits::kernels::DVec3;
-use samebits::kernels::alpha::AlphaOfPositions;
+use samebits::kernels::alpha::checked::AlphaFrom;
 use samebits::kernels::arc::Station;
 use samebits::kernels::geometry::Earth;
 
@@ -13,8 +13,10 @@ fn main() -> samebits::Result<()> {
     let station = Station::new(Earth::WGS84.horizon_of(position));
     let satellites =
         [DVec3::new(5e5, 0.0, 0.0), DVec3::new(0.0, 0.0, 5e5)].map(|step| position + step);
-    let alphas = device.map_slice::<AlphaOfPositions>(station, (), 1, &satellites)?;
+    // The second output would mark a satellite that cannot be where it is said to be.
+    let (mut alphas, mut notes) = ([0.0; 2], [0.0; 2]);
+    device.run::<AlphaFrom>(station, (), (&satellites,), (&mut alphas, &mut notes))?;
     println!("on {device}: alpha is {alphas:?} degrees");
-    assert_eq!(alphas, [0.0, 90.0]);
+    assert_eq!((alphas, notes), ([0.0, 90.0], [0.0; 2]));
     Ok(())
 }

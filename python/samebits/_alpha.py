@@ -21,9 +21,10 @@ def alpha(
 ) -> Array:
     """The least angle in degrees, seen from a station, between a satellite and the visible arc.
 
-    Positions are Earth-fixed, in metres, of shape (..., 3), and broadcast. `earth` is what the
-    stations stand on, which sets their horizon. The result is float64. It is NaN where the station
-    sees no arc, or a position has a NaN.
+    The arc is that of the geostationary orbit. Positions are Earth-centred, Earth-fixed (ECEF), in
+    metres, of shape (..., 3), and broadcast. `earth` is the figure of the Earth, which sets the
+    stations' horizon: the WGS 84 ellipsoid, or the sphere of Recommendation ITU-R S.1503. The
+    result is float64. It is NaN where the station sees no arc, or a position has a NaN.
     """
     if earth.lower() not in _EARTHS:
         raise ValueError(f"`earth` is wgs84 or s1503, not {earth}")

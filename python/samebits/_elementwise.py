@@ -2,7 +2,7 @@
 
 Operands broadcast. Arrays are float32, float64, complex64 or complex128, and others become the
 narrowest of those that holds them. A Python number takes the array's precision. `out` takes the
-result, and may be an operand.
+result, and may be an operand. Errors are stated in units in the last place (ULP).
 """
 
 import numpy as np
@@ -17,8 +17,8 @@ def _unary(name: str, a: Array, out: Array | None, device: str) -> Array:
     library = library_of(a, out)
     a = library.take(a)
     dtype = float_type(library.dtype(a))
-    gives = np.finfo(dtype).dtype if name in ("abs", "arg") else dtype
-    result = output(library, out, a.shape, gives)
+    result_type = np.finfo(dtype).dtype if name in ("abs", "arg") else dtype
+    result = output(library, out, a.shape, result_type)
     launch(library, (name, dtype.char, 0), [converted(library, a, dtype)], [result], device)
     return returned(library, result, out)
 

@@ -1,4 +1,4 @@
-"""From arrays as users have them to the plain ones that kernels take."""
+"""Converts users' arrays to the plain, contiguous ones that kernels take, and launches those."""
 
 from typing import Any
 
@@ -23,7 +23,7 @@ def float_type(*dtypes: Dtype) -> Dtype:
 
 
 def converted(library: NumPy, array: Array, dtype: Dtype) -> Array:
-    """The same values in that type. No integer is rounded."""
+    """The array in that type. It raises ValueError rather than round an integer."""
     own = library.dtype(array)
     if own == dtype:
         return array
@@ -77,7 +77,12 @@ def launch(
     device: str,
     number: tuple[float, float] | None = None,
 ) -> Any:
-    """Runs a kernel. Copies stand in for arrays that are strided, misaligned or overlapping."""
+    """Runs a kernel. Copies stand in for arrays that are strided, misaligned or overlapping.
+
+    `kernel` is the operation's name, NumPy's code for the inputs' type, and a variant: the side of
+    a matrix, 1 for alpha on S.1503's sphere, or else 0. `number` is the real and imaginary parts of
+    a second operand that is not an array.
+    """
     arrays, copied = inputs + outputs, set[int]()
     with library.scope():
         while True:

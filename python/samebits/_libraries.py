@@ -1,4 +1,4 @@
-"""What differs between NumPy, CuPy and PyTorch. Results are made in the library of the input."""
+"""Adapters for the arrays of NumPy, CuPy and PyTorch. A result is made in its input's library."""
 
 import sys
 from contextlib import AbstractContextManager, nullcontext
@@ -22,7 +22,7 @@ DLPACK_VERSION = (1, 0)
 
 
 def _refuse_masked(values: list[Any] | tuple[Any, ...]) -> None:
-    """Looks through nested lists too, where NumPy drops a mask without a word."""
+    """Raises if any element is masked, even in nested lists, where NumPy silently drops masks."""
     while values:
         kinds = set(map(type, values))
         if any(issubclass(kind, np.ma.MaskedArray) for kind in kinds) and any(
@@ -48,7 +48,7 @@ def not_a_float(number: object) -> ValueError:
 
 
 class NumPy:
-    """Arrays on the host."""
+    """Arrays on the host. The adapters of the GPU's libraries override what differs there."""
 
     xp: Any = np
 
@@ -60,7 +60,7 @@ class NumPy:
         return value if type(value) is np.ndarray else self.plain(value)
 
     def plain(self, value: Array) -> Array:
-        """One of this library's own values, as an array whose memory holds just what it means."""
+        """One of this library's own values, as an array with no mask, lazy flag or misalignment."""
         # NumPy also refuses a list that holds itself, which the search for masks could not.
         array = np.asarray(value)
         _refuse_masked([value])
@@ -126,7 +126,7 @@ class CuPy(NumPy):
             return self.xp.from_dlpack(owner.in_order(array))
 
     def is_aligned(self, array: Array) -> bool:
-        """A view as a wider type may not be. CuPy's kernels fault on it, and DLPack misstates it."""
+        """False for some views as a wider type, on which CuPy faults and which DLPack misstates."""
         size = array.itemsize
         if array.flags.c_contiguous:
             return not array.data.ptr % size
@@ -232,12 +232,12 @@ class PyTorch(CuPy):
             return super().export(array.detach())
 
     def scope(self) -> AbstractContextManager[object]:
-        """PyTorch's functions go by their arrays' card."""
+        """Does nothing, since PyTorch's functions run on their arrays' card."""
         return nullcontext()
 
 
 def library_of(*values: object) -> NumPy:
-    """That of the first value that is on a GPU, or else the host's."""
+    """The adapter for the first value that is on a GPU, or else that for the host."""
     cupy, torch = sys.modules.get("cupy"), sys.modules.get("torch")
     for value in values:
         if cupy and isinstance(value, cupy.ndarray):

@@ -20,7 +20,7 @@ from ._launch import (
 from ._libraries import HOST, Array, Dtype, NumPy, library_of
 from ._warn import warn
 
-# By the kernels' status codes.
+# The kind and the words of a warning, for each status code that the kernels write.
 _KINDS = {
     2: ("singular", "singular, so the result is NaN"),
     3: ("not_finite", "not finite, so the result is NaN"),
@@ -30,7 +30,7 @@ _INDICES_SHOWN = 20
 
 
 class MatrixWarning(RuntimeWarning):
-    """Some matrices of an `inv` or `solve` have no result, or one that hangs on their last bits."""
+    """Some matrices of an `inv` or `solve` have no result, or one that their last bits decide."""
 
     kind: str
     """"singular", "not_finite" or "ill_conditioned"."""
@@ -68,6 +68,7 @@ def _report(library: NumPy, status: Array) -> None:
 
 
 def _whole_numbers(limbs: NDArray[np.int64]) -> NDArray[Any]:
+    """Python's integers from their 64-bit limbs, which lie along the last axis, lowest first."""
     each = limbs.astype("<i8").reshape(-1, limbs.shape[-1])
     numbers = [int.from_bytes(one.tobytes(), "little", signed=True) for one in each]
     return np.array(numbers, dtype=object).reshape(limbs.shape[:-1])
@@ -113,7 +114,8 @@ def det(a: Array, *, out: Array | None = None, device: str = "auto") -> Array:
 def inv(a: Array, *, out: Array | None = None, device: str = "auto") -> Array:
     """The inverses of matrices of shape (..., n, n), with each element within 1 ULP.
 
-    A singular matrix gives NaN and a `MatrixWarning`, and leaves the others alone.
+    ULP is a unit in the last place. A singular matrix gives NaN and a `MatrixWarning`, and does not
+    affect the others.
     """
     library = library_of(a, out)
     a = library.take(a)
@@ -140,7 +142,7 @@ def solve(a: Array, b: Array, *, out: Array | None = None, device: str = "auto")
         raise ValueError(f"the shape {tuple(b.shape)} of `b` is not {wanted}")
     batch, count = common_shape(a.shape[:-2], columns.shape[:-2]), columns.shape[-1]
     result = output(library, out, (*batch, side) if b.ndim == 1 else (*batch, side, count), dtype)
-    # The kernel has a matrix for each vector.
+    # The kernel takes a matrix for each vector, so each is repeated for every column of `b`.
     each = (*batch, count, side)
     inputs = [
         spread(library, converted(library, a, dtype)[..., None, :, :], (*each, side)),

@@ -1,79 +1,91 @@
-//! One launch on borrowed arrays, chosen by name and type.
+//! Runs one of the library's array, matrix or alpha kernels on borrowed arrays.
 
 use crate::memory::{Fault, Operands};
 use crate::{raised, runtime};
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use samebits::arrays::{self, Complex};
-use samebits::arrays::{Abs, Add, Arg, Conj, Cos, Div, Exp, Log, Mul, Neg, Sin, Sqrt, Sub};
+use pyo3::types::PyString;
+use samebits::Device;
+use samebits::arrays::operations::{Element, Function, Reduced, Second};
+use samebits::arrays::{self, Complex, Dtype};
 use samebits::device::{CallersContext, Choice};
-use samebits::matrices::{self, Integer, Matrix};
+use samebits::kernels::Real;
+use samebits::matrices::{self, Available, Launcher};
 use samebits::orbits::{EarthModel, alpha_of_positions};
-use samebits::{Device, Error};
 
 /// Arrays up to this size are one task on the CPU, so they need no other thread.
 const SMALL_BYTES: usize = 32 << 10;
 
-/// What a launch gives beside its outputs.
+/// What a launch returns, apart from what it writes to its outputs.
 #[derive(IntoPyObject)]
 pub enum Answer {
     Warning(Option<String>),
-    Index(usize),
-    Parts((f64, f64)),
+    Index(u64),
+    /// The real and imaginary parts of a number.
+    Parts([f64; 2]),
 }
 
-/// A number in the kernels' four types.
-trait Number: Sized {
-    fn of(parts: (f64, f64)) -> Self;
-    fn answer(self) -> Answer;
+/// Which kernel to run.
+#[derive(Clone, Copy)]
+enum Request {
+    Array(arrays::Operation),
+    Matrix { operation: matrices::Operation, size: u64 },
+    Alpha(EarthModel),
 }
 
-macro_rules! numbers {
-    ($($type:ty)*) => {$(
-        impl Number for $type {
-            fn of((re, _): (f64, f64)) -> Self {
-                re as $type
-            }
+impl Request {
+    fn new(name: &str, variant: u64) -> Option<Self> {
+        Some(match (name, variant) {
+            ("alpha", 0) => Self::Alpha(EarthModel::Wgs84),
+            ("alpha", _) => Self::Alpha(EarthModel::S1503),
+            (_, 0) => Self::Array(name.parse().ok()?),
+            (_, size) => Self::Matrix { operation: name.parse().ok()?, size },
+        })
+    }
 
-            fn answer(self) -> Answer {
-                Answer::Parts((self.into(), 0.0))
-            }
+    /// NumPy's code for the elements of an output, given that for the inputs.
+    fn output_code(self, output: usize, code: char) -> char {
+        use arrays::Operation::{Abs, Arg};
+        match (self, output, code) {
+            (Self::Array(Abs | Arg), ..) => code.to_ascii_lowercase(),
+            // The limbs of an integer's determinant.
+            (_, 0, 'i') => 'q',
+            (_, 0, _) => code,
+            // Each matrix's status.
+            _ => 'B',
         }
-
-        impl Number for Complex<$type> {
-            fn of((re, im): (f64, f64)) -> Self {
-                Self::new(re as $type, im as $type)
-            }
-
-            fn answer(self) -> Answer {
-                Answer::Parts((self.re.into(), self.im.into()))
-            }
-        }
-    )*};
+    }
 }
-numbers!(f32 f64);
+
+/// The type that NumPy has this character code for.
+fn dtype_of(code: char) -> Option<Dtype> {
+    let all = [Dtype::F32, Dtype::F64, Dtype::Complex64, Dtype::Complex128, Dtype::I32, Dtype::I64];
+    "fdFDiq".find(code).map(|place| all[place])
+}
 
 /// Runs a kernel. `arrays` are its `inputs` and then its outputs, as buffers or DLPack capsules.
 ///
-/// `variant` is the side of a matrix, or 1 for S.1503's sphere. `number` is a second operand.
+/// `kernel` is the operation's name, NumPy's code for the type of the inputs, and a variant: the side of
+/// a matrix, 1 for alpha on S.1503's sphere, or else 0. `number` is a second operand that is no array.
 #[pyfunction]
 pub fn launch(
     py: Python,
-    kernel: (Bound<pyo3::types::PyString>, char, usize),
+    kernel: (Bound<PyString>, char, u64),
     arrays: Vec<Bound<PyAny>>,
     inputs: usize,
     device: &str,
     number: Option<(f64, f64)>,
 ) -> PyResult<Answer> {
-    let name = kernel.0.to_str()?;
-    let type_of = |index: usize| match (index.checked_sub(inputs), name, kernel.1) {
-        (Some(0), "abs" | "arg", code) => code.to_ascii_lowercase(),
-        (Some(0), "det", 'i') => 'q',
-        (None | Some(0), _, code) => code,
-        // A second output has each matrix's status.
-        (Some(_), ..) => 'B',
+    let (name, code, variant) = kernel;
+    let (request, dtype) =
+        (Request::new(name.to_str()?, variant).zip(dtype_of(code))).ok_or_else(|| {
+            PyValueError::new_err(format!("there is no kernel `{name}` for `{code}`"))
+        })?;
+    let code_at = |index: usize| {
+        index.checked_sub(inputs).map_or(code, |output| request.output_code(output, code))
     };
-    let operands = Operands::new(&arrays, inputs, type_of)?;
-    let run = |device: &Device| run(device, (name, kernel.1, kernel.2), &operands, number);
+    let operands = &Operands::new(&arrays, inputs, code_at)?;
+    let run = |device: &Device| Call { device, operands, number }.run(request, dtype);
     let card = operands.card()?;
     let choice = match device.parse().map_err(raised)? {
         // Copying the host's arrays to a GPU takes longer than computing them where they are.
@@ -87,110 +99,74 @@ pub fn launch(
     py.detach(|| {
         let _context = (choice != Choice::Cpu).then(CallersContext::keep);
         let device = runtime::open(choice, 0.0).map_err(raised)?;
-        // A card goes through all its memory in well under a second.
+        // A card goes through all its memory in well under a second, so nothing need watch for Ctrl-C.
         Ok(if card.is_some() { run(&device)? } else { runtime::watch(&device, run)?? })
     })
 }
 
-/// The type is a code of NumPy's, as in `float32` `f`, `complex128` `D`, `int32` `i` and `int64` `q`.
-fn run(
-    device: &Device,
-    (name, code, variant): (&str, char, usize),
-    operands: &Operands,
+/// The device and the operands of one launch.
+struct Call<'a> {
+    device: &'a Device,
+    operands: &'a Operands,
     number: Option<(f64, f64)>,
-) -> Result<Answer, Fault> {
-    macro_rules! a {
-        ($index:literal: $type:ty) => {
-            &operands.input::<$type>(device, $index)?
-        };
-    }
-    macro_rules! out {
-        ($($type:ty)?) => {
-            &mut operands.next_output$(::<$type>)?(device)?
-        };
-    }
-    let unknown = |kind| Err(Error::input(format!("`{name}` is not for {kind}")).into());
-    macro_rules! binary {
-        ($type:ty, $function:ident) => {
-            match number.map(<$type>::of) {
-                Some(number) => arrays::combine_with(device, $function, a!(0: $type), number, out!())?,
-                None => arrays::combine(device, $function, a!(0: $type), a!(1: $type), out!())?,
+}
+
+impl Call<'_> {
+    fn run(self, request: Request, dtype: Dtype) -> Result<Answer, Fault> {
+        let Self { device, operands, .. } = self;
+        match (request, dtype) {
+            (Request::Array(operation), Dtype::F32) => self.array::<f32>(operation),
+            (Request::Array(operation), Dtype::Complex64) => self.array::<Complex<f32>>(operation),
+            (Request::Array(operation), Dtype::Complex128) => self.array::<Complex<f64>>(operation),
+            (Request::Array(operation), _) => self.array::<f64>(operation),
+            (Request::Matrix { operation, size }, _) => operation.dispatch(dtype, size, self)?,
+            (Request::Alpha(earth), _) => {
+                let (stations, satellites) =
+                    (operands.input(device, 0)?, operands.input(device, 1)?);
+                let out = &mut operands.next_output(device)?;
+                Ok(Answer::Warning(alpha_of_positions(device, earth, &stations, &satellites, out)?))
             }
-        };
-    }
-    macro_rules! any {
-        ($type:ty; $($unary:literal $function:ident)*; $($others:tt)*) => {
-            match name {
-                "add" => binary!($type, Add),
-                "sub" => binary!($type, Sub),
-                "mul" => binary!($type, Mul),
-                "div" => binary!($type, Div),
-                "neg" => arrays::apply(device, Neg, a!(0: $type), out!())?,
-                "abs" => arrays::apply(device, Abs, a!(0: $type), out!())?,
-                "sqrt" => arrays::apply(device, Sqrt, a!(0: $type), out!())?,
-                "exp" => arrays::apply(device, Exp, a!(0: $type), out!())?,
-                "log" => arrays::apply(device, Log, a!(0: $type), out!())?,
-                $($unary => arrays::apply(device, $function, a!(0: $type), out!())?,)*
-                "sum" => return Ok(arrays::sum(device, a!(0: $type))?.answer()),
-                "dot" => return Ok(arrays::dot(device, a!(0: $type), a!(1: $type))?.answer()),
-                $($others)*
-            }
-        };
-    }
-    macro_rules! real {
-        ($type:ty) => {
-            any!($type; "sin" Sin "cos" Cos;
-                "min" => return Ok(arrays::min(device, a!(0: $type))?.answer()),
-                "max" => return Ok(arrays::max(device, a!(0: $type))?.answer()),
-                "argmin" => return Ok(Answer::Index(arrays::argmin(device, a!(0: $type))?)),
-                "argmax" => return Ok(Answer::Index(arrays::argmax(device, a!(0: $type))?)),
-                _ => return unknown("real arrays"),
-            )
-        };
-    }
-    macro_rules! complex {
-        ($type:ty) => {
-            any!(Complex<$type>; "conj" Conj "arg" Arg; _ => return unknown("complex arrays"),)
-        };
-    }
-    macro_rules! of_floats {
-        ($type:ty, $size:literal) => {{
-            let all = a!(0: Matrix<$type, $size>);
-            match name {
-                "det" => matrices::det(device, all, out!())?,
-                "inv" => matrices::inv(device, all, out!(), out!())?,
-                _ => matrices::solve(device, all, a!(1: [$type; $size]), out!(), out!())?,
-            }
-        }};
-    }
-    macro_rules! of_size {
-        ($size:literal) => {
-            match code {
-                'i' => matrices::integer_det(device, a!(0: Matrix<i32, $size>), out!(Integer<3>))?,
-                'q' => matrices::integer_det(device, a!(0: Matrix<i64, $size>), out!(Integer<5>))?,
-                'f' => of_floats!(f32, $size),
-                _ => of_floats!(f64, $size),
-            }
-        };
-    }
-    match (name, variant, code) {
-        ("alpha", ..) => {
-            let earth = if variant == 1 { EarthModel::S1503 } else { EarthModel::Wgs84 };
-            return Ok(Answer::Warning(alpha_of_positions(
-                device,
-                earth,
-                a!(0: _),
-                a!(1: _),
-                out!(),
-            )?));
         }
-        (_, 2, _) => of_size!(2),
-        (_, 3, _) => of_size!(3),
-        (_, 4, _) => of_size!(4),
-        (.., 'f') => real!(f32),
-        (.., 'F') => complex!(f32),
-        (.., 'D') => complex!(f64),
-        _ => real!(f64),
     }
-    Ok(Answer::Warning(None))
+
+    fn array<T: Element>(self, operation: arrays::Operation) -> Result<Answer, Fault> {
+        let Self { device, operands, number } = self;
+        let (function, a) = (operation.function::<T>()?, &operands.input::<T>(device, 0)?);
+        let array;
+        let b = match number {
+            Some((re, im)) => Second::Number(T::from_parts([re, im].map(Real::nearest))),
+            None if operation.operands() == 1 => Second::None,
+            None => {
+                array = operands.input::<T>(device, 1)?;
+                Second::Array((&array).into())
+            }
+        };
+        match function {
+            Function::Elementwise(launch) => {
+                launch(device, a.into(), b, (&mut operands.next_output(device)?).into())?
+            }
+            Function::ToReal(launch) => {
+                launch(device, a.into(), b, (&mut operands.next_output(device)?).into())?
+            }
+            Function::Reduction(reduction) => {
+                return Ok(match reduction.run(device, a.into(), b)? {
+                    Reduced::Value(value) => Answer::Parts(value.parts()),
+                    Reduced::Index(index) => Answer::Index(index),
+                });
+            }
+        }
+        Ok(Answer::Warning(None))
+    }
+}
+
+impl Launcher for Call<'_> {
+    type Output = Result<Answer, Fault>;
+
+    fn launch<K: Available, In, Out>(self) -> Self::Output {
+        let Self { device, operands, .. } = self;
+        let inputs = (&operands.input(device, 0)?, &operands.input(device, 1)?);
+        let outputs = (&mut operands.next_output(device)?, &mut operands.next_output(device)?);
+        device.run::<K>((), (), inputs, outputs)?;
+        Ok(Answer::Warning(None))
+    }
 }

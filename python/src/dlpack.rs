@@ -1,4 +1,4 @@
-//! Arrays on a GPU, as DLPack's capsules describe them.
+//! Arrays on a GPU, as described by DLPack, the protocol by which CuPy and PyTorch share memory.
 
 use crate::memory::Span;
 use pyo3::exceptions::PyValueError;
@@ -94,7 +94,7 @@ pub fn span(capsule: &Bound<PyCapsule>, expected: char) -> PyResult<Span> {
     }
     let (mut count, mut is_in_order) = (1, true);
     for axis in (0..tensor.ndim as usize).rev() {
-        // SAFETY: both have `ndim` elements.
+        // SAFETY: DLPack gives `shape` `ndim` elements, and `strides` as many unless it is null.
         let (length, stride) = unsafe {
             let stride =
                 if tensor.strides.is_null() { count } else { tensor.strides.add(axis).read() };

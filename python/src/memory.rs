@@ -22,7 +22,9 @@ pyo3::create_exception!(
 pub struct Span {
     pub address: usize,
     pub bytes: usize,
+    /// The GPU that holds them, or `None` for the host.
     pub card: Option<u32>,
+    /// Whether the elements are contiguous, in C's order.
     pub is_in_order: bool,
     pub is_writable: bool,
 }
@@ -46,7 +48,7 @@ impl Span {
 
 /// Why a launch did not happen or failed.
 pub enum Fault {
-    /// See [`Unfit`].
+    /// The array at this index cannot be used where it is. Python then copies it and tries again.
     Unfit(usize),
     Error(samebits::Error),
 }
@@ -66,16 +68,18 @@ impl From<Fault> for PyErr {
     }
 }
 
-/// The inputs of a launch, then its outputs, which overlap nothing. All are held while this lives.
+/// The inputs of a launch, and then its outputs, which overlap no other operand. Their memory stays
+/// alive as long as this does.
 pub struct Operands {
     spans: Vec<Span>,
     inputs: usize,
+    /// How many outputs have been handed out.
     taken: AtomicUsize,
     _buffers: Vec<PyUntypedBuffer>,
     _capsules: Vec<Py<PyCapsule>>,
 }
 
-/// An operand as elements of one type.
+/// An operand as elements of one type: a slice `H` on the host, or an array on a GPU.
 pub enum View<H, T> {
     Host(H),
     Resident(Array<T>),
@@ -123,11 +127,13 @@ impl Operands {
         }
     }
 
-    /// The bytes of the largest.
+    /// The size of the largest operand, in bytes.
     pub fn most_bytes(&self) -> usize {
         self.spans.iter().map(|span| span.bytes).max().unwrap_or(0)
     }
 
+    /// Views an operand as `T`s. For an operand that the kernel lacks, `T` is `()`, and none is read.
+    ///
     /// # Safety
     ///
     /// An output may have one view at a time.
@@ -136,6 +142,12 @@ impl Operands {
         device: &Device,
         index: usize,
     ) -> Result<View<*mut [T], T>, Fault> {
+        if size_of::<T>() == 0 {
+            return Ok(View::Host(std::ptr::slice_from_raw_parts_mut(
+                std::ptr::dangling_mut(),
+                usize::MAX,
+            )));
+        }
         let Span { address, bytes, card, .. } = self.spans[index];
         let step = if card.is_some() { alignment::<T>() } else { align_of::<T>() };
         // An empty array may have any address, null included.
@@ -150,7 +162,8 @@ impl Operands {
                 len,
             )),
             Some(_) if device.ordinal() == card => {
-                // SAFETY: the capsule is held, and its library allocates in the primary context.
+                // SAFETY: `self` holds the capsule, which keeps the memory alive, and CuPy and PyTorch
+                // allocate in the card's primary context.
                 View::Resident(unsafe { device.borrow(address as u64, len)? })
             }
             Some(card) => {
@@ -162,8 +175,9 @@ impl Operands {
     }
 
     pub fn input<T: Shared>(&self, device: &Device, index: usize) -> Result<View<&[T], T>, Fault> {
-        assert!(index < self.inputs);
-        // SAFETY: it is an input: held, aligned, and overlapped by no output. Any bits are a `T`.
+        assert!(index < self.inputs || size_of::<T>() == 0);
+        // SAFETY: `self` keeps the memory alive, `view` has checked its alignment, and `new` that no
+        // output overlaps it. Any bits are a valid `T`.
         unsafe {
             Ok(match self.view(device, index)? {
                 View::Host(values) => View::Host(&*values),
@@ -176,7 +190,8 @@ impl Operands {
     #[expect(clippy::mut_from_ref, reason = "each is given once")]
     pub fn next_output<T: Shared>(&self, device: &Device) -> Result<View<&mut [T], T>, Fault> {
         let index = self.inputs + self.taken.fetch_add(1, Ordering::Relaxed);
-        // SAFETY: it is taken once, is held, aligned and writable, and overlaps nothing.
+        // SAFETY: `taken` gives each output out once. `self` keeps the memory alive, `view` has checked
+        // its alignment, and `new` that it is writable and overlaps no other operand.
         unsafe {
             Ok(match self.view(device, index)? {
                 View::Host(values) => View::Host(&mut *values),

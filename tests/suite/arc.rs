@@ -4,7 +4,8 @@ use crate::support::{Suite, bits, degrees_apart};
 use anyhow::Result;
 use samebits::Device;
 use samebits::kernels::DVec3;
-use samebits::kernels::alpha::{AlphaOfPairs, AlphaOfPositions};
+use samebits::kernels::alpha::AlphaOfPairs;
+use samebits::kernels::alpha::checked::AlphaFrom;
 use samebits::kernels::arc::Station;
 use samebits::kernels::geometry::Earth;
 use samebits_tests::Random;
@@ -122,6 +123,13 @@ fn cases_worked_by_hand(device: &Device) -> Result<()> {
     Ok(())
 }
 
+/// The alpha of each satellite from one station.
+pub fn alphas_from(device: &Device, station: Station, satellites: &[DVec3]) -> Result<Vec<f64>> {
+    let (mut alphas, mut notes) = (vec![0.0; satellites.len()], vec![0.0; satellites.len()]);
+    device.run::<AlphaFrom>(station, (), (satellites,), (&mut alphas, &mut notes))?;
+    Ok(alphas)
+}
+
 fn one_station_and_pairs_give_the_same_bits(device: &Device) -> Result<()> {
     let mut random = Random(5);
     for latitude in [0.0, 48.85, -81.3, 85.0] {
@@ -132,7 +140,7 @@ fn one_station_and_pairs_give_the_same_bits(device: &Device) -> Result<()> {
         let views = Device::cpu().map_slice::<AlphaOfPairs>(Earth::WGS84, (), 1, &pairs)?;
         let expected: Vec<f64> = views.iter().map(|view| view.nearest.alpha_deg).collect();
         let station = Station::new(Earth::WGS84.horizon_of(place));
-        let got = device.map_slice::<AlphaOfPositions>(station, (), 1, &satellites)?;
+        let got = alphas_from(device, station, &satellites)?;
         assert!(bits(&got) == bits(&expected), "{latitude}");
     }
     Ok(())

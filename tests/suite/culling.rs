@@ -4,12 +4,10 @@ use crate::support::{EPOCH, Suite, random_sets, variants};
 use anyhow::Result;
 use samebits::Device;
 use samebits::kernels::DVec3;
-use samebits::kernels::alpha::{
-    ALPHA_BINS, AlphaOfPositions, AlphaSurvey, AlphaSurveyParams, Window,
-};
+use samebits::kernels::alpha::{ALPHA_BINS, AlphaSurvey, AlphaSurveyParams, Window};
 use samebits::kernels::arc::Station;
 use samebits::kernels::geometry::{Earth, ElevationMask};
-use samebits::kernels::orbit::{Frame, Positions};
+use samebits::kernels::orbit::{Frame, States};
 use samebits::kernels::shapes::map_reduce::{Extent, NO_KEY};
 use samebits::orbits::{FiledSystem, Fleet};
 use samebits::time::{DAY, SECOND, Times};
@@ -23,7 +21,9 @@ pub fn register(suite: &mut Suite) {
 fn positions(fleet: &Fleet, instants: &[i64]) -> Result<Vec<DVec3>> {
     let cpu = Device::cpu();
     let tables = (&cpu.upload(fleet.orbits())?, &cpu.upload(fleet.deep_space())?);
-    Ok(cpu.map_slice::<Positions>(Frame::EARTH_FIXED, tables, fleet.orbits().len(), instants)?)
+    let states =
+        cpu.map_slice::<States>(Frame::EARTH_FIXED, tables, fleet.orbits().len(), instants)?;
+    Ok(states.iter().map(|state| state.position).collect())
 }
 
 /// Element sets of every kind, or filed orbits of any eccentricity.
@@ -64,7 +64,7 @@ fn unculled(
             |&item: &usize| station.horizon.sees(positions[item], 0.0, params.window.mask);
         let seen: Vec<usize> = (0..positions.len()).filter(is_seen).collect();
         let places: Vec<DVec3> = seen.iter().map(|&item| positions[item]).collect();
-        let alphas = Device::cpu().map_slice::<AlphaOfPositions>(*station, (), 1, &places)?;
+        let alphas = crate::arc::alphas_from(&Device::cpu(), *station, &places)?;
         for (item, alpha) in seen.into_iter().zip(alphas) {
             let reached = THRESHOLDS.iter().filter(|&&threshold| alpha >= threshold).count();
             let (key, bin) = match alpha.is_nan() {

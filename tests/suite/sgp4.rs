@@ -4,7 +4,7 @@ use crate::support::{EPOCH, Folder, Suite, bits, omm_csv, random_sets};
 use anyhow::Result;
 use samebits::Device;
 use samebits::kernels::DVec3;
-use samebits::kernels::orbit::{Frame, MeanElements, Orbit, Positions, States};
+use samebits::kernels::orbit::{Frame, MeanElements, Orbit, States};
 use samebits::orbits::{ElementSet, Fleet};
 use samebits::time::{DAY, SECOND, Times, format_utc, parse_utc};
 use samebits_tests::Random;
@@ -93,8 +93,8 @@ fn a_satellite_lives_until_its_first_fault(device: &Device) -> Result<()> {
         let tables = (&device.upload(&[orbit])?, &device.zeros(0)?);
         for step in [10 * SECOND, -10 * SECOND] {
             let instants: Vec<i64> = (0..30_000).map(|i| epoch + i * step).collect();
-            let positions = device.map_slice::<Positions>(Frame::TEME, tables, 1, &instants)?;
-            let stepped = positions.iter().position(|position| position.is_nan());
+            let states = device.map_slice::<States>(Frame::TEME, tables, 1, &instants)?;
+            let stepped = states.iter().position(|state| state.position.is_nan());
             let Some(failure) = orbit.first_failure(&[], instants[29_999]) else {
                 assert_eq!(stepped, None, "{set:?}");
                 continue;
@@ -102,8 +102,9 @@ fn a_satellite_lives_until_its_first_fault(device: &Device) -> Result<()> {
             let steps = (failure.instant - epoch) / step;
             assert!(stepped.is_none_or(|stepped| steps <= stepped as i64), "{set:?}");
             let edge = [failure.instant - step / 10_000, failure.instant];
-            let edge = device.map_slice::<Positions>(Frame::TEME, tables, 1, &edge)?;
-            assert!(edge[1].is_nan() && (failure.instant == epoch || !edge[0].is_nan()), "{set:?}");
+            let edge = device.map_slice::<States>(Frame::TEME, tables, 1, &edge)?;
+            let [before, at] = [0, 1].map(|side| edge[side].position);
+            assert!(at.is_nan() && (failure.instant == epoch || !before.is_nan()), "{set:?}");
             failed += 1;
         }
     }
@@ -148,13 +149,9 @@ fn a_state_does_not_depend_on_the_run_around_it(device: &Device) -> Result<()> {
     for row in rows {
         let (orbit, deep) = Orbit::sgp4(&sets[row.number("norad_id") as usize - 1].elements, 0);
         let tables = (&cpu.upload(&[orbit])?, &cpu.upload(deep.as_slice())?);
-        let alone = cpu.map_slice::<Positions>(
-            Frame::EARTH_FIXED,
-            tables,
-            1,
-            &[parse_utc(row.text("utc"))?],
-        )?;
-        assert_eq!(bits(&alone), bits(&[row.vector("?_m")]), "{row:?}");
+        let alone =
+            cpu.map_slice::<States>(Frame::EARTH_FIXED, tables, 1, &[parse_utc(row.text("utc"))?])?;
+        assert_eq!(bits(&[alone[0].position]), bits(&[row.vector("?_m")]), "{row:?}");
     }
     Ok(())
 }

@@ -4,7 +4,7 @@ use crate::support::{EPOCH, Suite, bits, random_sets, variants};
 use anyhow::Result;
 use samebits::device::LaunchShape;
 use samebits::kernels::kernel::{Args, Attempt, CpuEntry, Entry, Kernel, Shape};
-use samebits::kernels::orbit::{Frame, Positions, States};
+use samebits::kernels::orbit::{Frame, States};
 use samebits::kernels::probe::{Lookup, MathProbe};
 use samebits::kernels::shapes::map::{Map, RawShape};
 use samebits::orbits::Fleet;
@@ -62,12 +62,7 @@ fn rows_map_to_the_same_bits(device: &Device) -> Result<()> {
     let instants: Vec<i64> = (0..times.count()).map(|step| times.at(step)).collect();
     let on = |device: &Device| -> Result<_> {
         let tables = (&device.upload(fleet.orbits())?, &device.upload(fleet.deep_space())?);
-        let states = device.map_slice::<States>(Frame::EARTH_FIXED, tables, 200, &instants)?;
-        let positions =
-            device.map_slice::<Positions>(Frame::EARTH_FIXED, tables, 200, &instants)?;
-        let of_states: Vec<_> = states.iter().map(|state| state.position).collect();
-        assert!(bits(&positions) == bits(&of_states), "{device}");
-        Ok(states)
+        Ok(device.map_slice::<States>(Frame::EARTH_FIXED, tables, 200, &instants)?)
     };
     let expected = on(&Device::cpu())?;
     for device in variants(device)? {

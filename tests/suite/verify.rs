@@ -73,7 +73,7 @@ fn a_short_sweep_agrees(device: &Device) -> Result<()> {
         found.len() == 32
             && found
                 .iter()
-                .all(|sweep| sweep.inputs >= least(sweep.function) && sweep.difference.is_none()),
+                .all(|sweep| sweep.inputs >= least(&sweep.function) && sweep.difference.is_none()),
         "{found:?}"
     );
     Ok(())

@@ -1,6 +1,7 @@
 //! Elementwise functions and reductions of real and complex arrays.
 //!
-//! Every input and output is a slice or an [`Array`](crate::Array) that stays on the device.
+//! Each input and output of these functions is a slice, or an [`Array`](crate::Array) that stays on the
+//! device. [`Options`] runs the same operations on files, as `samebits array` does.
 //!
 //! ```
 //! use samebits::arrays::{self, Add, Sqrt};
@@ -14,26 +15,32 @@
 //! # Ok::<(), samebits::Error>(())
 //! ```
 
+pub(crate) mod file_options;
 pub(crate) mod files;
 mod job;
+#[doc(hidden)]
+pub mod operations;
 mod reduce;
 
-pub(crate) use job::{Job, Operation};
-pub use reduce::{Summable, argmax, argmin, dot, max, min, sum};
+pub use crate::files::rows::Delimiter;
+pub use file_options::{DecimalMark, EmptyRows, FileOptions};
+pub use files::{Dtype, Endian, Flagged, Report};
+pub use job::Options;
+#[doc(inline)]
+pub use operations::Operation;
+pub use reduce::{argmax, argmin, dot, max, min, sum};
 pub use samebits_kernels::Complex;
 pub use samebits_kernels::arrays::{
     Abs, Add, Arg, Conj, Cos, Div, Exp, Log, Mul, Neg, Sin, Sqrt, Sub,
 };
 
-use crate::device::require;
-use crate::device::{Input, Target};
+use crate::device::{Input, Target, require};
 use crate::{Device, Result};
 use samebits_kernels::arrays::{Binary, Each, Pairwise, Unary, WithNumber};
 use samebits_kernels::kernel::Entry;
-use samebits_kernels::real::Real;
-use samebits_kernels::shared::Shared;
+use samebits_kernels::{Real, Shared};
 
-/// `out[i] = function(a[i])`.
+/// Applies a function such as [`Sqrt`] to each element: `out[i] = function(a[i])`.
 pub fn apply<'a, F: Unary<T>, T: Shared>(
     device: &Device,
     _function: F,
@@ -43,10 +50,10 @@ pub fn apply<'a, F: Unary<T>, T: Shared>(
 where
     Each<F, T>: Entry,
 {
-    device.zip::<Each<F, T>>((), (), (a.into(), ().into()), (out.into(), ().into()))
+    device.run::<Each<F, T>>((), (), (a,), out)
 }
 
-/// `out[i] = function(a[i], b[i])`.
+/// Combines two arrays by a function such as [`Add`]: `out[i] = function(a[i], b[i])`.
 pub fn combine<'a, F: Binary<T>, T: Shared>(
     device: &Device,
     _function: F,
@@ -57,10 +64,10 @@ pub fn combine<'a, F: Binary<T>, T: Shared>(
 where
     Pairwise<F, T>: Entry,
 {
-    device.zip::<Pairwise<F, T>>((), (), (a.into(), b.into()), (out.into(), ().into()))
+    device.run::<Pairwise<F, T>>((), (), (a, b), out)
 }
 
-/// `out[i] = function(a[i], number)`.
+/// Combines each element with one number: `out[i] = function(a[i], number)`.
 pub fn combine_with<'a, F: Binary<T>, T: Shared>(
     device: &Device,
     _function: F,
@@ -71,7 +78,7 @@ pub fn combine_with<'a, F: Binary<T>, T: Shared>(
 where
     WithNumber<F, T>: Entry,
 {
-    device.zip::<WithNumber<F, T>>(number, (), (a.into(), ().into()), (out.into(), ().into()))
+    device.run::<WithNumber<F, T>>(number, (), (a,), out)
 }
 
 /// Views interleaved real and imaginary parts as complex numbers, without a copy.

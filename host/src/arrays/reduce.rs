@@ -1,83 +1,55 @@
 //! Sums, dot products and extremes.
 
-use crate::device::Input;
-use crate::{Device, Error, Result};
-use samebits_kernels::Complex;
-use samebits_kernels::arrays::{Dot, Extreme, Sum, Summand};
+use crate::device::{Input, require};
+use crate::{Device, Result};
+use samebits_kernels::arrays::{Dot, Maximum, Minimum, Sum, Summand};
 use samebits_kernels::kernel::Entry;
-use samebits_kernels::real::Real;
-use samebits_kernels::shapes::fold::Totals;
-
-/// `f32`, `f64` or a [`Complex`] of one.
-pub trait Summable: Summand {
-    /// Adds a part of a sum, or of a dot product, to totals that [`Summand::total`] rounds.
-    fn accumulate(
-        device: &Device,
-        a: Input<Self>,
-        b: Option<Input<Self>>,
-        totals: &mut Totals,
-    ) -> Result<()>;
-}
-
-macro_rules! summable {
-    ($($type:ty),*) => {$(
-        impl Summable for $type {
-            fn accumulate(device: &Device, a: Input<Self>, b: Option<Input<Self>>, totals: &mut Totals) -> Result<()> {
-                match b {
-                    None => device.fold::<Sum<Self>>((), (), (a, ().into()), 0, totals),
-                    Some(b) => device.fold::<Dot<Self>>((), (), (a, b), 0, totals),
-                }
-            }
-        }
-    )*};
-}
-summable!(f32, f64, Complex<f32>, Complex<f64>);
-
-fn total<T: Summable>(device: &Device, a: Input<T>, b: Option<Input<T>>) -> Result<T> {
-    let mut totals = Totals::default();
-    T::accumulate(device, a, b, &mut totals).map(|()| T::total(&totals.words))
-}
+use samebits_kernels::{Least, Real};
 
 /// The exact sum, rounded once, and so the same in any order. An exact zero is +0.
-pub fn sum<'a, T: Summable>(device: &Device, a: impl Into<Input<'a, T>>) -> Result<T> {
-    total(device, a.into(), None)
+pub fn sum<'a, T: Summand>(device: &Device, a: impl Into<Input<'a, T>>) -> Result<T>
+where
+    Sum<T>: Entry,
+{
+    device.reduce::<Sum<T>>((), (), (a,))
 }
 
 /// The exact sum of `a[i] * b[i]`, rounded once. Neither is conjugated.
-pub fn dot<'a, T: Summable>(
+pub fn dot<'a, T: Summand>(
     device: &Device,
     a: impl Into<Input<'a, T>>,
     b: impl Into<Input<'a, T>>,
-) -> Result<T> {
-    total(device, a.into(), Some(b.into()))
+) -> Result<T>
+where
+    Dot<T>: Entry,
+{
+    device.reduce::<Dot<T>>((), (), (a, b))
 }
 
-/// The index and value that the totals of an [`Extreme`] hold.
-pub(super) fn winner<T: Real>(totals: &Totals) -> Result<(u64, T)> {
-    let empty = || Error::input("an empty array has no least or greatest element");
-    totals.least.map(Extreme::<T, false>::winner).ok_or_else(empty)
+/// The index and value of an array's least or greatest element, or an error if the array was empty.
+pub(super) fn winner<T: Real>(Least { index, value }: Least) -> Result<(u64, T)> {
+    require!(index != u64::MAX, "an empty array has no least or greatest element");
+    Ok((index, T::nearest(value).canonical()))
 }
 
 macro_rules! extremes {
-    ($($(#[$doc:meta])* $name:ident, $greatest:literal -> $type:ty: $pick:expr;)*) => {$(
+    ($($(#[$doc:meta])* $name:ident: $kernel:ident -> $type:ty = $pick:expr;)*) => {$(
         $(#[$doc])*
         pub fn $name<'a, T: Real>(device: &Device, a: impl Into<Input<'a, T>>) -> Result<$type>
         where
-            Extreme<T, $greatest>: Entry,
+            $kernel<T>: Entry,
         {
-            let mut totals = Totals::default();
-            device.fold::<Extreme<T, $greatest>>((), (), (a.into(), ().into()), 0, &mut totals)?;
-            winner::<T>(&totals).map($pick)
+            winner::<T>(device.reduce::<$kernel<T>>((), (), (a,))?).map($pick)
         }
     )*};
 }
 extremes! {
-    /// The element at [`argmin`].
-    min, false -> T: |(_, value)| value;
-    /// The element at [`argmax`].
-    max, true -> T: |(_, value)| value;
+    /// The least element, or NaN if there is one. An empty array is an error.
+    min: Minimum -> T = |(_, value)| value;
+    /// The greatest element, or NaN if there is one. An empty array is an error.
+    max: Maximum -> T = |(_, value)| value;
     /// The index of the first NaN or, with none, of the first least element. −0 ties with +0.
-    argmin, false -> usize: |(index, _)| index as usize;
+    argmin: Minimum -> usize = |(index, _)| index as usize;
     /// The index of the first NaN or, with none, of the first greatest element. −0 ties with +0.
-    argmax, true -> usize: |(index, _)| index as usize;
+    argmax: Maximum -> usize = |(index, _)| index as usize;
 }

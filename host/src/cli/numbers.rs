@@ -2,28 +2,23 @@
 
 use super::console::count_of;
 use super::{Common, Console, one_of};
-use crate::arrays::files::{
-    Destination, Dtype, Endian, Flagged, ReadOptions, Report, Source, TextOptions, shape_text,
-};
-use crate::files::check_not_an_input;
-use crate::files::rows::Delimiter;
-use crate::{Device, Result, arrays, matrices};
+use crate::arrays::files::shape_text;
+use crate::arrays::{DecimalMark, Delimiter, Dtype, EmptyRows, Endian, FileOptions, Report};
+use crate::{Result, arrays, matrices};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use std::path::{Path, PathBuf};
-
-/// Matrices that a warning names. JSON names more.
-const INDICES_SHOWN: usize = 20;
+use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct Matrix {
+    /// What to compute for each matrix
     #[arg(value_name = "OP", ignore_case = true, value_parser = one_of::<matrices::Operation>())]
     operation: matrices::Operation,
-    /// The matrices: .npy, text or raw binary, or - for stdin
+    /// The matrices: a .npy, text or raw binary file, or - for stdin
     file: PathBuf,
-    /// For solve: a vector for each matrix, or one for all
+    /// For solve, the file of right-hand sides: a vector for each matrix, or one for all
     #[arg(value_name = "RHS")]
     right: Option<PathBuf>,
-    /// 2, 3 or 4, where the file does not show it
+    /// The rows in each matrix, 2, 3 or 4, if the file does not show that
     #[arg(long, value_name = "N")]
     size: Option<u64>,
     #[command(flatten)]
@@ -32,15 +27,16 @@ pub struct Matrix {
 
 #[derive(clap::Args)]
 pub struct Array {
+    /// What to compute
     #[arg(value_name = "OP", ignore_case = true, value_parser = one_of::<arrays::Operation>())]
     operation: arrays::Operation,
-    /// A .npy, text or raw binary file, - for stdin, or a number
+    /// The first operand: a .npy, text or raw binary file, - for stdin, or a number
     #[arg(allow_hyphen_values = true)]
     a: PathBuf,
-    /// The second operand, likewise
+    /// The second operand of add, sub, mul, div or dot: a file, - for stdin, or a number
     #[arg(value_name = "B|NUMBER", allow_hyphen_values = true)]
     b: Option<PathBuf>,
-    /// Take each two reals of a file as one complex number
+    /// Read each two reals of a file as the parts of one complex number
     #[arg(long)]
     complex: bool,
     #[command(flatten)]
@@ -49,129 +45,60 @@ pub struct Array {
 
 #[derive(clap::Args)]
 struct Files {
-    /// The type to compute in, and that of a raw file [default: the file's; for text f64, but i64 for det of whole numbers]
+    /// The type to compute in, and that of a raw file's numbers [default: the file's; for text f64, but i64 for det of whole numbers]
     #[arg(long, value_name = "T", ignore_case = true, value_parser = one_of::<Dtype>())]
     dtype: Option<Dtype>,
-    /// The byte order of raw files [default: little]
+    /// The byte order of raw binary files [default: little]
     #[arg(long, ignore_case = true, value_parser = one_of::<Endian>())]
     endian: Option<Endian>,
-    /// The results: .npy, .csv, .tsv, .txt, .bin or .raw [default: print them]
+    /// Write the results to a .npy, .csv, .tsv, .txt, .bin or .raw file [default: print them]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// What parts the numbers of a text [default: as the text shows]
+    /// What separates the numbers in a text file [default: detected]
     #[arg(long, ignore_case = true, value_parser = one_of::<Delimiter>())]
     delimiter: Option<Delimiter>,
-    /// The decimal mark of a text [default: as the text shows]
-    #[arg(long, value_name = "MARK", value_parser = either("comma", "point"))]
-    decimal: Option<bool>,
-    /// Whether a text has a row that names its columns [default: as the text shows]
-    #[arg(long, value_name = "YES|NO", value_parser = either("yes", "no"))]
+    /// The decimal mark in a text file [default: detected]
+    #[arg(long, value_name = "MARK", value_parser = one_of::<DecimalMark>())]
+    decimal: Option<DecimalMark>,
+    /// Whether a text file has a row of column names [default: detected]
+    #[arg(long, value_name = "YES|NO", value_parser = PossibleValuesParser::new(["yes", "no"]).map(|word| word == "yes"))]
     header: Option<bool>,
-    /// Whether an empty row of a text is missing values, or only spacing
-    #[arg(long, value_name = "WHAT", value_parser = either("nan", "skip"))]
-    empty_rows: Option<bool>,
-}
-
-/// Reads one of two words, as true for the first.
-fn either(first: &'static str, second: &'static str) -> impl TypedValueParser<Value = bool> {
-    PossibleValuesParser::new([first, second]).map(move |word| word == first)
+    /// What an empty row in a text file means
+    #[arg(long, value_name = "WHAT", value_parser = one_of::<EmptyRows>())]
+    empty_rows: Option<EmptyRows>,
 }
 
 impl Files {
-    fn open(&self, console: &Console, path: &Path, complex: bool) -> Result<Source> {
-        self.output.iter().try_for_each(|output| check_not_an_input(output, [path]))?;
-        let text = TextOptions {
-            delimiter: self.delimiter,
-            decimal_mark: self.decimal.map(|is_comma| if is_comma { ',' } else { '.' }),
-            header: self.header,
-            empty_rows_are_nan: self.empty_rows,
-            complex,
-        };
-        let source =
-            Source::open(path, ReadOptions { dtype: self.dtype, endian: self.endian, text })?;
-        source.warnings().iter().for_each(|warning| console.warn(warning));
-        Ok(source)
+    fn options(self, json: bool) -> FileOptions {
+        let Self { dtype, endian, output, delimiter, decimal, header, empty_rows } = self;
+        FileOptions { dtype, endian, output, json, delimiter, decimal, header, empty_rows }
     }
+}
 
-    /// Runs a job with that effort, and reports.
-    fn run(
-        &self,
-        common: &Common,
-        console: &Console,
-        (core_seconds, bytes): (f64, f64),
-        run: impl FnOnce(&Device, Destination) -> Result<Report>,
-    ) -> Result<()> {
-        /// What a GPU takes from and gives to ordinary memory in a second.
-        const BUS_BYTES: f64 = 8e9;
-        let path = self.output.as_deref().filter(|path| *path != "-");
-        let destination = path.map_or(Ok(Destination::stdout(common.json)), |path| {
-            Destination::file(path, self.endian.unwrap_or_default())
-        })?;
-        let device = common.open_device(
-            console,
-            core_seconds - bytes / BUS_BYTES * rayon::current_num_threads() as f64,
-        )?;
-        let report = run(&device, destination)?;
-
-        for (flagged, what) in [
-            (&report.singular, "singular, so the result is NaN"),
-            (&report.not_finite, "not finite, so the result is NaN"),
-            (&report.ill_conditioned, "ill-conditioned beyond 1/ε"),
-        ] {
-            if let Some(Flagged { count: count @ 1.., indices }) = flagged {
-                let shown: Vec<String> =
-                    indices.iter().take(INDICES_SHOWN).map(u64::to_string).collect();
-                let more = if indices.len() > INDICES_SHOWN {
-                    format!(", … ({count} in all; --json lists them)")
-                } else {
-                    String::new()
-                };
-                console.warn(&format!(
-                    "{what}: {} {}{more}",
-                    if *count == 1 { "matrix" } else { "matrices" },
-                    shown.join(", ")
-                ));
-            }
-        }
-        let Some(path) = path else { return Ok(()) };
-        let numbers = count_of(report.shape.iter().product(), "number");
-        let line = format!(
-            "{}: {numbers}, {} of shape {}",
-            path.display(),
-            report.dtype,
-            shape_text(&report.shape)
-        );
-        console.summary(|| serde_json::json!(report), || vec![line])
-    }
+/// Says what was written to a file. Results on standard output need no summary.
+fn print(console: &Console, files: &FileOptions, report: &Report) -> Result<()> {
+    let Some(path) = files.output_file() else { return Ok(()) };
+    let numbers = count_of(report.shape.iter().product(), "number");
+    let (dtype, shape) = (report.dtype, shape_text(&report.shape));
+    let line = format!("{}: {numbers}, {dtype} of shape {shape}", path.display());
+    console.summary(|| serde_json::json!(report), || vec![line])
 }
 
 impl Matrix {
     pub fn run(self, common: &Common) -> Result<()> {
+        let (Self { operation, file, right, size, files }, json) = (self, common.json);
+        let options =
+            matrices::Options { operation, file, right, size, files: files.options(json) };
         let console = Console::new(common, None)?;
-        let open = |path: &Path| self.files.open(&console, path, false);
-        let (all, right) = (open(&self.file)?, self.right.as_deref().map(open).transpose()?);
-        let job = matrices::Job::new(self.operation, all, right, self.size, self.files.dtype)?;
-        let progress = console.progress(job.count());
-        self.files.run(common, &console, job.effort(), |device, destination| {
-            job.run(device, destination, progress)
-        })
+        print(&console, &options.files, &options.run(&console)?)
     }
 }
 
 impl Array {
     pub fn run(self, common: &Common) -> Result<()> {
+        let (Self { operation, a, b, complex, files }, json) = (self, common.json);
+        let options = arrays::Options { operation, a, b, complex, files: files.options(json) };
         let console = Console::new(common, None)?;
-        // A number wins over a file of that name, so that a command means the same in any folder.
-        let open = |path: &Path| {
-            path.to_str()
-                .and_then(Source::number)
-                .map_or_else(|| self.files.open(&console, path, self.complex), Ok)
-        };
-        let (a, b) = (open(&self.a)?, self.b.as_deref().map(open).transpose()?);
-        let job = arrays::Job::new(self.operation, a, b, self.files.dtype)?;
-        let progress = console.progress(job.count());
-        self.files.run(common, &console, job.effort(), |device, destination| {
-            job.run(device, destination, progress)
-        })
+        print(&console, &options.files, &options.run(&console)?)
     }
 }

@@ -1,177 +1,148 @@
 //! An operation on a file of matrices, streamed in chunks.
 
-use super::{Integer, Matrix, Status, det, integer_det, inv, layout, solve};
+use super::{Available, Launcher, Operation, Status, layout};
+use crate::Result;
+use crate::arrays::file_options::{Effort, FileOptions, Started};
 use crate::arrays::files::{
-    Destination, Dtype, Feed, Flagged, Printed, Report, Scalar, Sink, Source, for_each_chunk,
+    Dtype, Feed, Flagged, Printed, Report, Scalar, Sink, Source, for_each_chunk,
 };
-use crate::device::require;
-use crate::{Device, Result};
-use bytemuck::{Pod, cast_slice, cast_slice_mut};
+use crate::device::{Message, option, require};
+use crate::study::Context;
+use bytemuck::{Zeroable, cast_slice};
+use std::path::{Path, PathBuf};
 
-/// What can be done to matrices.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, strum::EnumMessage, strum::EnumString, strum::VariantArray,
-)]
-#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
-pub enum Operation {
-    /// Determinants: exact for integers, and correctly rounded for floats
-    Det,
-    /// Inverses
-    Inv,
-    /// The x of A x = b
-    Solve,
+/// The most matrices that a warning names. The report names more.
+const INDICES_SHOWN: usize = 20;
+
+/// An operation on a file of matrices, which may be larger than any memory.
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// What to compute for each matrix.
+    pub operation: Operation,
+    /// The matrices: a `.npy`, text or raw binary file, or `-` for standard input.
+    pub file: PathBuf,
+    /// The right-hand sides of [`Operation::Solve`]: a vector for each matrix, one vector for all of
+    /// them, or many vectors for one matrix.
+    pub right: Option<PathBuf>,
+    /// The number of rows in each matrix, from 2 to 4. It is needed if the file does not show it.
+    pub size: Option<u64>,
+    /// How to read the files, and where to write the results.
+    pub files: FileOptions,
+}
+
+impl Options {
+    /// An operation on a file of matrices, whose results go to standard output.
+    pub fn new(operation: Operation, file: impl Into<PathBuf>) -> Self {
+        Self { operation, file: file.into(), right: None, size: None, files: Default::default() }
+    }
+
+    /// Computes and writes the results. It warns of matrices that are singular, not finite or
+    /// ill-conditioned, and the report lists them.
+    pub fn run(&self, context: &dyn Context) -> Result<Report> {
+        let open = |path: &Path| self.files.open(context, path, false);
+        let (matrices, right) = (open(&self.file)?, self.right.as_deref().map(open).transpose()?);
+        require!(
+            right.is_some() == (self.operation == Operation::Solve),
+            "`solve`, and only that, takes a file of right-hand sides"
+        );
+        let dtype = self.dtype(&[&matrices].into_iter().chain(&right).collect::<Vec<_>>())?;
+        let (size, mut batch) = layout::of_matrices(&matrices, self.size)?;
+        if let Some(right) = &right {
+            batch = layout::of_solutions(right, size, &batch)?;
+        }
+        let started =
+            self.files.start(context, self.effort(batch.iter().product(), size, dtype))?;
+        let job = Job { operation: self.operation, matrices, right, size, batch, started };
+        let report = self.operation.dispatch(dtype, size, job)??;
+        warn(context, &report.singular, "singular, so the result is NaN");
+        warn(context, &report.not_finite, "not finite, so the result is NaN");
+        warn(context, &report.ill_conditioned, "ill-conditioned beyond 1/ε");
+        Ok(report)
+    }
+
+    /// The type to compute in, given the file of matrices and any of right-hand sides.
+    fn dtype(&self, sources: &[&Source]) -> Result<Dtype> {
+        let (given, own) = (self.files.dtype, || sources.iter().map(|source| source.dtype()));
+        require!(!own().chain(given).any(Dtype::is_complex), "complex matrices are not supported");
+        let is_single = given.map_or(own().all(Dtype::is_single), Dtype::is_single);
+        Ok(match given.unwrap_or(sources[0].dtype()) {
+            integer if integer.is_integer() && self.operation == Operation::Det => integer,
+            _ => Dtype::float(is_single, false),
+        })
+    }
+
+    fn effort(&self, items: u64, size: u64, dtype: Dtype) -> Effort {
+        let (elements, is_det) = ((items * size * size) as f64, self.operation == Operation::Det);
+        Effort {
+            items,
+            core_seconds: elements * size as f64 * if is_det { 0.4e-9 } else { 1.5e-9 },
+            bytes_moved: elements * dtype.bytes() as f64 * if is_det { 1.0 } else { 2.0 },
+        }
+    }
+}
+
+/// Names the first few flagged matrices, if there are any.
+fn warn(context: &dyn Context, flagged: &Option<Flagged>, what: &str) {
+    let Some(Flagged { count: count @ 1.., indices }) = flagged else { return };
+    let shown: Vec<String> = indices.iter().take(INDICES_SHOWN).map(u64::to_string).collect();
+    let noun = if *count == 1 { "matrix" } else { "matrices" };
+    let mut warning = Message::from(format!("{what}: {noun} {}", shown.join(", ")));
+    if indices.len() > INDICES_SHOWN {
+        warning = warning + format!(", … ({count} in all; ") + option("json") + " lists them)";
+    }
+    context.warn(warning);
 }
 
 /// An operation and its operands, checked.
-pub struct Job {
+struct Job {
     operation: Operation,
     matrices: Source,
     right: Option<Source>,
-    dtype: Dtype,
     size: u64,
+    /// The shape of the array of results, without the axes of each result.
     batch: Vec<u64>,
+    started: Started,
 }
 
-impl Job {
-    /// The size and type are the file's unless they are given.
-    pub fn new(
-        operation: Operation,
-        matrices: Source,
-        right: Option<Source>,
-        size: Option<u64>,
-        dtype: Option<Dtype>,
-    ) -> Result<Self> {
-        require!(
-            right.is_some() == (operation == Operation::Solve),
-            "`solve`, and only that, takes a file of right-hand sides"
-        );
-        let sources = || [&matrices].into_iter().chain(&right);
-        require!(
-            !sources().any(|source| source.dtype().is_complex())
-                && !dtype.is_some_and(Dtype::is_complex),
-            "complex matrices are not supported"
-        );
-        let dtype = match dtype.unwrap_or(matrices.dtype()) {
-            integer if integer.is_integer() && operation == Operation::Det => integer,
-            _ => Dtype::float(
-                dtype.map_or(sources().all(|source| source.dtype().is_single()), Dtype::is_single),
-                false,
-            ),
-        };
-        let (size, batch) = layout::of_matrices(&matrices, size)?;
-        let batch = right
-            .as_ref()
-            .map_or(Ok(batch.clone()), |right| layout::of_solutions(right, size, &batch))?;
-        Ok(Self { operation, matrices, right, dtype, size, batch })
-    }
+impl Launcher for Job {
+    type Output = Result<Report>;
 
-    /// The results that it gives.
-    pub fn count(&self) -> u64 {
-        self.batch.iter().product()
-    }
-
-    /// Roughly the seconds of one CPU core, and the bytes that a GPU would be sent and send back.
-    pub fn effort(&self) -> (f64, f64) {
-        let (elements, is_det) =
-            ((self.count() * self.size * self.size) as f64, self.operation == Operation::Det);
-        let seconds = elements * self.size as f64 * if is_det { 0.4e-9 } else { 1.5e-9 };
-        (seconds, elements * self.dtype.bytes() as f64 * if is_det { 1.0 } else { 2.0 })
-    }
-
-    /// Computes and writes the results. `progress` is told the matrices done.
-    pub fn run(
-        self,
-        device: &Device,
-        destination: Destination,
-        mut progress: impl FnMut(u64),
-    ) -> Result<Report> {
-        let (operation, dtype, size, progress) =
-            (self.operation, self.dtype, self.size, &mut progress);
-        macro_rules! of_floats {
-            ($type:ty, $size:literal) => {
-                match operation {
-                    Operation::Det => self.stream::<$type, $size, $type, $type>(
-                        destination,
-                        progress,
-                        |a, _, out, _| det(device, a, out),
-                    ),
-                    Operation::Inv => self.stream::<$type, $size, Matrix<$type, $size>, $type>(
-                        destination,
-                        progress,
-                        |a, _, out, status| inv(device, a, out, status),
-                    ),
-                    Operation::Solve => self.stream::<$type, $size, [$type; $size], $type>(
-                        destination,
-                        progress,
-                        |a, b, out, status| solve(device, a, b, out, status),
-                    ),
-                }
-            };
-        }
-        macro_rules! of_size {
-            ($size:literal) => {
-                match dtype {
-                    Dtype::I32 => self.stream::<i32, $size, Integer<3>, Integer<3>>(
-                        destination,
-                        progress,
-                        |a, _, out, _| integer_det(device, a, out),
-                    ),
-                    Dtype::I64 => self.stream::<i64, $size, Integer<5>, Integer<5>>(
-                        destination,
-                        progress,
-                        |a, _, out, _| integer_det(device, a, out),
-                    ),
-                    Dtype::F32 => of_floats!(f32, $size),
-                    _ => of_floats!(f64, $size),
-                }
-            };
-        }
-        match size {
-            2 => of_size!(2),
-            3 => of_size!(3),
-            _ => of_size!(4),
-        }
-    }
-
-    /// Each matrix of `T`s gives an `Out`, which is made of `Part`s.
-    fn stream<T: Scalar, const N: usize, Out: Pod, Part: Printed>(
-        self,
-        destination: Destination,
-        progress: &mut dyn FnMut(u64),
-        compute: impl Fn(&[Matrix<T, N>], &[[T; N]], &mut [Out], &mut [Status]) -> Result<()>,
-    ) -> Result<Report> {
-        let (count, width) = (self.count(), size_of::<Out>() / size_of::<Part>());
-        let shape = [&self.batch[..], &[self.size; 2][..width.ilog(N) as usize]].concat();
-        let mut sink = Sink::<Part>::new(destination, &shape, width as u64);
+    fn launch<K: Available, In: Scalar, Out: Printed>(self) -> Result<Report> {
+        let Started { device, destination, mut progress } = self.started;
+        // Each result is a number, a vector or a matrix, and so has 0, 1 or 2 axes.
+        let (n, width) = (self.size as usize, size_of::<K::Output>() / size_of::<Out>());
+        let shape = [&self.batch[..], &[self.size; 2][..width.ilog(n) as usize]].concat();
+        let mut sink = Sink::<Out>::new(destination, &shape, width as u64);
         let (mut matrices, mut right) =
-            (Feed::<T>::new(self.matrices), self.right.map(Feed::<T>::new));
-        let (mut out, mut statuses) = (Vec::new(), Vec::new());
-        let mut flagged = [Status::SINGULAR, Status::ILL_CONDITIONED, Status::NOT_FINITE]
-            .map(|status| (status, Flagged::default()));
-        for_each_chunk(count, size_of::<Matrix<T, N>>(), progress, |first, len| {
-            out.resize(len * width, Part::zeroed());
-            statuses.resize(len, Status::REGULAR);
-            let right =
-                right.as_mut().map(|right| right.next(len * N)).transpose()?.unwrap_or_default();
-            compute(
-                cast_slice(matrices.next(len * N * N)?),
-                cast_slice(right),
-                cast_slice_mut(&mut out),
-                &mut statuses,
-            )?;
-            for (index, status) in
-                (first..).zip(&statuses).filter(|(_, status)| **status != Status::REGULAR)
-            {
-                flagged
-                    .iter_mut()
-                    .filter(|kind| kind.0 == *status)
-                    .for_each(|kind| kind.1.add(index));
+            (Feed::<In>::new(self.matrices), self.right.map(Feed::<In>::new));
+        let (mut out, mut notes) = (Vec::new(), Vec::new());
+        let [mut singular, mut ill_conditioned, mut not_finite] =
+            [(); 3].map(|()| Flagged::default());
+        let count = self.batch.iter().product();
+        for_each_chunk(count, size_of::<K::Left>(), &mut progress, |first, len| {
+            out.resize(len, K::Output::zeroed());
+            notes.resize(len, K::Note::zeroed());
+            let right: &[K::Right] = match &mut right {
+                Some(right) => cast_slice(right.next(len * n)?),
+                // These are units, which take no memory.
+                None => &bytemuck::zeroed_vec(len),
+            };
+            let matrices: &[K::Left] = cast_slice(matrices.next(len * n * n)?);
+            device.run::<K>((), (), (matrices, right), (&mut out, &mut notes))?;
+            // A determinant's notes are units too, and so hold no status.
+            for (index, status) in (first..).zip(cast_slice(&notes)) {
+                match *status {
+                    Status::SINGULAR => singular.add(index),
+                    Status::ILL_CONDITIONED => ill_conditioned.add(index),
+                    Status::NOT_FINITE => not_finite.add(index),
+                    _ => {}
+                }
             }
-            sink.write(&out)
+            sink.write(cast_slice(&out))
         })?;
-        let [singular, ill_conditioned, not_finite] =
-            flagged.map(|kind| (self.operation != Operation::Det).then_some(kind.1));
-        let name = format!("{:?}", self.operation).to_lowercase();
-        sink.finish(Report { singular, ill_conditioned, not_finite, ..Report::of(&name) })
+        let [singular, ill_conditioned, not_finite] = [singular, ill_conditioned, not_finite]
+            .map(|flagged| (self.operation != Operation::Det).then_some(flagged));
+        let report = Report::of(&self.operation.to_string());
+        sink.finish(Report { singular, ill_conditioned, not_finite, ..report })
     }
 }

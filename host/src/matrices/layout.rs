@@ -1,17 +1,18 @@
-//! From the shape of a file to the matrices and vectors in it.
+//! Works out, from the shape of a file, what matrices or vectors it holds.
 
 use crate::arrays::files::{Source, shape_text};
-use crate::device::require;
+use crate::device::{Message, option, require};
 use crate::{Error, Result};
 
-/// The size of a file's matrices, and the shape of their batch.
+/// The number of rows in each of a file's matrices, and the shape of the array of matrices.
 pub fn of_matrices(source: &Source, given: Option<u64>) -> Result<(u64, Vec<u64>)> {
     let (name, shape, count) = (source.name(), source.shape(), source.count());
     require!(
         given.is_none_or(|size| (2..=4).contains(&size)),
         "matrices are 2 × 2, 3 × 3 or 4 × 4"
     );
-    let ask = |why: &str| Err(Error::input(format!("{name}: {why}; give --size 2, 3 or 4")));
+    let ask =
+        |why: &str| Err(Error::input(why + ("; give " + option("size") + " 2, 3 or 4")).at(&name));
     let size = match (shape, given) {
         // NumPy's own layout.
         ([batch @ .., rows, columns], _)
@@ -26,7 +27,9 @@ pub fn of_matrices(source: &Source, given: Option<u64>) -> Result<(u64, Vec<u64>
             );
             require!(
                 given.is_none_or(|size| size == *rows),
-                "{name}: its matrices are {rows} × {rows}, which --size contradicts"
+                Message::from(format!("{name}: its matrices are {rows} × {rows}, which "))
+                    + option("size")
+                    + " contradicts"
             );
             return Ok((*rows, batch.to_vec()));
         }
@@ -59,7 +62,8 @@ pub fn of_matrices(source: &Source, given: Option<u64>) -> Result<(u64, Vec<u64>
     Ok((size, vec![count / (size * size)]))
 }
 
-/// The shape of the batch of solutions. One matrix, or one vector, serves all of the others.
+/// The shape of the array of solutions, given that of the matrices. A lone matrix is used with every
+/// vector, and a lone vector with every matrix.
 pub fn of_solutions(right: &Source, size: u64, matrices: &[u64]) -> Result<Vec<u64>> {
     let (name, shape, count) = (right.name(), right.shape(), right.count());
     // A column vector ends in 1.

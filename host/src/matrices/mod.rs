@@ -1,7 +1,8 @@
 //! Determinants, inverses and solutions for batches of matrices of 2 × 2 to 4 × 4.
 //!
-//! Every input and output is a slice or an [`Array`](crate::Array) that stays on the device. A matrix
-//! is a list of its rows, or one of glam's or nalgebra's: see [`Square`].
+//! Each input and output of these functions is a slice, or an [`Array`](crate::Array) that stays on the
+//! device. A matrix is a list of its rows, or one of glam's or nalgebra's: see [`Square`]. [`Options`]
+//! runs the same operations on files, as `samebits matrix` does.
 //!
 //! ```
 //! let mut det = [0.0];
@@ -16,15 +17,17 @@
 
 mod job;
 mod layout;
+mod operations;
 mod square;
 
-pub(crate) use job::{Job, Operation};
+pub use crate::arrays::{FileOptions, Report};
+pub use job::Options;
+pub use operations::{Launcher, Operation};
 pub use samebits_kernels::exact::Integer;
 pub use samebits_kernels::matrix::{Matrix, Status};
 pub use square::{Available, Square};
 
-use crate::device::require;
-use crate::device::{Input, Target};
+use crate::device::{Input, Target, require};
 use crate::{Device, Result};
 use samebits_kernels::kernel::Entry;
 use samebits_kernels::matrix::IntegerDet;
@@ -59,15 +62,11 @@ pub fn integer_det<'a, T: Shared + Into<i64>, const N: usize, const LIMBS: usize
 where
     IntegerDet<T, N, LIMBS>: Entry,
 {
-    device.zip::<IntegerDet<T, N, LIMBS>>(
-        (),
-        (),
-        (matrices.into(), ().into()),
-        (out.into(), ().into()),
-    )
+    device.run::<IntegerDet<T, N, LIMBS>>((), (), (matrices,), out)
 }
 
-/// Inverses, with each element within 1 ULP of the exact one, and the [`Status`] of each matrix.
+/// Inverts each matrix, and writes its [`Status`]. Each element is within one unit in the last place of
+/// the exact one.
 pub fn inv<'a, M: Square<Inverse: Available>>(
     device: &Device,
     matrices: impl Into<Input<'a, M>>,
@@ -78,7 +77,8 @@ pub fn inv<'a, M: Square<Inverse: Available>>(
     device.zip_cast::<M::Inverse, _, (), _, _>((), (), inputs, outputs)
 }
 
-/// The x of each A x = b, with each element within 1 ULP of the exact one, and the [`Status`] of A.
+/// Solves each A x = b, and writes the [`Status`] of A. Each element of x is within one unit in the last
+/// place of the exact one.
 pub fn solve<'a, M: Square<Solve: Available>>(
     device: &Device,
     matrices: impl Into<Input<'a, M>>,

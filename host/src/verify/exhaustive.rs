@@ -1,27 +1,28 @@
 //! Two devices compared on every `f32`, and on very many `f64`s.
 
 use super::workloads::number;
-use crate::arrays::{
-    Abs, Add, Arg, Complex, Conj, Cos, Div, Exp, Log, Mul, Neg, Sin, Sqrt, Sub, apply, combine,
-};
+use crate::arrays::operations::{Element, Function, Launch, Second};
+use crate::arrays::{Complex, Operation};
 use crate::{Array, Device, Difference, Result};
 use bytemuck::{cast_slice, cast_slice_mut};
 use rayon::prelude::*;
+use samebits_kernels::arrays::Summand;
 use samebits_kernels::probe::{DoubleProbe, MathProbe, SingleProbe};
 use samebits_kernels::shapes::map::Map;
 use samebits_kernels::shared::Shared;
 use std::fmt::Debug;
+use strum::VariantArray;
 
 const CHUNK: u64 = 1 << 22;
 
 /// What a sweep found for one function.
 #[derive(Clone, Debug, serde::Serialize)]
 pub struct Sweep {
-    /// With its type.
-    pub function: &'static str,
-    /// How many were tried.
+    /// The function's name and type.
+    pub function: String,
+    /// How many inputs were tried.
     pub inputs: u64,
-    /// The first that gave different bits, in words.
+    /// A description of the first input that gave different bits, if any did.
     pub difference: Option<String>,
 }
 
@@ -33,17 +34,22 @@ struct Sweeper<'a> {
 }
 
 /// A chunk of input on the host and on each device.
-struct Operand<'a, T>(&'a [T], [Array<T>; 2]);
+struct Operand<'a, T> {
+    on_host: &'a [T],
+    on_devices: [Array<T>; 2],
+}
 
 impl Sweeper<'_> {
     fn place<'a, T: Shared>(&self, values: &'a [T]) -> Result<Operand<'a, T>> {
-        Ok(Operand(values, [self.devices[0].upload(values)?, self.devices[1].upload(values)?]))
+        let on_devices = [self.devices[0].upload(values)?, self.devices[1].upload(values)?];
+        Ok(Operand { on_host: values, on_devices })
     }
 
-    /// `launch` is given a device and its place among the two.
+    /// Runs a function on both devices at once, and records the first difference. `launch` is given a
+    /// device and its index, 0 or 1.
     fn compare<T: Debug, Out: Shared + Debug>(
         &mut self,
-        function: &'static str,
+        function: String,
         inputs: &[&[T]],
         launch: impl Fn(&Device, usize, &mut [Out]) -> Result<()> + Sync,
     ) -> Result<()> {
@@ -78,23 +84,56 @@ impl Sweeper<'_> {
         Ok(())
     }
 
-    /// The same for a kernel that calls many functions.
+    /// Compares every elementwise function in the table that takes just that many operands.
+    fn functions<T: Element + Debug>(&mut self, operands: &[&Operand<T>]) -> Result<()>
+    where
+        <T as Summand>::Part: Debug,
+    {
+        let fits = |operation: &&Operation| operation.operands() == operands.len();
+        for &operation in Operation::VARIANTS.iter().filter(fits) {
+            let name = format!("{operation:?} {}", T::DTYPE);
+            match T::function(operation) {
+                Some(Function::Elementwise(launch)) => self.function(name, launch, operands)?,
+                Some(Function::ToReal(launch)) => self.function(name, launch, operands)?,
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn function<T: Shared + Debug, Out: Shared + Debug>(
+        &mut self,
+        name: String,
+        launch: Launch<T, Out>,
+        operands: &[&Operand<T>],
+    ) -> Result<()> {
+        let inputs: Vec<&[T]> = operands.iter().map(|operand| operand.on_host).collect();
+        self.compare(name, &inputs, |device, k, out| {
+            let b =
+                operands.get(1).map_or(Second::None, |b| Second::Array((&b.on_devices[k]).into()));
+            launch(device, (&operands[0].on_devices[k]).into(), b, out.into())
+        })
+    }
+
+    /// Compares a probe, which is a kernel that calls many functions.
     fn probe<K: Map<Params = (), Tables = (), Input: Debug, Output: Debug>>(
         &mut self,
-        functions: &'static str,
+        functions: &str,
         points: &[K::Input],
     ) -> Result<()> {
         let placed = self.place(points)?;
-        self.compare(functions, &[points], |device, k, out| {
+        self.compare(functions.into(), &[points], |device, k, out| {
             let mut values = device.zeros(points.len())?;
-            device.map::<K>((), (), &placed.1[k], &mut values).and_then(|()| values.read(out))
+            device
+                .map::<K>((), (), &placed.on_devices[k], &mut values)
+                .and_then(|()| values.read(out))
         })
     }
 }
 
 /// Compares each one-argument `f32` function on `singles` bit patterns, of the 2³² that there are,
 /// and each `f64` function on `doubles` inputs. Those of `math` that come from `libm` are slower, and
-/// get an eighth as many in each precision. Both counts are even. `progress` is told how many are done.
+/// get an eighth as many in each precision. Both counts must be even. `progress` is told how many are done.
 pub fn sweep(
     devices: [&Device; 2],
     singles: u64,
@@ -110,14 +149,6 @@ pub fn sweep(
         / 8;
     let mut sweeper =
         Sweeper { devices, found: Vec::new(), results: [vec![0; words], vec![0; words]] };
-    macro_rules! compare {
-        ($type:literal, $a:ident: $($unary:ident)*) => {$(
-            sweeper.compare(concat!(stringify!($unary), " ", $type), &[$a.0], |device, k, out| apply(device, $unary, &$a.1[k], out))?;
-        )*};
-        ($type:literal, $a:ident $b:ident: $($binary:ident)*) => {$(
-            sweeper.compare(concat!(stringify!($binary), " ", $type), &[$a.0, $b.0], |device, k, out| combine(device, $binary, &$a.1[k], &$b.1[k], out))?;
-        )*};
-    }
     for first in (0..singles).step_by(CHUNK as usize) {
         // An odd factor visits every pattern once, and any part of the sweep is spread over them.
         let pattern = |index: u64| f32::from_bits((index as u32).wrapping_mul(0x9e37_79b9));
@@ -125,8 +156,7 @@ pub fn sweep(
             .into_par_iter()
             .map(|k| pattern(first + u64::from(k)))
             .collect();
-        let x = sweeper.place(&values)?;
-        compare!("f32", x: Neg Abs Sqrt Exp Log Sin Cos);
+        sweeper.functions(&[&sweeper.place(&values)?])?;
         progress(first + values.len() as u64);
     }
     for first in (0..doubles).step_by(CHUNK as usize) {
@@ -139,12 +169,12 @@ pub fn sweep(
         };
         let [a, b] = [1, 2].map(draw);
         let (x, y) = (sweeper.place(&a[..len])?, sweeper.place(&b[..len])?);
-        compare!("f64", x: Neg Abs Sqrt Exp Log Sin Cos);
-        compare!("f64", x y: Add Sub Mul Div);
+        sweeper.functions(&[&x])?;
+        sweeper.functions(&[&x, &y])?;
         let (z, w) =
             (sweeper.place::<Complex<f64>>(cast_slice(&a))?, sweeper.place(cast_slice(&b))?);
-        compare!("complex128", z: Neg Abs Sqrt Exp Log Conj Arg);
-        compare!("complex128", z w: Add Sub Mul Div);
+        sweeper.functions(&[&z])?;
+        sweeper.functions(&[&z, &w])?;
         let points: &[[f64; 2]] = cast_slice(&a);
         sweeper.probe::<MathProbe>("all of math", points)?;
         let points = &points[..len.div_ceil(8)];

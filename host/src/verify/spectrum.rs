@@ -1,4 +1,4 @@
-//! Small runs of the studies that stand on alpha.
+//! Small runs of the spectrum-sharing studies: events, coverage and EPFD.
 
 use super::workloads::fleet;
 use crate::orbits::coverage::{self, CoverageStudy, Places, Serving};

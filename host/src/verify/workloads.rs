@@ -1,9 +1,8 @@
 //! A small run of each built-in workload, on invented input that takes its rare paths too.
 
 use super::spectrum;
-use crate::arrays::{
-    self, Abs, Add, Arg, Complex, Conj, Cos, Div, Exp, Log, Mul, Neg, Sin, Sqrt, Sub,
-};
+use crate::arrays::operations::{Element, Function, Launch, Reduced, Second};
+use crate::arrays::{Complex, Operation};
 use crate::lava::{HazardMap, Limit, Run, Scenario};
 use crate::matrices::{self, Available, Integer, Square, Status, as_matrices};
 use crate::orbits::{EarthModel, ElementSet, FiledSystem, Fleet, Site, Study};
@@ -11,22 +10,25 @@ use crate::time::{DAY, SECOND, Times};
 use crate::{Device, Result};
 use bytemuck::{Pod, cast_slice, pod_collect_to_vec, zeroed_vec};
 use samebits_kernels::DVec3;
+use samebits_kernels::alpha::AlphaOfPairs;
 use samebits_kernels::alpha::checked::{AlphaBetween, AlphaFrom};
-use samebits_kernels::alpha::{AlphaOfPairs, AlphaOfPositions};
 use samebits_kernels::arc::Station;
+use samebits_kernels::arrays::Summand;
 use samebits_kernels::draws::Draws;
 use samebits_kernels::geometry::Earth;
 use samebits_kernels::glam::{DMat2, DMat3, DMat4, Mat2, Mat3, Mat3A, Mat4};
-use samebits_kernels::orbit::{Frame, MeanElements, Positions, States};
+use samebits_kernels::orbit::{Frame, MeanElements, States};
 use samebits_kernels::probe::{DoubleProbe, Lookup, MathProbe, SingleProbe};
 use samebits_kernels::real::Real;
 use samebits_kernels::shapes::map::Map;
 use samebits_kernels::shapes::stencil::Fields;
+use strum::VariantArray;
 
-/// From a device and a chunk size to the bytes of all results.
+/// Runs a workload on a device, in chunks of that many items, and returns the bytes of all its results.
 type Workload = fn(&Device, usize) -> Result<Vec<u8>>;
 
-/// Each with its digest. Change one only for a change in results that can be explained.
+/// Each workload's name, the digest of its results, and its code. Change a digest only for
+/// a change in results that can be explained.
 pub const WORKLOADS: [(&str, &str, Workload); 13] = [
     ("math", "835a34aae5b06ce90626e6d9", probe::<MathProbe, _>),
     ("sgp4", "1749206155c98cb38287f019", sgp4),
@@ -43,7 +45,8 @@ pub const WORKLOADS: [(&str, &str, Workload); 13] = [
     ("columns", "f2bcc5669ef7574a104ef4f4", columns),
 ];
 
-/// Mostly a moderate number; one time in `rarity` an edge of the format, and as often any bits.
+/// The `index`th number of a reproducible random stream. Most are between 2⁻¹² and 2¹² in magnitude. One
+/// in `rarity` is an edge case such as 0, ∞ or NaN, and as many are arbitrary bits.
 pub fn number(stream: u64, index: u64, rarity: u64) -> f64 {
     const EDGES: [f64; 8] =
         [0.0, 1.0, 2.0, f64::INFINITY, f64::NAN, f64::MAX, f64::MIN_POSITIVE, 5e-324];
@@ -75,7 +78,7 @@ fn in_chunks<A, B, Out: Pod>(
     Ok(())
 }
 
-/// The values of a kernel that calls functions of one or two numbers.
+/// Runs one of the probes of the elementary functions.
 fn probe<K: Map<Params = (), Tables = (), Input = [T; 2]>, T: Real>(
     device: &Device,
     chunk: usize,
@@ -91,8 +94,9 @@ fn libm(device: &Device, chunk: usize) -> Result<Vec<u8>> {
     Ok([probe::<DoubleProbe, _>(device, chunk)?, probe::<SingleProbe, _>(device, chunk)?].concat())
 }
 
-/// Low, decaying, oval and both kinds of resonant orbits.
+/// 48 invented satellites in low, decaying and eccentric orbits, and in both kinds of resonant orbit.
 pub fn fleet(times: Times) -> Fleet {
+    /// Revolutions a day, eccentricity and drag term.
     const KINDS: [[f64; 3]; 6] = [
         [15.1, 2e-4, 1e-4],
         [13.2, 0.02, 1e-3],
@@ -175,13 +179,14 @@ fn alpha(device: &Device, chunk: usize) -> Result<Vec<u8>> {
     Ok(all)
 }
 
-/// The kernels on lists of positions, instants and indices that no study above launches.
+/// Runs the kernels on lists of positions and indices, which no study above launches.
 fn points(device: &Device, chunk: usize) -> Result<Vec<u8>> {
     let fleet = fleet(Times::new(20_605 * DAY, DAY, SECOND)?);
     let tables = (device.upload(fleet.orbits())?, device.upload(fleet.deep_space())?);
     let instants: Vec<i64> = (0..50).map(|step| 20_605 * DAY + step * 7001 * SECOND).collect();
     let (tables, rows) = ((&tables.0, &tables.1), fleet.orbits().len());
-    let satellites = device.map_slice::<Positions>(Frame::EARTH_FIXED, tables, rows, &instants)?;
+    let states = device.map_slice::<States>(Frame::EARTH_FIXED, tables, rows, &instants)?;
+    let satellites: Vec<DVec3> = states.iter().map(|state| state.position).collect();
     let mut all = cast_slice(&satellites).to_vec();
 
     let horizon = |index: u64| {
@@ -192,22 +197,22 @@ fn points(device: &Device, chunk: usize) -> Result<Vec<u8>> {
     let stations: Vec<DVec3> =
         (0..satellites.len() as u64).map(|index| horizon(index).position).collect();
     let station = Station::new(Earth::WGS84.horizon_at(48.85, 2.35, 0.0));
-    all.extend_from_slice(cast_slice(&device.map_slice::<AlphaOfPositions>(
-        station,
-        (),
-        1,
-        &satellites,
-    )?));
-    let mut notes = Vec::new();
+    let (mut alphas, mut notes) = (vec![0.0; satellites.len()], vec![0.0; satellites.len()]);
+    device.run::<AlphaFrom>(station, (), (&satellites,), (&mut alphas, &mut notes))?;
+    all.extend_from_slice(cast_slice(&alphas));
+    notes.clear();
     for from_one_station in [true, false] {
         in_chunks(&mut all, chunk, (&stations, &satellites), |stations, satellites, out| {
             let mut own = vec![0.0; out.len()];
-            let outputs = (out.into(), (&mut own).into());
             if from_one_station {
-                device.zip::<AlphaFrom>(station, (), (satellites.into(), ().into()), outputs)?;
+                device.run::<AlphaFrom>(station, (), (satellites,), (out, &mut own))?;
             } else {
-                let inputs = (stations.into(), satellites.into());
-                device.zip::<AlphaBetween>(Earth::WGS84, (), inputs, outputs)?;
+                device.run::<AlphaBetween>(
+                    Earth::WGS84,
+                    (),
+                    (stations, satellites),
+                    (out, &mut own),
+                )?;
             }
             notes.append(&mut own);
             Ok(())
@@ -276,7 +281,7 @@ fn matrix(device: &Device, chunk: usize) -> Result<Vec<u8>> {
     Ok(all)
 }
 
-/// The matrices that are stored by columns.
+/// Runs the kernels for matrices that are stored by columns.
 fn columns(device: &Device, chunk: usize) -> Result<Vec<u8>> {
     fn run<M: Square<Det: Available, Inverse: Available, Solve: Available>>(
         device: &Device,
@@ -309,28 +314,65 @@ fn columns(device: &Device, chunk: usize) -> Result<Vec<u8>> {
     Ok(each.iter().map(|run| run(device, chunk)).collect::<Result<Vec<_>>>()?.concat())
 }
 
+/// Runs every kernel in the table of array operations, on each type that it takes.
 fn array(device: &Device, chunk: usize) -> Result<Vec<u8>> {
-    let mut all = Vec::new();
-    macro_rules! run {
-        ($real:ident as $type:ty: $($unary:ident)*) => {
-            let [a, b] = [6, 7].map(|stream| numbers::<$real>(stream, 3000, 10));
-            let (a, b): (&[$type], &[$type]) = (cast_slice(&a), cast_slice(&b));
-            $(in_chunks(&mut all, chunk, (a, b), |a, _, out| arrays::apply(device, $unary, a, out))?;)*
-            run!(@two a, b: Add Sub Mul Div);
-            let finite = |stream| numbers::<$real>(stream, 150_000, 5000).into_iter().map(|x| if x.abs() < 1e15 { x } else { 0.5 });
-            let [a, b] = [8, 9].map(|stream| finite(stream).collect::<Vec<_>>());
-            let (x, y): (&[$type], &[$type]) = (cast_slice(&a), cast_slice(&b));
-            all.extend_from_slice(cast_slice(&[arrays::sum(device, x)?, arrays::dot(device, x, y)?]));
-            all.extend_from_slice(cast_slice(&[arrays::argmin(device, &a)? as u64, arrays::argmax(device, &a)? as u64]));
-        };
-        (@two $a:ident, $b:ident: $($binary:ident)*) => {$(
-            in_chunks(&mut all, chunk, ($a, $b), |a, b, out| arrays::combine(device, $binary, a, b, out))?;
-            in_chunks(&mut all, chunk, ($a, $b), |a, _, out| arrays::combine_with(device, $binary, a, $b[0], out))?;
-        )*};
+    let each: [Workload; 4] =
+        [array_of::<f32>, array_of::<f64>, array_of::<Complex<f32>>, array_of::<Complex<f64>>];
+    Ok(each.iter().map(|run| run(device, chunk)).collect::<Result<Vec<_>>>()?.concat())
+}
+
+fn array_of<T: Element + Summand<Part: Element>>(device: &Device, chunk: usize) -> Result<Vec<u8>> {
+    let [a, b] = [6, 7].map(|stream| numbers::<<T as Summand>::Part>(stream, 3000, 10));
+    let (operands, mut all) = ((cast_slice(&a), cast_slice(&b)), Vec::new());
+    for count in [1, 2] {
+        for &operation in Operation::VARIANTS.iter().filter(|each| each.operands() == count) {
+            all.extend(match T::function(operation) {
+                Some(Function::Elementwise(f)) => elementwise(device, chunk, f, count, operands)?,
+                Some(Function::ToReal(f)) => elementwise(device, chunk, f, count, operands)?,
+                _ => continue,
+            });
+        }
     }
-    run!(f32 as f32: Neg Abs Sqrt Exp Log Sin Cos);
-    run!(f64 as f64: Neg Abs Sqrt Exp Log Sin Cos);
-    run!(f32 as Complex<f32>: Neg Abs Sqrt Exp Log Conj Arg);
-    run!(f64 as Complex<f64>: Neg Abs Sqrt Exp Log Conj Arg);
+    // One NaN or ∞ would hide every other term of a sum.
+    let [limit, half] = [1e15, 0.5].map(<T as Summand>::Part::nearest);
+    let finite = |x| if -limit < x && x < limit { x } else { half };
+    let [a, b]: [Vec<_>; 2] =
+        [8, 9].map(|stream| numbers(stream, 150_000, 5000).into_iter().map(finite).collect());
+    for operation in [Operation::Sum, Operation::Dot] {
+        all.extend(reduced::<T>(device, operation, cast_slice(&a), cast_slice(&b))?);
+    }
+    for operation in [Operation::Argmin, Operation::Argmax] {
+        all.extend(reduced(device, operation, &a, &b)?);
+    }
     Ok(all)
+}
+
+/// The results of a function of `count` operands. One of two is also run with a number as its second.
+fn elementwise<T: Element, Out: Pod>(
+    device: &Device,
+    chunk: usize,
+    launch: Launch<T, Out>,
+    count: usize,
+    (a, b): (&[T], &[T]),
+) -> Result<Vec<u8>> {
+    let (mut all, number) = (Vec::new(), Second::Number(b[0]));
+    in_chunks(&mut all, chunk, (a, b), |a, b, out| {
+        launch(device, a.into(), Second::Array(b.into()), out.into())
+    })?;
+    if count == 2 {
+        in_chunks(&mut all, chunk, (a, b), |a, _, out| {
+            launch(device, a.into(), number, out.into())
+        })?;
+    }
+    Ok(all)
+}
+
+fn reduced<T: Element>(device: &Device, operation: Operation, a: &[T], b: &[T]) -> Result<Vec<u8>> {
+    let Function::Reduction(reduction) = operation.function::<T>()? else {
+        unreachable!("`{operation}` is a reduction")
+    };
+    Ok(match reduction.run(device, a.into(), Second::Array(b.into()))? {
+        Reduced::Value(value) => bytemuck::bytes_of(&value).into(),
+        Reduced::Index(index) => index.to_le_bytes().into(),
+    })
 }

@@ -5,8 +5,8 @@ use super::{anywhere, bytes, edgy};
 use crate::support::{Suite, variants};
 use anyhow::Result;
 use samebits::Device;
-use samebits::arrays::{Complex, Summable, argmax, argmin, as_complex, dot, max, min, sum};
-use samebits::kernels::arrays::Extreme;
+use samebits::arrays::{Complex, argmax, argmin, as_complex, dot, max, min, sum};
+use samebits::kernels::arrays::{Dot, Maximum, Minimum, Sum};
 use samebits::kernels::kernel::Entry;
 use samebits::kernels::real::Real;
 use samebits_tests::Random;
@@ -35,9 +35,12 @@ fn hard_list<T: Real>(random: &mut Random, len: usize) -> Vec<T> {
 }
 
 fn sums_and_dots_are_correctly_rounded(device: &Device) -> Result<()> {
-    fn check<T: Real + Summable + std::fmt::Debug>(devices: &[Device]) -> Result<()>
+    fn check<T: Real + std::fmt::Debug>(devices: &[Device]) -> Result<()>
     where
-        Complex<T>: Summable,
+        Sum<T>: Entry,
+        Dot<T>: Entry,
+        Sum<Complex<T>>: Entry,
+        Dot<Complex<T>>: Entry,
     {
         for seed in 0..120 {
             let (random, device) = (&mut Random(seed), &devices[seed as usize % devices.len()]);
@@ -113,8 +116,8 @@ fn special_sums(device: &Device) -> Result<()> {
 fn extremes_are_the_first_of_their_value(device: &Device) -> Result<()> {
     fn check<T: Real>(devices: &[Device]) -> Result<()>
     where
-        Extreme<T, false>: Entry,
-        Extreme<T, true>: Entry,
+        Minimum<T>: Entry,
+        Maximum<T>: Entry,
     {
         for seed in 0..150 {
             let (random, device) = (&mut Random(seed), &devices[seed as usize % devices.len()]);

@@ -5,7 +5,7 @@ use super::{flat_mask, mask_text};
 use crate::support::{Suite, variants};
 use anyhow::Result;
 use samebits::Device;
-use samebits::kernels::orbit::{Frame, Positions};
+use samebits::kernels::orbit::{Frame, States};
 use samebits::kernels::spectrum::dish::Dish;
 use samebits::orbits::epfd::{EpfdStudy, Mask, Plan, Precession, Receiver, Rules};
 use samebits::orbits::events::MILLISECOND;
@@ -92,7 +92,7 @@ fn the_whole_run_precesses(device: &Device) -> Result<()> {
 
     let (fleet, t) = (plan.fleet(&system, None)?, 50_000_000);
     let tables = (device.upload(fleet.orbits())?, device.upload(fleet.deep_space())?);
-    let got = device.map_slice::<Positions>(Frame::EARTH_FIXED, tables, 1, &[t * SECOND])?[0];
+    let got = device.map_slice::<States>(Frame::EARTH_FIXED, tables, 1, &[t * SECOND])?[0].position;
     let expected = oracle::satellite(EARTH + 550e3, 53.0, [artificial * t as f64, 0.0], t as f64);
     assert!(got.distance(expected) < 1.0, "{got} {expected}");
     Ok(())

@@ -5,9 +5,8 @@ use crate::support::{EPOCH, Suite, random_sets, shared, variants};
 use anyhow::Result;
 use samebits::Device;
 use samebits::kernels::DVec3;
-use samebits::kernels::alpha::AlphaOfPositions;
 use samebits::kernels::arc::Station;
-use samebits::kernels::orbit::{Frame, Positions};
+use samebits::kernels::orbit::{Frame, States};
 use samebits::orbits::events::{EventSearch, InlineEvent, MILLISECOND};
 use samebits::orbits::{Catalogue, EarthModel, ElementSet, Fleet, ReadOptions, Site};
 use samebits::parts::Journal;
@@ -40,14 +39,14 @@ fn found(device: &Device, search: &EventSearch) -> Result<Vec<InlineEvent>> {
 /// One satellite's positions, from whichever of its orbits is live.
 fn positions(device: &Device, fleet: &Fleet, instants: &[i64]) -> Result<Vec<DVec3>> {
     let tables = (device.upload(fleet.orbits())?, device.upload(fleet.deep_space())?);
-    let all = device.map_slice::<Positions>(
-        Frame::EARTH_FIXED,
-        tables,
-        fleet.orbits().len(),
-        instants,
-    )?;
+    let all =
+        device.map_slice::<States>(Frame::EARTH_FIXED, tables, fleet.orbits().len(), instants)?;
     let live = |i| {
-        all.iter().skip(i).step_by(instants.len()).copied().find(|position| position.is_finite())
+        all.iter()
+            .skip(i)
+            .step_by(instants.len())
+            .map(|state| state.position)
+            .find(|position| position.is_finite())
     };
     Ok((0..instants.len()).map(|i| live(i).unwrap_or(DVec3::NAN)).collect())
 }
@@ -73,8 +72,7 @@ fn check_satellite(
     let positions = positions(device, &fleet, &instants)?;
     let elevations: Vec<f64> =
         positions.iter().map(|&position| elevation(site, position)).collect();
-    let alphas =
-        device.map_slice::<AlphaOfPositions>(Station::new(site.horizon), (), 1, &positions)?;
+    let alphas = crate::arc::alphas_from(device, Station::new(site.horizon), &positions)?;
     let gso_lon = site.lon_deg + 20.0;
     let axis = oracle::point(oracle::ARC, 0.0, gso_lon) - site.horizon.position;
     let to_one: Vec<f64> = positions

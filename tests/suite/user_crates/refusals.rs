@@ -9,7 +9,7 @@ pub fn register(suite: &mut Suite) {
     suite.once(mistakes_in_the_library_name_the_kernel_and_the_cure);
 }
 
-const IN_A_PROGRAM: [(&str, &str); 13] = [
+const IN_A_PROGRAM: [(&str, &str); 18] = [
     ("#[shared] struct S { p: *const f64 }", "`*const f64` cannot cross to a device"),
     ("#[shared] struct S { v: Vec<f64> }", "`Vec<f64>` cannot cross to a device"),
     ("#[shared] struct S { on: bool }", "a `bool` or enum only as a #[param]"),
@@ -31,6 +31,17 @@ const IN_A_PROGRAM: [(&str, &str); 13] = [
     ),
     ("fn f(d: Device) { d.run::<MassOf>((), (), (&[1],), &mut [0.0]); }", "ArraysOf<(Body,)>"),
     ("#[kernel] fn f(x: f64, out: &mut [f64]) -> f64 { x }", "writes only by returning"),
+    ("#[kernel] fn f<const CAREFUL: bool>(x: f64) -> f64 { x }", "returns `Attempt<T>`"),
+    (
+        "#[kernel(T = f32)] fn f<T, const N: usize>(x: [T; N]) -> u8 { 0 }",
+        "lists the values of each",
+    ),
+    (
+        "#[kernel] fn f(#[row] row: usize, x: f64) -> f64 { x }",
+        "only a #[kernel(map)] has a #[row]",
+    ),
+    ("#[kernel(sum)] fn f(x: u32) -> u32 { x }", "a sum takes real or complex floats"),
+    ("#[shared(bytes = 4)] struct S { x: f64 }", "assertion failed: size_of::<S>() == 4"),
     ("#[kernel] fn f(x: f64) -> f64 { x }", "declare kernels in the package's library"),
 ];
 

@@ -49,6 +49,7 @@ fn the_crate_is_light_and_runs() -> Result<()> {
         if device.is_gpu() { "the same bits as on cpu" } else { "nothing to compare with" };
     ensure!(ran.stdout.contains(verdict), "{ran:?}");
     ensure!(package.run("run --example more")?.stdout == format!("all right on {device}\n"));
+    ensure!(package.run("run --example polar")?.stdout == "[5.0, 1e200] [0.927, 0.000]\n");
     package.run("build --example speed").map(drop)
 }
 

@@ -3,6 +3,7 @@
 #![no_std]
 
 pub mod algebra;
+pub mod forms;
 pub mod language;
 pub mod libraries;
 pub mod shapes;

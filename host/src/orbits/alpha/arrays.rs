@@ -3,15 +3,16 @@
 use super::positions::check;
 use crate::device::{Input, Target};
 use crate::orbits::EarthModel;
-use crate::{Device, Error, Result, arrays};
+use crate::{Device, Result, arrays};
 use samebits_kernels::DVec3;
 use samebits_kernels::alpha::checked::{AlphaBetween, AlphaFrom};
 use samebits_kernels::arc::Station;
 
-/// Alpha in degrees for Earth-fixed positions in metres, from one station or one for each satellite.
+/// Computes alpha in degrees for Earth-fixed positions in metres. `stations` holds one station for all
+/// the satellites, or one for each.
 ///
-/// It is NaN where a position has a NaN, or the station sees no arc. Returns a warning if a station
-/// is higher than any ground.
+/// Alpha is NaN where a position has a NaN, or the station sees no arc. An impossible position, such as
+/// one in kilometres, is an error. Returns a warning if a station is higher than any ground.
 pub fn alpha_of_positions<'a>(
     device: &Device,
     earth: EarthModel,
@@ -21,7 +22,7 @@ pub fn alpha_of_positions<'a>(
 ) -> Result<Option<String>> {
     let (stations, satellites) = (stations.into(), satellites.into());
     let mut notes = device.zeros(satellites.count().unwrap_or(0))?;
-    let (is_one, outputs) = (stations.count() == Some(1), (out.into(), (&mut notes).into()));
+    let (is_one, outputs) = (stations.count() == Some(1), (out.into(), &mut notes));
     let mut warning = None;
     if is_one {
         let position = stations.get(0)?;
@@ -29,16 +30,18 @@ pub fn alpha_of_positions<'a>(
             warning = earth.height_warning(earth.height_of(position)?);
         }
         let station = Station::new(earth.shape().horizon_of(position));
-        device.zip::<AlphaFrom>(station, (), (satellites, ().into()), outputs)?;
+        device.run::<AlphaFrom>(station, (), (satellites,), outputs)?;
     } else {
-        device.zip::<AlphaBetween>(earth.shape(), (), (stations, satellites), outputs)?;
+        device.run::<AlphaBetween>(earth.shape(), (), (stations, satellites), outputs)?;
     }
+    // The kernels note each doubtful pair. The host checks the worst again, to say what is wrong with it.
     if !notes.is_empty() {
         let worst = arrays::argmax(device, &notes)?;
         let pair = [stations.get(if is_one { 0 } else { worst })?, satellites.get(worst)?];
         if !pair.iter().any(|position| position.is_nan()) {
-            let named = |error| Error::input(format!("position {worst}: {error}"));
-            warning = earth.height_warning(check(pair, earth).map_err(named)?);
+            let height =
+                check(pair, earth).map_err(|error| error.at(format!("position {worst}")))?;
+            warning = earth.height_warning(height);
         }
     }
     Ok(warning.map(|words| format!("a station is {words}")))

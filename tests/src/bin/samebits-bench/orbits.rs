@@ -4,11 +4,9 @@ use crate::{Bench, Figure, median_seconds, process};
 use anyhow::{Context, Result, ensure};
 use samebits::Device;
 use samebits::device::InstructionSet;
-use samebits::kernels::alpha::AlphaOfPositions;
-use samebits::kernels::arc::Station;
 use samebits::kernels::geometry::Earth;
-use samebits::kernels::orbit::{Frame, Positions};
-use samebits::orbits::{Catalogue, Fleet, ReadOptions};
+use samebits::kernels::orbit::{Frame, States};
+use samebits::orbits::{Catalogue, EarthModel, Fleet, ReadOptions, alpha_of_positions};
 use samebits::time::{SECOND, Times};
 use samebits_tests::{Random, shared_folder, world_stations};
 use std::fs;
@@ -56,7 +54,8 @@ pub fn commands(bench: &Bench) -> Result<()> {
     )
 }
 
-/// The seconds for TEME positions of the first Starlinks over some steps of a second.
+/// The seconds that `propagate`'s kernel takes for the TEME positions and velocities of the first
+/// Starlinks, over some steps of a second.
 fn sgp4_seconds(device: &Device, satellites: usize, steps: u64, runs: usize) -> Result<f64> {
     let catalogue = Catalogue::read(&[starlink()], ReadOptions::default())?;
     let start = catalogue.median_epoch().context("no sets")?;
@@ -64,19 +63,23 @@ fn sgp4_seconds(device: &Device, satellites: usize, steps: u64, runs: usize) -> 
     let fleet = Fleet::of_elements(&catalogue.sets[..satellites], times);
     let tables = (&device.upload(fleet.orbits())?, &device.upload(fleet.deep_space())?);
     let instants = device.upload(&(0..steps).map(|step| times.at(step)).collect::<Vec<_>>())?;
-    let mut positions = device.zeros(satellites * steps as usize)?;
+    let mut states = device.zeros(satellites * steps as usize)?;
     median_seconds(runs, || {
-        Ok(device.map::<Positions>(Frame::TEME, tables, &instants, &mut positions)?)
+        Ok(device.map::<States>(Frame::TEME, tables, &instants, &mut states)?)
     })
 }
 
-/// Alphas a second for satellites in random directions from one station.
+/// Alphas a second by `alpha_of_positions`, which also checks the positions, for satellites in random
+/// directions from one station.
 fn alpha_rate(device: &Device, count: usize) -> Result<f64> {
-    let (station, mut random) = (Station::new(Earth::WGS84.horizon_at(45.0, 0.0, 0.0)), Random(1));
-    let place = |_| station.horizon.position + 1e6 * random.direction();
+    let (station, mut random) = (Earth::WGS84.horizon_at(45.0, 0.0, 0.0).position, Random(1));
+    let place = |_| station + 1e6 * random.direction();
     let satellites = device.upload(&(0..count).map(place).collect::<Vec<_>>())?;
     let mut alphas = device.zeros(count)?;
-    let run = || Ok(device.map::<AlphaOfPositions>(station, (), &satellites, &mut alphas)?);
+    let run = || {
+        alpha_of_positions(device, EarthModel::Wgs84, &[station], &satellites, &mut alphas)?;
+        Ok(())
+    };
     Ok(count as f64 / median_seconds(11, run)?)
 }
 
@@ -86,7 +89,7 @@ pub fn cpu_kernels(bench: &Bench) -> Result<()> {
     let millions = SATELLITES as f64 * STEPS as f64 / 1e6;
     let core = Device::cpu_with(InstructionSet::available()[0], 1)?;
     let rate = || Ok(Figure(millions / sgp4_seconds(&core, SATELLITES, STEPS, 7)?, "M/s"));
-    bench.row("CPU: SGP4 positions, one core", rate, |peers| {
+    bench.row("CPU: SGP4 states, one core", rate, |peers| {
         let seconds = peers.astroz(&starlink(), STEPS, Some(1))?;
         Some(("astroz".into(), seconds.map(|seconds| millions / seconds)))
     })?;
@@ -103,5 +106,5 @@ pub fn gpu_kernels(bench: &Bench, gpu: &Device) -> Result<()> {
         peers.best_on_gpu("alpha", "alpha")
     })?;
     let rate = || Ok(Figure(8192.0 * 8192.0 / sgp4_seconds(gpu, 8192, 8192, 11)? / 1e9, "G/s"));
-    bench.row("GPU: SGP4 positions", rate, |peers| peers.best_on_gpu("sgp4", "sgp4 f64"))
+    bench.row("GPU: SGP4 states", rate, |peers| peers.best_on_gpu("sgp4", "sgp4 f64"))
 }

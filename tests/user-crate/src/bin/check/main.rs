@@ -2,6 +2,7 @@
 //! same bits and that those are right.
 
 mod algebra;
+mod forms;
 mod language;
 mod libraries;
 mod shapes;
@@ -140,7 +141,7 @@ fn main() -> Result<()> {
     }
     devices.iter().for_each(|device| println!("on {device}"));
     let devices = Devices(devices);
-    [libraries::check, language::check, algebra::check, shapes::check]
+    [libraries::check, language::check, algebra::check, forms::check, shapes::check]
         .iter()
         .try_for_each(|check| check(&devices))
 }

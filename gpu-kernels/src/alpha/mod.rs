@@ -7,7 +7,7 @@ mod scene;
 mod survey;
 
 pub use points::{AlphaOfPairs, Describe, Event, Sighting, View};
-pub(crate) use scene::Ball;
+pub(crate) use scene::{Ball, cull_below_mask};
 pub use scene::{Scene, Window};
 pub use survey::{
     ALPHA_BINS, AlphaSurvey, AlphaSurveyParams, SKY_CELLS, SkySurvey, SurveyTables, sky_point,

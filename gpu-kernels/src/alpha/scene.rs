@@ -74,3 +74,31 @@ impl Window {
         self.start + self.step * i64::from(column)
     }
 }
+
+/// Writes the part of [`MapReduce`](crate::shapes::map_reduce::MapReduce) that culls a tile of instants
+/// for each station that cannot see the satellite in it, given where `args` has the [`Window`].
+macro_rules! cull_below_mask {
+    (|$args:ident| $window:expr) => {
+        type Bound = Ball;
+
+        #[inline(always)]
+        fn bound<const CAREFUL: bool>(
+            $args: &Args<Self>,
+            row: usize,
+            first: u32,
+            last: u32,
+        ) -> Attempt<Ball> {
+            Scene::from($args.tables).ball::<CAREFUL>(
+                row,
+                $window.instant(first),
+                $window.instant(last),
+            )
+        }
+
+        #[inline(always)]
+        fn admits($args: &Args<Self>, ball: Ball, station: usize) -> bool {
+            $args.tables.stations[station].horizon.sees(ball.centre, ball.radius, $window.mask)
+        }
+    };
+}
+pub(crate) use cull_below_mask;

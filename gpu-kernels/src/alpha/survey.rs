@@ -3,7 +3,7 @@
 //! A *sighting* is one satellite above one station's least elevation at one instant. These kernels have
 //! the [map-reduce shape](crate::shapes::map_reduce): rows are orbits, columns instants and groups stations.
 
-use super::{Ball, Scene, Window};
+use super::{Ball, Scene, Window, cull_below_mask};
 use crate::arc::Station;
 use crate::kernel::{Args, Attempt, Kernel, named_tables};
 use crate::math::{atan2, fma, sqrt};
@@ -16,27 +16,8 @@ use glam::DVec3;
 /// Writes the part of [`MapReduce`] that finds sightings, given where `args` has the [`Window`].
 macro_rules! find_sightings {
     (|$args:ident| $window:expr) => {
-        type Bound = Ball;
+        cull_below_mask!(|$args| $window);
         type Item = DVec3;
-
-        #[inline(always)]
-        fn bound<const CAREFUL: bool>(
-            $args: &Args<Self>,
-            row: usize,
-            first: u32,
-            last: u32,
-        ) -> Attempt<Ball> {
-            Scene::from($args.tables).ball::<CAREFUL>(
-                row,
-                $window.instant(first),
-                $window.instant(last),
-            )
-        }
-
-        #[inline(always)]
-        fn admits($args: &Args<Self>, ball: Ball, station: usize) -> bool {
-            $args.tables.stations[station].horizon.sees(ball.centre, ball.radius, $window.mask)
-        }
 
         #[inline(always)]
         fn item<const CAREFUL: bool>(

@@ -78,10 +78,7 @@ impl<'a, const N: usize> Cramer<'a, N> {
                         take(i, j, cofactor);
                     },
                 );
-                norms = each(
-                    #[inline(always)]
-                    |k| if sums[k] > norms[k] { sums[k] } else { norms[k] },
-                );
+                norms = each!(|k| if sums[k] > norms[k] { sums[k] } else { norms[k] });
             },
         );
         Attempt {
@@ -193,10 +190,7 @@ pub fn solve<const CAREFUL: bool, T: Real, const N: usize>(
     right: [T; N],
 ) -> Attempt<([T; N], Status)> {
     let matrix = widen(&matrix);
-    let right: [f64; N] = each(
-        #[inline(always)]
-        |i| right[i].widen(),
-    );
+    let right: [f64; N] = each!(|i| right[i].widen());
     if CAREFUL {
         let right = each(|i| right.get(i).copied().unwrap_or(0.0));
         let (matrix, mut solution) = (padded(N, |i, j| matrix[i][j]), [[f64::NAN; 4]; 4]);
@@ -211,19 +205,12 @@ pub fn solve<const CAREFUL: bool, T: Real, const N: usize>(
             sums[i] = if j == 0 { term } else { sums[i].plus(term) };
         },
     );
-    let elements: [_; N] = each(
-        #[inline(always)]
-        |i| cramer.divide(sums[i]),
-    );
+    let elements: [_; N] = each!(|i| cramer.divide(sums[i]));
     let all_sure = all(
         &elements,
         #[inline(always)]
         |element| element.sure,
     );
     let sure = status.sure & are_moderate::<N>(&right) & all_sure;
-    let solution = each(
-        #[inline(always)]
-        |i| T::nearest(elements[i].value),
-    );
-    Attempt { value: (solution, status.value), sure }
+    Attempt { value: (each!(|i| T::nearest(elements[i].value)), status.value), sure }
 }

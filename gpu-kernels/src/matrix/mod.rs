@@ -1,5 +1,15 @@
 //! Determinants, inverses and solutions for matrices of 2 × 2 to 4 × 4.
 
+/// Calls [`each()`] with a closure that is always inlined, as a quick form must be to vectorise.
+macro_rules! each {
+    (|$index:ident| $value:expr) => {
+        $crate::matrix::each(
+            #[inline(always)]
+            |$index| $value,
+        )
+    };
+}
+
 mod det;
 mod inverse;
 mod order;
@@ -54,15 +64,7 @@ fn all<T: Copy>(values: &[T], passes: impl Fn(T) -> bool) -> bool {
 
 #[inline(always)]
 fn widen<T: Real, const N: usize>(matrix: &Matrix<T, N>) -> Matrix<f64, N> {
-    each(
-        #[inline(always)]
-        |row| {
-            each(
-                #[inline(always)]
-                |column| matrix[row][column].widen(),
-            )
-        },
-    )
+    each!(|row| each!(|column| matrix[row][column].widen()))
 }
 
 /// Whether products of `N` of the values are safe from overflow and underflow.

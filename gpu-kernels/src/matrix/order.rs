@@ -3,9 +3,9 @@
 //! Each transposes in registers around the kernel for rows, and so gives the very same numbers. A column
 //! or a vector takes `STRIDE` numbers. That is `N`, except in glam's `Mat3A` and `Vec3A`, where it is 4.
 
+use super::Status;
 use super::det::det;
 use super::inverse::{inverse, solve};
-use super::{Status, each};
 use crate::{Attempt, Real, kernel};
 
 /// Transposes a matrix, cutting it down or filling it out with zeros to `OUTER` lists of `INNER`.
@@ -13,24 +13,13 @@ use crate::{Attempt, Real, kernel};
 fn transposed<T: Real, const OUTER: usize, const INNER: usize, const A: usize, const B: usize>(
     from: &[[T; A]; B],
 ) -> [[T; INNER]; OUTER] {
-    each(
-        #[inline(always)]
-        |outer| {
-            each(
-                #[inline(always)]
-                |inner| from.get(inner).map_or(T::default(), |list| list[outer]),
-            )
-        },
-    )
+    each!(|outer| each!(|inner| from.get(inner).map_or(T::default(), |list| list[outer])))
 }
 
 /// Cuts a vector down, or fills it out with zeros, to `TO` numbers.
 #[inline(always)]
 fn resized<T: Real, const FROM: usize, const TO: usize>(from: [T; FROM]) -> [T; TO] {
-    each(
-        #[inline(always)]
-        |index| from.get(index).copied().unwrap_or_default(),
-    )
+    each!(|index| from.get(index).copied().unwrap_or_default())
 }
 
 /// [`Det`](super::Det) for a matrix of padded columns. Without padding, that kernel serves as it is,

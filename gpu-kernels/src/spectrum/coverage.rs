@@ -3,7 +3,7 @@
 //! The kernel has the [map-reduce shape](crate::shapes::map_reduce): rows are orbits, columns instants
 //! and groups places.
 
-use crate::alpha::{ALPHA_BINS, Ball, Scene, Window};
+use crate::alpha::{ALPHA_BINS, Ball, Scene, Window, cull_below_mask};
 use crate::draws::Draws;
 use crate::geometry::length;
 use crate::kernel::{Args, Attempt, Kernel};
@@ -74,25 +74,9 @@ pub struct Candidate {
 }
 
 impl MapReduce for Coverage {
-    type Bound = Ball;
+    cull_below_mask!(|args| args.params.window);
     type Item = Candidate;
     type Value = u64;
-
-    #[inline(always)]
-    fn bound<const CAREFUL: bool>(
-        args: &Args<Self>,
-        row: usize,
-        first: u32,
-        last: u32,
-    ) -> Attempt<Ball> {
-        let window = &args.params.window;
-        args.tables.ball::<CAREFUL>(row, window.instant(first), window.instant(last))
-    }
-
-    #[inline(always)]
-    fn admits(args: &Args<Self>, ball: Ball, place: usize) -> bool {
-        args.tables.stations[place].horizon.sees(ball.centre, ball.radius, args.params.window.mask)
-    }
 
     #[inline(always)]
     fn item<const CAREFUL: bool>(args: &Args<Self>, row: usize, column: u32) -> Attempt<Candidate> {

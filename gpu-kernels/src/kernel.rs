@@ -52,7 +52,8 @@ pub trait Shape<K: Kernel>: Copy {
     /// Describes, in C's layout, the piece of a launch that one CPU thread does at a time.
     type Part: Copy;
 
-    /// Runs the kernel on one part. The caller inlines this into a function compiled for the CPU's instruction set.
+    /// Runs the kernel on one part. The caller inlines this into a function that is compiled for the
+    /// CPU's instruction set.
     ///
     /// # Safety
     ///

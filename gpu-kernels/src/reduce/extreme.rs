@@ -58,6 +58,7 @@ impl<const GREATEST: bool> Extreme<GREATEST> {
 }
 
 /// The first two words of the accumulator are the least key and its tag.
+#[diagnostic::do_not_recommend]
 impl<T: Real, const GREATEST: bool> Reducer<T> for Extreme<GREATEST> {
     type Total = Least;
     const START: Running = [u64::MAX, u64::MAX, 0, 0, 0, 0, 0, 0];

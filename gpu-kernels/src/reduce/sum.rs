@@ -120,7 +120,6 @@ fn spill_product(sink: &mut impl Sink, part: usize, a: f64, b: f64) {
 }
 
 /// A value that `#[kernel(sum)]` can add up: a [`Summand`], or a [`Product`] of two.
-#[diagnostic::on_unimplemented(message = "a sum takes real or complex floats, and not `{Self}`")]
 pub trait Term: Copy + sealed::Exact {
     /// The type of the sum.
     type Sum: Summand;
@@ -200,6 +199,7 @@ impl<T: Summand> Term for Product<T> {
 /// Adds up the values exactly, and rounds the total once.
 pub struct ExactSum;
 
+#[diagnostic::do_not_recommend]
 impl<V: Term> Reducer<V> for ExactSum {
     type Total = V::Sum;
     const START: Running = [0; _];

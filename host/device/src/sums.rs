@@ -64,7 +64,8 @@ impl Device {
             })?,
             Backend::Gpu(..) => self.in_task_slices(extent.spans(), |spans| {
                 let shape = RawShape { spans, ..shape };
-                // SAFETY: the arrays are borrowed exclusively and on this card, and the spans are the extent's.
+                // SAFETY: the arrays are borrowed exclusively and on this card, and the spans are
+                // the extent's.
                 unsafe { self.launch::<K, _>(&common, shape, Work::of_tasks(spans)) }
             })?,
         }

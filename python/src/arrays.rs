@@ -125,7 +125,7 @@ impl Call<'_> {
                     (operands.input(device, 0)?, operands.input(device, 1)?);
                 let out = &mut operands.next_output(device)?;
                 let warning = alpha_of_positions(device, earth, &stations, &satellites, out)?;
-Ok(Answer::Warning(warning.as_ref().map(spelled)))
+                Ok(Answer::Warning(warning.as_ref().map(spelled)))
             }
         }
     }

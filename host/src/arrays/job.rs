@@ -7,7 +7,7 @@ use super::files::{
 use super::operations::{Element, Function, Launch, Reduced, Second};
 use super::{Complex, Operation};
 use crate::device::{Message, option, require};
-use crate::study::Context;
+use crate::study::{Context, Study};
 use crate::{Error, Result};
 use samebits_kernels::exact::{Integer, Ring};
 use samebits_kernels::shapes::fold::Totals;
@@ -16,6 +16,7 @@ use std::path::{Path, PathBuf};
 /// An operation on arrays in files, which may be larger than any memory.
 ///
 /// ```
+/// use samebits::study::Study;
 /// use samebits::arrays::{Operation, Options};
 ///
 /// let folder = tempfile::tempdir()?;
@@ -43,17 +44,14 @@ pub struct Options {
     pub files: FileOptions,
 }
 
-impl Options {
-    /// An operation on one operand, whose results go to standard output.
-    pub fn new(operation: Operation, a: impl Into<PathBuf>) -> Self {
-        Self { operation, a: a.into(), b: None, complex: false, files: FileOptions::default() }
-    }
+impl Study for Options {
+    type Report = Report;
 
     /// Computes and writes the results.
     ///
     /// It computes in the type `files.dtype`, or else in the narrowest that holds both arrays. A number
     /// takes the array's precision.
-    pub fn run(&self, context: &dyn Context) -> Result<Report> {
+    fn run(&self, context: &dyn Context) -> Result<Report> {
         let open = |path: &Path| match path.to_str().and_then(Source::number) {
             Some(number) => Ok(number),
             None => self.files.open(context, path, self.complex),
@@ -69,6 +67,13 @@ impl Options {
             Dtype::Complex64 => job.run::<Complex<f32>>(started),
             Dtype::Complex128 => job.run::<Complex<f64>>(started),
         }
+    }
+}
+
+impl Options {
+    /// An operation on one operand, whose results go to standard output.
+    pub fn new(operation: Operation, a: impl Into<PathBuf>) -> Self {
+        Self { operation, a: a.into(), b: None, complex: false, files: FileOptions::default() }
     }
 
     /// Checks that the operands suit the operation. Returns the type to compute in, and their shape.

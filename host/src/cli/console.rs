@@ -1,6 +1,7 @@
 //! What goes to the terminal. Control characters in users' text are escaped on the way.
 
-use super::{flags, summary::Summary};
+use super::{flags, summary::Summary, summary::Written};
+use crate::arrays::{FileOptions, Report};
 use crate::device::{Choice, Message};
 use crate::files::printable;
 use crate::{Result, study::Context};
@@ -64,6 +65,11 @@ pub struct Printer {
 }
 
 impl Printer {
+    /// Says what an array or matrix operation wrote to a file. Results on stdout need no summary.
+    pub fn show_written(&mut self, files: &FileOptions, report: Report) -> Result<()> {
+        files.output_file().map_or(Ok(()), |path| self.show(&Written(report, path)))
+    }
+
     pub fn show(&mut self, report: &impl Summary) -> Result<()> {
         if !self.json {
             self.text.extend(report.lines().iter().map(|line| printable(line.trim_end()) + "\n"));

@@ -2,7 +2,6 @@
 
 mod console;
 mod flags;
-mod numbers;
 mod signals;
 mod summary;
 
@@ -13,7 +12,7 @@ use crate::study::Context;
 use crate::{Error, Result, machine::Machine, study::Study, verify};
 use clap::{CommandFactory, Parser};
 use console::{Console, Printer};
-use flags::{Flags, Long, lava, orbits};
+use flags::{Flags, Long, arrays, lava, orbits};
 use std::ffi::OsString;
 use std::process::ExitCode;
 
@@ -54,9 +53,9 @@ enum Command {
     #[command(subcommand)]
     Lava(Box<lava::Lava>),
     /// Determinants, inverses and solutions for many small matrices
-    Matrix(numbers::Matrix),
+    Matrix(arrays::Matrix),
     /// Elementwise functions and reductions of real and complex arrays
-    Array(numbers::Array),
+    Array(arrays::Array),
     /// Check that every workload gives the release's bits on this machine
     Verify(flags::Verify),
     /// List the CPU and the GPUs, or say why there is no GPU
@@ -81,8 +80,16 @@ impl Command {
                 lava::Lava::Hazard(hazard) => hazard.run(context, out),
                 lava::Lava::Calibrate(search) => out.show(&search.options().run(context)?),
             },
-            Self::Matrix(matrix) => matrix.run(context, out),
-            Self::Array(array) => array.run(context, out),
+            Self::Matrix(flags) => {
+                let mut options = flags.options();
+                options.files.json = out.json;
+                out.show_written(&options.files, options.run(context)?)
+            }
+            Self::Array(flags) => {
+                let mut options = flags.options();
+                options.files.json = out.json;
+                out.show_written(&options.files, options.run(context)?)
+            }
             Self::Verify(flags) => {
                 let report: verify::Report = flags.options().run(context)?;
                 out.show(&report).and(report.require_same())

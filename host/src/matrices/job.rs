@@ -7,7 +7,7 @@ use crate::arrays::files::{
     Dtype, Feed, Flagged, Printed, Report, Scalar, Sink, Source, for_each_chunk,
 };
 use crate::device::{Message, option, require};
-use crate::study::Context;
+use crate::study::{Context, Study};
 use bytemuck::{Zeroable, cast_slice};
 use std::path::{Path, PathBuf};
 
@@ -30,15 +30,12 @@ pub struct Options {
     pub files: FileOptions,
 }
 
-impl Options {
-    /// An operation on a file of matrices, whose results go to standard output.
-    pub fn new(operation: Operation, file: impl Into<PathBuf>) -> Self {
-        Self { operation, file: file.into(), right: None, size: None, files: Default::default() }
-    }
+impl Study for Options {
+    type Report = Report;
 
     /// Computes and writes the results. It warns of matrices that are singular, not finite or
     /// ill-conditioned, and the report lists them.
-    pub fn run(&self, context: &dyn Context) -> Result<Report> {
+    fn run(&self, context: &dyn Context) -> Result<Report> {
         let open = |path: &Path| self.files.open(context, path, false);
         let (matrices, right) = (open(&self.file)?, self.right.as_deref().map(open).transpose()?);
         require!(
@@ -58,6 +55,13 @@ impl Options {
         warn(context, &report.not_finite, "not finite, so the result is NaN");
         warn(context, &report.ill_conditioned, "ill-conditioned beyond 1/ε");
         Ok(report)
+    }
+}
+
+impl Options {
+    /// An operation on a file of matrices, whose results go to standard output.
+    pub fn new(operation: Operation, file: impl Into<PathBuf>) -> Self {
+        Self { operation, file: file.into(), right: None, size: None, files: Default::default() }
     }
 
     /// The type to compute in, given the file of matrices and any of right-hand sides.

@@ -14,6 +14,8 @@
 //! | One lava flow | [`lava::run::Options`](crate::lava::run::Options) |
 //! | A lava hazard map | [`lava::hazard::Options`](crate::lava::hazard::Options) |
 //! | Calibrating the lava model | [`lava::calibrate::Options`](crate::lava::calibrate::Options) |
+//! | Arithmetic on files of numbers | [`arrays::Options`](crate::arrays::Options), [`matrices::Options`](crate::matrices::Options) |
+//! | The check that this machine gives the same bits | [`verify::Options`](crate::verify::Options) |
 
 mod cluster;
 mod context;

@@ -95,6 +95,8 @@ pub struct Report {
     pub not_finite: Option<Flagged>,
 }
 
+impl crate::study::Report for Report {}
+
 impl Report {
     /// An empty report. [`Sink::finish`] fills in the type and the shape.
     pub(crate) fn of(operation: &str) -> Self {

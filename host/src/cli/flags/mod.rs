@@ -24,6 +24,7 @@ macro_rules! flags {
     )*};
 }
 
+pub mod arrays;
 pub mod lava;
 pub mod orbits;
 

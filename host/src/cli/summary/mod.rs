@@ -4,6 +4,7 @@ mod epfd;
 mod lava;
 mod orbits;
 
+use crate::arrays::{self, files::shape_text};
 use crate::files::count_of;
 use crate::machine::{Gpu, Machine};
 use crate::study::PartReport;
@@ -18,6 +19,19 @@ impl Summary for PartReport {
     fn lines(&self) -> Vec<String> {
         let file = &self.checkpoint;
         vec![format!("This part is in {file}. The same command with --merge joins the parts.")]
+    }
+}
+
+/// The report of an array or matrix operation, and the file that has its results.
+#[derive(serde::Serialize)]
+#[serde(transparent)]
+pub struct Written<'a>(pub arrays::Report, #[serde(skip)] pub &'a std::path::Path);
+
+impl Summary for Written<'_> {
+    fn lines(&self) -> Vec<String> {
+        let Self(arrays::Report { dtype, shape, .. }, path) = self;
+        let numbers = count_of(shape.iter().product(), "number");
+        vec![format!("{}: {numbers}, {dtype} of shape {}", path.display(), shape_text(shape))]
     }
 }
 

@@ -1,9 +1,9 @@
-//! Cures for the errors that only the kernels' own build meets.
+//! Adds advice to the compiler errors that occur only in the build for the GPU's target.
 
 use std::fs;
 use std::path::Path;
 
-/// The compiler's errors, each followed by its cure if we know one.
+/// Returns the compiler's errors, followed by a fix for each that is recognised.
 pub fn on(errors: &str, manifest: &Path) -> String {
     let mut text = format!("the kernels do not compile for the GPU:\n{errors}");
     if errors.contains("crate for `std`") {

@@ -1,11 +1,11 @@
-//! All that the kernels were built from, so that they are never stale.
+//! Lists what a user's kernels were built from, so that cargo rebuilds them when any of it changes.
 
-use crate::{Compiler, run};
+use crate::{Compiler, GPU_TARGET, run};
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-/// The files, in the folder of a source or above it, that say how cargo builds it.
+/// Cargo's configuration files, which are looked for in each source's folder and all its ancestors.
 const SETTINGS: [&str; 4] = ["Cargo.toml", "Cargo.lock", ".cargo/config.toml", ".cargo/config"];
 
 fn text_of(path: PathBuf) -> String {
@@ -67,17 +67,10 @@ pub fn dependencies(
     let tree = |target: &str| {
         let mut command = compiler.tool("CARGO", "cargo");
         command.args(["tree", "--depth=1", "--edges=normal", "--prefix=none", "--format={f} {p}"]);
-        run(command.args([
-            "--no-default-features",
-            "--features",
-            features,
-            "--package",
-            package,
-            "--target",
-            target,
-        ]))
+        command.args(["--no-default-features", "--features", features]);
+        run(command.args(["--package", package, "--target", target]))
     };
-    let (on_gpu, on_host) = (tree("nvptx64-nvidia-cuda")?, tree(host)?);
+    let (on_gpu, on_host) = (tree(GPU_TARGET)?, tree(host)?);
     // A line is `a,b name v1.0.0 (source)`. A registry's crate has no source, and git's ends in `#rev`.
     let line = |line: &str| {
         let (_, package) = line.split_once(' ').filter(|_| line.ends_with(')'))?;

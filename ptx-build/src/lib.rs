@@ -6,17 +6,13 @@
 //! of the CPU. So no feature, `cfg` or library of mathematics can differ between the devices.
 
 mod advice;
-mod arithmetic;
-mod checks;
-mod compiler;
+mod backend;
 mod inputs;
-mod llvm;
-mod program;
-mod refusals;
 mod script;
 
-pub use checks::check;
-pub use compiler::{Compiler, Product};
+// For `cargo xtask`, which builds the PTX of the built-in kernels.
+#[doc(hidden)]
+pub use backend::{Compiler, GPU_TARGET, Product, check};
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -24,10 +20,10 @@ use std::{env, io};
 
 /// For a build script: compiles the kernels of this package's library, where `#[kernel]` finds them.
 ///
-/// A failure ends the build, with the cause and any cure.
+/// A failure ends the build with an error that gives the cause and, where one is known, the fix.
 pub fn compile_kernels() {
-    // The kernels' own build runs this script too.
-    if env::var("TARGET").is_ok_and(|target| target.starts_with("nvptx")) {
+    // The nested build for the GPU's target runs this script too, and must not recurse.
+    if env::var("TARGET").is_ok_and(|target| target == GPU_TARGET) {
         return println!("cargo::rerun-if-changed=build.rs");
     }
     if let Err(message) = script::build() {
@@ -35,14 +31,14 @@ pub fn compile_kernels() {
     }
 }
 
-/// What a program prints if it succeeds, and otherwise its errors.
+/// Runs a program, and returns its standard output if it succeeds or its standard error if not.
 fn run(command: &mut Command) -> Result<String, String> {
     let output = command.output().map_err(about(command.get_program().as_ref()))?;
     let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
     if output.status.success() { Ok(text(&output.stdout)) } else { Err(text(&output.stderr)) }
 }
 
-/// Words an error with the file that it is about.
+/// Returns a function that formats an I/O error with the path that it concerns.
 fn about(path: &Path) -> impl FnOnce(io::Error) -> String {
     move |error| format!("{}: {error}", path.display())
 }

@@ -1,7 +1,7 @@
 //! The steps of a build script, and what it tells cargo.
 
-use crate::program::{Program, instruction_sets};
-use crate::{Compiler, about, files_in, inputs, llvm, run};
+use crate::backend::{Program, instruction_sets, load_llvm};
+use crate::{Compiler, about, files_in, inputs, run};
 use std::fs::{self, File};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::{Path, PathBuf};
@@ -17,6 +17,7 @@ fn write(path: PathBuf, bytes: impl AsRef<[u8]>) -> Result<(), String> {
     fs::write(&path, bytes).map_err(about(&path))
 }
 
+/// Compiles the package's kernels, archives every device's code, and tells cargo to link it.
 pub fn build() -> Result<(), String> {
     let manifest = PathBuf::from(variable("CARGO_MANIFEST_PATH")?);
     let out = Path::new(&variable("OUT_DIR")?).join("samebits");
@@ -24,21 +25,20 @@ pub fn build() -> Result<(), String> {
     fs::create_dir_all(&out).map_err(about(&out))?;
     let (triple, features) = (variable("TARGET")?, variable("CARGO_CFG_FEATURE")?);
     let package = format!("{}@{}", variable("CARGO_PKG_NAME")?, variable("CARGO_PKG_VERSION")?);
-    let (back_end, sets) = instruction_sets(&variable("CARGO_CFG_TARGET_ARCH")?)?;
+    let architecture = variable("CARGO_CFG_TARGET_ARCH")?;
+    let sets = instruction_sets(&architecture)?;
 
     // Every profile and package of a target folder shares one build of `core` and the dependencies.
     let profile = out.ancestors().find(|folder| folder.join(".cargo-lock").exists());
     let target_folder = profile.and_then(Path::parent).unwrap_or(&out).join("samebits");
     let compiler = Compiler { manifest: &manifest, target_folder: &target_folder };
     let bitcode = compile(&compiler, &features, &out)?;
-    write(
-        out.join("dependencies.txt"),
-        inputs::dependencies(&compiler, &package, &features, &triple)?,
-    )?;
+    let dependencies = inputs::dependencies(&compiler, &package, &features, &triple)?;
+    write(out.join("dependencies.txt"), dependencies)?;
 
-    llvm::load(&compiler.sysroot()?, ["NVPTX", back_end])?;
+    load_llvm(&compiler.sysroot()?, &architecture)?;
     let program = Program::new(&bitcode, &package, variable("CARGO_MANIFEST_DIR")?.as_ref())?;
-    // It keeps the symbols apart from those of any other build of this package in one program.
+    // This prefix keeps the symbols apart from those of another build of the package in one program.
     let build =
         format!("samebits{:016x}", BuildHasherDefault::<DefaultHasher>::new().hash_one(&out));
     let has_lines = variable("DEBUG")? != "false";
@@ -95,7 +95,7 @@ fn compile(compiler: &Compiler, features: &str, out: &Path) -> Result<Vec<Vec<u8
     members.iter().map(take).collect()
 }
 
-/// The results of some jobs, on as many threads as cargo allows.
+/// Runs jobs on as many threads as cargo allows, and returns their results in order.
 fn in_parallel<T: Clone + Send + Sync>(
     jobs: usize,
     work: impl Fn(usize) -> Result<T, String> + Sync,

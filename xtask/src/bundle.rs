@@ -1,6 +1,6 @@
 //! A folder that tests and measures samebits on a machine without Rust.
 
-use crate::{cargo, printed, root};
+use crate::{cargo, empty_folder, printed, root};
 use anyhow::{Context, Result, ensure};
 use flate2::{Compression, write::GzEncoder};
 use serde_json::Value;
@@ -8,18 +8,15 @@ use std::fs::{self, File};
 use std::io;
 use std::path::PathBuf;
 
-const MOST_BYTES: u64 = 40_000_000;
+/// The size limit of the bundle.
+const MAX_BYTES: u64 = 40_000_000;
 
 pub fn build() -> Result<()> {
     crate::ptx::ensure_fresh()?;
     let build = ["build", "--release", "--message-format=json-render-diagnostics"];
-    let mut output =
-        printed(
-            cargo()
-                .args(build)
-                .args(["--package", "samebits", "--package", "samebits-tests"])
-                .args(["--bin", "samebits", "--bin", "samebits-bench", "--test", "suite"]),
-        )?;
+    let workspace = "--package samebits --package samebits-tests \
+        --bin samebits --bin samebits-bench --test suite";
+    let mut output = printed(cargo().args(build).args(workspace.split(' ')))?;
     let user_crate =
         ["--manifest-path=tests/user-crate/Cargo.toml", "--target-dir=target/tutorial"];
     output.extend(printed(cargo().args(build).args(user_crate))?);
@@ -31,13 +28,9 @@ pub fn build() -> Result<()> {
         path.map(PathBuf::from).with_context(|| format!("cargo did not build {target}"))
     };
 
-    let folder = root().join("target/bundle");
-    if folder.exists() {
-        fs::remove_dir_all(&folder)?;
-    }
-    fs::create_dir_all(&folder)?;
+    let folder = empty_folder(root().join("target/bundle"))?;
     let mut bytes = fs::copy(root().join("xtask/run-bundle"), folder.join("run"))?;
-    // Each holds its own copy of the library, so they travel compressed.
+    // Each program links its own copy of the library, so they are compressed to fit the limit.
     for (target, name) in [
         ("samebits", "samebits.gz"),
         ("samebits-bench", "samebits-bench.gz"),
@@ -49,7 +42,7 @@ pub fn build() -> Result<()> {
         io::copy(&mut File::open(built(target)?)?, &mut packed)?;
         bytes += packed.finish()?.metadata()?.len();
     }
-    ensure!(bytes < MOST_BYTES, "the bundle has {bytes} bytes, over the limit of {MOST_BYTES}");
+    ensure!(bytes < MAX_BYTES, "the bundle has {bytes} bytes, over the limit of {MAX_BYTES}");
     println!("{}: {} MB; start it with ./run", folder.display(), bytes / 1_000_000);
     Ok(())
 }

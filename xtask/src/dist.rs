@@ -1,6 +1,6 @@
 //! The release archive and the Python wheel.
 
-use crate::{cargo, printed, root, run};
+use crate::{cargo, empty_folder, printed, root, run};
 use anyhow::{Context, Result};
 use flate2::{Compression, write::GzEncoder};
 use serde_json::Value;
@@ -22,19 +22,11 @@ pub fn build() -> Result<()> {
     crate::ptx::ensure_fresh()?;
     printed(Command::new("maturin").arg("--version"))
         .context("the wheel needs `pip install maturin`")?;
-    let metadata: Value = serde_json::from_slice(&printed(cargo().args([
-        "metadata",
-        "--format-version=1",
-        "--locked",
-    ]))?)?;
-    let target = PathBuf::from(
-        metadata["target_directory"].as_str().context("cargo names no target folder")?,
-    );
-    let folder = target.join("dist");
-    if folder.exists() {
-        fs::remove_dir_all(&folder)?;
-    }
-    fs::create_dir_all(&folder)?;
+    let metadata = printed(cargo().args(["metadata", "--format-version=1", "--locked"]))?;
+    let metadata: Value = serde_json::from_slice(&metadata)?;
+    let target = metadata["target_directory"].as_str().context("cargo names no target folder")?;
+    let target = Path::new(target);
+    let folder = empty_folder(target.join("dist"))?;
 
     run(cargo().args(["build", "--release", "--locked", "--package", "samebits"]))?;
     let (program, notices) = (format!("samebits{EXE_SUFFIX}"), notices(&metadata)?);
@@ -47,20 +39,16 @@ pub fn build() -> Result<()> {
         files.push((name.into(), fs::read(root().join(name))?));
     }
     for page in sorted_files(&root().join("docs"))? {
-        files.push((
-            format!("docs/{}", page.file_name().unwrap_or_default().display()),
-            fs::read(&page)?,
-        ));
+        let name = format!("docs/{}", page.file_name().unwrap_or_default().display());
+        files.push((name, fs::read(&page)?));
     }
     for (shell, name) in COMPLETIONS {
-        files.push((
-            format!("completions/{name}"),
-            printed(Command::new(&built).args(["completions", shell]))?,
-        ));
+        let script = printed(Command::new(&built).args(["completions", shell]))?;
+        files.push((format!("completions/{name}"), script));
     }
     archive(&folder, &format!("samebits-{}-{ARCH}-{OS}", env!("CARGO_PKG_VERSION")), &files)?;
 
-    // The wheel takes it from there; git ignores it.
+    // maturin packs the notices from the Python package's folder, where git ignores them.
     fs::write(root().join("python/samebits").join(NOTICES), notices)?;
     run(Command::new("maturin")
         .current_dir(root())
@@ -75,7 +63,7 @@ fn sorted_files(folder: &Path) -> Result<BTreeSet<PathBuf>> {
     Ok(paths.into_iter().filter(|path| path.is_file()).collect())
 }
 
-/// The first file is the program.
+/// Writes `name.tar.gz` in `folder`. The first file is the program, and is made executable.
 fn archive(folder: &Path, name: &str, files: &[(String, Vec<u8>)]) -> Result<()> {
     let file = File::create(folder.join(format!("{name}.tar.gz")))?;
     let mut archive = tar::Builder::new(GzEncoder::new(file, Compression::default()));
@@ -90,7 +78,8 @@ fn archive(folder: &Path, name: &str, files: &[(String, Vec<u8>)]) -> Result<()>
     Ok(archive.into_inner()?.finish().map(drop)?)
 }
 
-/// The licence of each crate that goes into the program or the wheel, and each text once.
+/// The third-party notices: the licence of each crate in the program or the wheel, followed by each
+/// distinct licence text.
 fn notices(metadata: &Value) -> Result<String> {
     let tree = "tree --locked --package samebits-python --edges normal,build --prefix none";
     let tree = String::from_utf8(printed(cargo().args(tree.split(' ')))?)?;

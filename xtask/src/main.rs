@@ -6,6 +6,7 @@ mod ptx;
 
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -53,10 +54,20 @@ fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask is inside the workspace")
 }
 
+/// A cargo command that runs in the workspace's folder.
 fn cargo() -> Command {
     let mut command = Command::new(env!("CARGO"));
     command.current_dir(root());
     command
+}
+
+/// Creates a folder, deleting any that is already there.
+fn empty_folder(folder: PathBuf) -> Result<PathBuf> {
+    if folder.exists() {
+        fs::remove_dir_all(&folder)?;
+    }
+    fs::create_dir_all(&folder)?;
+    Ok(folder)
 }
 
 fn run(command: &mut Command) -> Result<()> {
@@ -66,7 +77,7 @@ fn run(command: &mut Command) -> Result<()> {
     Ok(())
 }
 
-/// What a command that must succeed prints.
+/// Runs a command that must succeed, and returns its standard output.
 fn printed(command: &mut Command) -> Result<Vec<u8>> {
     let output = command.stderr(Stdio::inherit()).output()?;
     ensure!(output.status.success(), "{} failed", command.get_program().display());

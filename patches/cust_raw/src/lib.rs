@@ -1,6 +1,6 @@
 //! The CUDA driver API, loaded at run time instead of linked.
 //!
-//! The types are cudarc's. The functions that samebits reaches are defined here and hide cudarc's,
+//! The types are cudarc's. The functions that samebits reaches are defined here and shadow cudarc's,
 //! for two reasons:
 //!
 //! - cudarc loads `libcuda.so` first, which is the toolkit's stub wherever its `stubs` folder is on
@@ -27,30 +27,17 @@ pub fn last_unlisted_status() -> u32 {
     LAST_UNLISTED.get()
 }
 
-/// The status as the enum if cust has a name for it. Any other is noted, and becomes unknown.
+/// Converts a driver status to the enum if cust has a name for it. Any other status is saved for
+/// [`last_unlisted_status`], and reported as `CUDA_ERROR_UNKNOWN`.
 fn listed(status: u32) -> CUresult {
-    match status {
-        0..=8
-        | 100
-        | 101
-        | 200..=202
-        | 205..=220
-        | 300..=304
-        | 400
-        | 500
-        | 600
-        | 700..=705
-        | 708..=719
-        | 800
-        | 801 => {
-            // SAFETY: the enum is a `u32`, and each of these is one of its values since CUDA 11.4.
-            unsafe { std::mem::transmute::<u32, CUresult>(status) }
-        }
-        _ => {
-            LAST_UNLISTED.set(status);
-            CUresult::CUDA_ERROR_UNKNOWN
-        }
+    if matches!(status, 0..=8 | 100..=101 | 200..=202 | 205..=220 | 300..=304 | 400 | 500 | 600)
+        || matches!(status, 700..=705 | 708..=719 | 800..=801)
+    {
+        // SAFETY: the enum is a `u32`, and each of these is one of its values since CUDA 11.4.
+        return unsafe { std::mem::transmute::<u32, CUresult>(status) };
     }
+    LAST_UNLISTED.set(status);
+    CUresult::CUDA_ERROR_UNKNOWN
 }
 
 fn driver() -> Option<&'static Library> {
@@ -59,7 +46,7 @@ fn driver() -> Option<&'static Library> {
     DRIVER.get_or_init(|| unsafe { Library::new(FILE) }.ok()).as_ref()
 }
 
-/// Defines each function as a call of the driver's. A missing one gives "not found".
+/// Defines functions that forward to the driver's. One that the driver lacks returns "not found".
 macro_rules! functions {
     ($($name:ident($($argument:ident: $type:ty),*);)*) => {$(
         pub unsafe fn $name($($argument: $type),*) -> CUresult {

@@ -1,6 +1,6 @@
-//! What a kernel must not reach, because no build could give it the same meaning on every device.
+//! Rejects a kernel that can reach code whose meaning no build could make the same on every device.
 
-use crate::llvm::{Kind, Value};
+use super::llvm::{Kind, Value};
 use std::collections::{HashSet, VecDeque};
 use std::path::Path;
 
@@ -10,9 +10,9 @@ const INEXACT: [&str; 19] = [
     "exp2", "exp10", "log", "log2", "log10", "pow", "fmuladd",
 ];
 
-/// Follows the entries of one device to all that they can reach.
+/// A breadth-first search of all that one device's entries can reach.
 pub struct Search<'a> {
-    /// The GPU's entries may have that device's own instructions, since their shapes do.
+    /// Whether the entries are the GPU's. Those may contain GPU instructions, since the shapes do.
     is_gpu: bool,
     /// The folder of the kernels' package.
     package: &'a Path,
@@ -25,7 +25,8 @@ impl<'a> Search<'a> {
         Self { is_gpu, package, seen: HashSet::new() }
     }
 
-    /// Why a kernel is refused, with the package's last line on the way from the entry to the cause.
+    /// The reason to reject a kernel, if any. It names the last line of the user's package on the
+    /// path from the entry to the cause.
     pub fn refusal(&mut self, entry: Value) -> Option<String> {
         let mut queue = VecDeque::from([(entry, String::new())]);
         while let Some((value, at)) = queue.pop_front() {
@@ -33,7 +34,7 @@ impl<'a> Search<'a> {
                 self.seen.clear();
                 return Some(why);
             }
-            // Our panic handler has a part for each device.
+            // samebits' own panic handler has a branch for each device, and is exempt.
             if value.path().ends_with("rust_begin_unwind") {
                 continue;
             }
@@ -52,7 +53,7 @@ impl<'a> Search<'a> {
     }
 }
 
-/// The words for what is wrong with a value. `at` says where it is used.
+/// Describes what is wrong with a value, if anything is. `at` says where it is used.
 fn fault(value: Value, is_gpu_entry: bool, at: &str) -> Option<String> {
     const PLAIN_RUST: &str = "Write it in plain Rust, or take it from `samebits_kernels::math`";
     let path = match value.kind() {
@@ -71,7 +72,7 @@ fn fault(value: Value, is_gpu_entry: bool, at: &str) -> Option<String> {
             "calls `{path}`{at}, which writes a static. Logging is always off in a kernel: set it \
              up on the host"
         ),
-        // Ours are set by the build. Nothing else can write those of `log`, so it is just off.
+        // The build defines samebits' own statics. Those of `log` are never written, so logging is off.
         None if path.starts_with("SAMEBITS_") || path.starts_with("log::") => return None,
         None if path == "samebits_allocate" => format!(
             "allocates memory{at}, which a kernel cannot. Use an array of a fixed size, or pass the \

@@ -1,4 +1,4 @@
-//! The functions of LLVM's C interface that we call, from the library that rustc itself runs on.
+//! Bindings to LLVM's C interface, loaded at run time from the library that rustc itself uses.
 
 #![allow(non_snake_case, clippy::too_many_arguments, reason = "the names and arguments are LLVM's")]
 
@@ -14,8 +14,10 @@ type Text = *const c_char;
 
 static API: OnceLock<Api> = OnceLock::new();
 
-/// Loads the toolchain's LLVM, and starts some of its back ends, such as `X86`.
-pub fn load(sysroot: &Path, back_ends: [&str; 2]) -> Result<(), String> {
+/// Loads the toolchain's LLVM, and initialises its code generators for the GPU and for the CPU's
+/// architecture, which is `x86_64` or `aarch64`.
+pub fn load(sysroot: &Path, architecture: &str) -> Result<(), String> {
+    let back_ends = ["NVPTX", if architecture == "x86_64" { "X86" } else { "AArch64" }];
     let folder = sysroot.join("lib");
     let files = folder.read_dir().into_iter().flatten().flatten();
     let is_llvm = |name: &str| name.starts_with(&format!("libLLVM{DLL_SUFFIX}"));
@@ -27,7 +29,7 @@ pub fn load(sysroot: &Path, back_ends: [&str; 2]) -> Result<(), String> {
     ))?;
     // SAFETY: LLVM's initialisers have no preconditions, and the signatures are those of its headers.
     let start = || unsafe {
-        // It is never unloaded.
+        // The library is leaked, so that the function pointers stay valid.
         let library = Box::leak(Box::new(Library::new(file.path())?));
         for back_end in back_ends {
             for part in ["TargetInfo", "Target", "TargetMC", "AsmPrinter"] {
@@ -49,7 +51,7 @@ macro_rules! functions {
 
         impl Api {
             unsafe fn of(library: &'static Library) -> Result<Self, libloading::Error> {
-                // SAFETY: the caller's promise that this is LLVM.
+                // SAFETY: the caller passes LLVM, whose headers declare these signatures.
                 Ok(Self { $($name: unsafe { *library.get(stringify!($name))? },)* })
             }
         }

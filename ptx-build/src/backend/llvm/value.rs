@@ -19,7 +19,7 @@ pub enum Kind {
     Other,
 }
 
-/// The same for instructions.
+/// The kinds of instruction that the build tells apart.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Opcode {
     FloatNegation,
@@ -34,7 +34,7 @@ pub enum Opcode {
     Other,
 }
 
-/// What a new call goes to.
+/// The target of a new call instruction.
 pub enum Callee<'a> {
     Function(&'a str),
     /// Instructions that have no effect but their result.
@@ -44,6 +44,7 @@ pub enum Callee<'a> {
     },
 }
 
+/// A value of the IR, which is live for as long as its module is borrowed.
 #[derive(Clone, Copy)]
 pub struct Value<'m> {
     module: &'m Module,
@@ -57,7 +58,7 @@ unsafe fn bytes(start: *const c_char, len: usize) -> Vec<u8> {
     if start.is_null() {
         return vec![];
     }
-    // SAFETY: the caller's promise.
+    // SAFETY: `start` is not null, so it points to `len` bytes.
     unsafe { slice::from_raw_parts(start.cast(), len) }.to_vec()
 }
 
@@ -69,11 +70,13 @@ impl<'m> Value<'m> {
         Self { module, raw }
     }
 
-    /// The same for no other value.
+    /// A number that is unique to this value.
     pub fn id(self) -> usize {
         self.raw.addr()
     }
 
+    /// Classifies the value.
+    ///
     /// The numbers are those of `LLVMValueKind` and `LLVMOpcode`, which the C interface keeps fixed.
     pub fn kind(self) -> Kind {
         // SAFETY: any value has a kind, and an opcode of 0 unless it is an instruction.
@@ -98,7 +101,7 @@ impl<'m> Value<'m> {
         matches!(self.kind(), Kind::Function | Kind::Variable)
     }
 
-    /// Its symbol, or nothing.
+    /// The value's symbol name, which is empty if it has none.
     pub fn name(self) -> String {
         let mut len = 0;
         // SAFETY: any value has a name, of the length that LLVM stores.
@@ -106,24 +109,24 @@ impl<'m> Value<'m> {
         String::from_utf8_lossy(&name).into()
     }
 
-    /// Its path in Rust.
+    /// The value's demangled Rust path.
     pub fn path(self) -> String {
         format!("{:#}", rustc_demangle::demangle(&self.name()))
     }
 
-    /// What one of LLVM's own functions is called without its types: `fabs` for `llvm.fabs.f64`.
+    /// An LLVM intrinsic's name without its type suffix: `fabs` for `llvm.fabs.f64`.
     pub fn intrinsic(self) -> Option<String> {
         Some(self.name().strip_prefix("llvm.")?.split('.').next()?.to_owned())
     }
 
-    /// If the name is taken, LLVM adds a number to it.
+    /// Renames a function or variable. If the name is taken, LLVM appends a number.
     pub fn rename(self, name: &str) {
         assert!(self.is_global());
         // SAFETY: a global can have any name.
         unsafe { LLVMSetValueName2(self.raw, name.as_ptr().cast(), name.len()) }
     }
 
-    /// Its type as IR writes it, such as `i128` or `<4 x double>`.
+    /// The value's type as IR writes it, such as `i128` or `<4 x double>`.
     pub fn type_name(self) -> String {
         // SAFETY: any value has a type. The text is freed once it is copied.
         unsafe {
@@ -138,7 +141,7 @@ impl<'m> Value<'m> {
     pub fn has_assembly(self) -> bool {
         let mut len = 0;
         if self.kind() == Kind::InlineAssembly {
-            // SAFETY: it is inline assembly.
+            // SAFETY: the kind was just checked to be inline assembly.
             unsafe { LLVMGetInlineAsmAsmString(self.raw, &mut len) };
         }
         len > 0
@@ -146,26 +149,26 @@ impl<'m> Value<'m> {
 
     /// Whether it is a number, an address or the like that is fixed before the program runs.
     pub fn is_constant(self) -> bool {
-        // SAFETY: any value can be asked.
+        // SAFETY: `LLVMIsConstant` accepts any live value.
         unsafe { LLVMIsConstant(self.raw) != 0 }
     }
 
     /// Whether it is a function or variable whose definition is in the module.
     pub fn is_defined(self) -> bool {
-        // SAFETY: only a global is asked.
+        // SAFETY: `LLVMIsDeclaration` needs a global, which is checked first.
         self.is_global() && unsafe { LLVMIsDeclaration(self.raw) == 0 }
     }
 
     /// Whether it is a variable that can be written.
     pub fn is_mutable(self) -> bool {
-        // SAFETY: only a variable is asked.
+        // SAFETY: `LLVMIsGlobalConstant` needs a global variable, which is checked first.
         self.kind() == Kind::Variable && unsafe { LLVMIsGlobalConstant(self.raw) == 0 }
     }
 
     pub(super) fn make_internal(self) {
         const INTERNAL: i32 = 8;
         assert!(self.is_defined());
-        // SAFETY: it is a global.
+        // SAFETY: the assertion shows that the value is a global.
         unsafe { LLVMSetLinkage(self.raw, INTERNAL) }
     }
 
@@ -174,10 +177,8 @@ impl<'m> Value<'m> {
         assert!(self.kind() == Kind::Variable);
         // SAFETY: it is a variable, which rustc declares as an integer.
         unsafe {
-            LLVMSetInitializer(
-                self.raw,
-                LLVMConstInt(LLVMGlobalGetValueType(self.raw), value.into(), 0),
-            );
+            let constant = LLVMConstInt(LLVMGlobalGetValueType(self.raw), value.into(), 0);
+            LLVMSetInitializer(self.raw, constant);
             LLVMSetGlobalConstant(self.raw, 1);
         }
         self.make_internal();
@@ -222,7 +223,7 @@ impl<'m> Value<'m> {
     pub fn set_operand(self, index: usize, value: Self) {
         assert!(matches!(self.kind(), Kind::Instruction(_)));
         assert!(self.operands().nth(index).is_some_and(|old| old.raw_type() == value.raw_type()));
-        // SAFETY: the assertions.
+        // SAFETY: the assertions show an instruction that has this operand, of the same type.
         unsafe { LLVMSetOperand(self.raw, index as u32, value.raw) }
     }
 
@@ -231,7 +232,7 @@ impl<'m> Value<'m> {
         unsafe { LLVMTypeOf(self.raw) }
     }
 
-    /// The function of a name and type, which is declared if the module lacks it.
+    /// Finds the function with this name and type, and declares it if the module lacks it.
     fn function(self, name: &str, kind: Ref) -> Self {
         let (module, symbol) = (self.module.module, c_string(name));
         // SAFETY: `kind` is a function's type, from the two callers.
@@ -250,7 +251,7 @@ impl<'m> Value<'m> {
     /// Makes a call go to another function of the same type.
     pub fn redirect(self, name: &str) {
         assert!(self.kind() == Kind::Instruction(Opcode::Call));
-        // SAFETY: it is a call.
+        // SAFETY: the assertion shows that the value is a call.
         let kind = unsafe { LLVMGetCalledFunctionType(self.raw) };
         self.set_operand(self.operands().count() - 1, self.function(name, kind));
     }
@@ -280,7 +281,8 @@ impl<'m> Value<'m> {
         }
     }
 
-    /// Makes all that used this instruction use a call with its arguments. It is then dead code.
+    /// Replaces every use of this instruction with a new call on the same arguments. The instruction
+    /// itself is left as dead code.
     pub fn replace_with_call(self, callee: Callee) {
         let mut arguments: Vec<Self> = self.operands().collect();
         arguments.pop_if(|_| self.kind() == Kind::Instruction(Opcode::Call));
@@ -294,7 +296,7 @@ impl<'m> Value<'m> {
         self.operands().next_back().filter(|_| self.kind() == Kind::Instruction(Opcode::Call))
     }
 
-    /// Takes away any licence to ignore NaN or a zero's sign, to fuse or to reorder.
+    /// Clears the fast-math flags, which allow ignoring NaN or a zero's sign, fusing and reordering.
     pub fn clear_fast_math(self) {
         // SAFETY: only an instruction that can have the flags is given them.
         unsafe {
@@ -306,7 +308,7 @@ impl<'m> Value<'m> {
         }
     }
 
-    /// Where in the source an instruction is from.
+    /// The source file and line of an instruction.
     pub fn place(self) -> Option<(PathBuf, u32)> {
         matches!(self.kind(), Kind::Instruction(_)).then_some(())?;
         // SAFETY: it is an instruction, and each text has the length that LLVM stores.
@@ -338,7 +340,7 @@ impl<'m> Value<'m> {
         }
     }
 
-    /// Gives a function some attributes that are text, and tables for unwinding through it.
+    /// Gives a function some string attributes, and unwind tables so that a panic can pass through it.
     pub fn set_attributes(self, attributes: &[(&str, &str)]) {
         const ASYNCHRONOUS: u64 = 2;
         assert!(self.kind() == Kind::Function);
@@ -347,13 +349,9 @@ impl<'m> Value<'m> {
         unsafe {
             let tables = LLVMGetEnumAttributeKindForName(c"uwtable".as_ptr(), "uwtable".len());
             let texts = attributes.iter().map(|(key, value)| {
-                LLVMCreateStringAttribute(
-                    context,
-                    key.as_ptr().cast(),
-                    key.len() as u32,
-                    value.as_ptr().cast(),
-                    value.len() as u32,
-                )
+                let [(key, key_len), (value, len)] =
+                    [key, value].map(|text| (text.as_ptr().cast(), text.len() as u32));
+                LLVMCreateStringAttribute(context, key, key_len, value, len)
             });
             for attribute in texts.chain([LLVMCreateEnumAttribute(context, tables, ASYNCHRONOUS)]) {
                 LLVMAddAttributeAtIndex(self.raw, WHOLE_FUNCTION, attribute);

@@ -1,8 +1,8 @@
 //! A module of LLVM IR, with the few operations that the build needs.
 //!
-//! A [`Module`] owns everything in it, and only a method that takes it alone can delete anything.
-//! So a [`Value`], which borrows it, is always live. Every `unsafe` call here rests on that, and on
-//! a check of the value's kind where LLVM needs a particular one.
+//! A [`Module`] owns everything in it, and only methods that take `&mut self` or `self` delete
+//! anything. A [`Value`] borrows its module, and so is always live. Every `unsafe` call here relies on
+//! that, and on a check of the value's kind where LLVM needs a particular one.
 
 mod api;
 mod value;
@@ -15,13 +15,19 @@ use std::ffi::{CStr, CString, c_char};
 use std::ptr::{null, null_mut};
 use std::{iter, slice};
 
-/// What to make code for.
+/// The machine to generate code for.
 pub struct Target<'a> {
     pub triple: &'a str,
     pub cpu: &'a str,
     pub features: &'a str,
-    /// Whether neighbouring operations are to be packed into vectors.
+    /// Whether to run the SLP vectoriser, which packs neighbouring operations into vectors.
     pub has_vectors: bool,
+}
+
+/// LLVM's `LLVMCodeGenFileType`.
+enum FileType {
+    Assembly,
+    Object,
 }
 
 /// A module in a context of its own, so that each can be on another thread.
@@ -45,7 +51,7 @@ unsafe fn checked(call: impl FnOnce(*mut *const c_char) -> i32) -> Result<(), St
     let mut message = null();
     match call(&mut message) {
         0 => Ok(()),
-        // SAFETY: the caller's promise.
+        // SAFETY: the call failed, so it stored a C string in `message`.
         _ => Err(format!("LLVM: {}", unsafe { CStr::from_ptr(message) }.to_string_lossy())),
     }
 }
@@ -54,9 +60,9 @@ unsafe fn checked(call: impl FnOnce(*mut *const c_char) -> i32) -> Result<(), St
 ///
 /// # Safety
 ///
-/// It must be one, which is not used again.
+/// `buffer` must be a live LLVM memory buffer, and must not be used afterwards.
 unsafe fn take_bytes(buffer: Ref) -> Vec<u8> {
-    // SAFETY: the caller's promise.
+    // SAFETY: the buffer is live, and its bytes are copied before it is freed.
     unsafe {
         let start = LLVMGetBufferStart(buffer).cast::<u8>();
         let bytes = slice::from_raw_parts(start, LLVMGetBufferSize(buffer)).to_vec();
@@ -85,18 +91,11 @@ impl Module {
                 POSITION_INDEPENDENT,
                 0,
             );
-            let mut all = Self {
-                context: LLVMContextCreate(),
-                module: null_mut(),
-                machine,
-                has_vectors: target.has_vectors,
-            };
+            let (context, has_vectors) = (LLVMContextCreate(), target.has_vectors);
+            let mut all = Self { context, module: null_mut(), machine, has_vectors };
             for file in files {
-                let buffer = LLVMCreateMemoryBufferWithMemoryRangeCopy(
-                    file.as_ptr().cast(),
-                    file.len(),
-                    c"".as_ptr(),
-                );
+                let (bytes, name) = (file.as_ptr().cast(), c"".as_ptr());
+                let buffer = LLVMCreateMemoryBufferWithMemoryRangeCopy(bytes, file.len(), name);
                 let mut module = null_mut();
                 checked(|message| LLVMParseIRInContext(all.context, buffer, &mut module, message))?;
                 let earlier = std::mem::replace(&mut all.module, module);
@@ -120,7 +119,7 @@ impl Module {
     /// The module as a file that [`link`](Self::link) reads, if it is well formed.
     pub fn bitcode(&self) -> Result<Vec<u8>, String> {
         const RETURN_STATUS: i32 = 2;
-        // SAFETY: see the module.
+        // SAFETY: `self.module` is live, a failed verification stores a message, and the buffer is new.
         unsafe {
             checked(|message| LLVMVerifyModule(self.module, RETURN_STATUS, message))?;
             Ok(take_bytes(LLVMWriteBitcodeToMemoryBuffer(self.module)))
@@ -129,13 +128,13 @@ impl Module {
 
     /// The functions, and the declarations of those that are elsewhere.
     pub fn functions(&self) -> impl Iterator<Item = Value<'_>> {
-        // SAFETY: see the module.
+        // SAFETY: the two functions walk this module's list of functions.
         unsafe { self.list(LLVMGetFirstFunction(self.module), LLVMGetNextFunction) }
     }
 
-    /// The same for statics and constants.
+    /// The statics and constants, and the declarations of those that are elsewhere.
     pub fn variables(&self) -> impl Iterator<Item = Value<'_>> {
-        // SAFETY: see the module.
+        // SAFETY: the two functions walk this module's list of globals.
         unsafe { self.list(LLVMGetFirstGlobal(self.module), LLVMGetNextGlobal) }
     }
 
@@ -157,13 +156,13 @@ impl Module {
         first: Ref,
         next: unsafe fn(Ref) -> Ref,
     ) -> impl Iterator<Item = Value<'_>> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the list is this module's, and `&self` keeps its values from being deleted.
         unsafe { follow(first, next).map(|raw| Value::new(self, raw)) }
     }
 
     /// Exports a C string.
     pub fn add_text(&self, name: &str, text: &[u8]) {
-        // SAFETY: see the module.
+        // SAFETY: the module is live, LLVM copies the text, and the global has its initialiser's type.
         unsafe {
             let value =
                 LLVMConstStringInContext2(self.context, text.as_ptr().cast(), text.len(), 0);
@@ -189,7 +188,8 @@ impl Module {
 
     /// Runs a pipeline of passes, written as for LLVM's `opt`.
     pub fn run(&mut self, passes: &str) -> Result<(), String> {
-        // SAFETY: no value is borrowed. An error is consumed in taking its message.
+        // SAFETY: passes may delete values, but `&mut self` shows that none is borrowed. Taking an
+        // error's message consumes the error.
         unsafe {
             let options = LLVMCreatePassBuilderOptions();
             LLVMPassBuilderOptionsSetSLPVectorization(options, self.has_vectors.into());
@@ -207,38 +207,33 @@ impl Module {
 
     /// Deletes the line tables.
     pub fn strip(&mut self) {
-        // SAFETY: no value is borrowed.
+        // SAFETY: this deletes values, but `&mut self` shows that none is borrowed.
         unsafe { LLVMStripModuleDebugInfo(self.module) };
     }
 
     /// Deletes what `global_asm!` declared.
     pub fn clear_assembly(&mut self) {
-        // SAFETY: see the module.
+        // SAFETY: the module is live, and the text is empty, as its length says.
         unsafe { LLVMSetModuleInlineAsm2(self.module, c"".as_ptr(), 0) }
     }
 
-    /// The target's assembly language.
+    /// Generates the target's assembly language, which for the GPU is PTX.
     pub fn into_assembly(self) -> Result<String, String> {
-        String::from_utf8(self.emit(0)?).map_err(|error| error.to_string())
+        String::from_utf8(self.emit(FileType::Assembly)?).map_err(|error| error.to_string())
     }
 
-    /// An object file.
+    /// Generates an object file.
     pub fn into_object(self) -> Result<Vec<u8>, String> {
-        self.emit(1)
+        self.emit(FileType::Object)
     }
 
-    fn emit(self, kind: i32) -> Result<Vec<u8>, String> {
+    fn emit(self, file_type: FileType) -> Result<Vec<u8>, String> {
+        let (machine, module, kind) = (self.machine, self.module, file_type as i32);
         let mut buffer = null_mut();
-        // SAFETY: no value is borrowed, and the buffer is made unless the call fails.
+        // SAFETY: `self` is consumed, so no value is borrowed. The call makes the buffer unless it fails.
         unsafe {
-            checked(|message| {
-                LLVMTargetMachineEmitToMemoryBuffer(
-                    self.machine,
-                    self.module,
-                    kind,
-                    message,
-                    &mut buffer,
-                )
+            checked(|why| {
+                LLVMTargetMachineEmitToMemoryBuffer(machine, module, kind, why, &mut buffer)
             })?;
             Ok(take_bytes(buffer))
         }
@@ -247,7 +242,7 @@ impl Module {
 
 impl Drop for Module {
     fn drop(&mut self) {
-        // SAFETY: they are this module's own, and the context deletes the module.
+        // SAFETY: nothing else owns the context or the machine. The context deletes the module.
         unsafe {
             LLVMContextDispose(self.context);
             LLVMDisposeTargetMachine(self.machine);
@@ -260,6 +255,6 @@ impl Drop for Module {
 /// `first` must be null or on a list that `next` follows, and that stays while the iterator is used.
 unsafe fn follow(first: Ref, next: unsafe fn(Ref) -> Ref) -> impl Iterator<Item = Ref> {
     let present = |raw: Ref| (!raw.is_null()).then_some(raw);
-    // SAFETY: the caller's promise.
+    // SAFETY: `raw` is not null, and is on the list that `next` follows.
     iter::successors(present(first), move |&raw| present(unsafe { next(raw) }))
 }

@@ -1,17 +1,18 @@
 //! Rewrites the operations on which the devices' back ends would disagree, fail or be slow.
 
-use crate::llvm::{Callee, Kind, Module, Opcode, Value};
+use super::llvm::{Callee, Kind, Module, Opcode, Value};
 use std::collections::HashSet;
 
 /// The functions of the `libm` crate whose results IEEE 754 fixes, and which every device has as an
 /// instruction. glam and nalgebra take their square roots from there, in software.
 const EXACT: [&str; 6] = ["sqrt", "fma", "floor", "ceil", "trunc", "rint"];
 
-/// Before optimising: leaves only operations that have one result, which every back end can give.
+/// Replaces each operation that back ends compute differently, or cannot compile, with a call whose
+/// result is the same everywhere. Run it before optimising.
 ///
 /// The routines that it calls are those of `samebits_kernels` and of Rust's `compiler_builtins`, which
 /// must be in the module.
-pub fn pin_down(module: &Module) {
+pub fn make_deterministic(module: &Module) {
     for instruction in module.instructions().collect::<Vec<_>>() {
         instruction.clear_fast_math();
         if let Some(name) = instruction.callee().and_then(substitute) {
@@ -22,13 +23,13 @@ pub fn pin_down(module: &Module) {
     }
 }
 
-/// What to call in place of an instruction.
+/// The routine to call in place of an instruction, if the instruction must be replaced.
 fn routine_for(instruction: Value) -> Option<&'static str> {
     let is_wide = || instruction.operands().all(|from| from.type_name() == "i128");
     let [single, double] = match instruction.kind() {
         // The GPU's back end computes x − trunc(x / y) · y, which is inexact.
         Kind::Instruction(Opcode::FloatRemainder) => ["fmodf", "fmod"],
-        // On these it stops with an internal error.
+        // It aborts with an internal error on conversions from 128-bit integers.
         Kind::Instruction(Opcode::SignedToFloat) if is_wide() => ["__floattisf", "__floattidf"],
         Kind::Instruction(Opcode::UnsignedToFloat) if is_wide() => {
             ["__floatuntisf", "__floatuntidf"]
@@ -38,7 +39,7 @@ fn routine_for(instruction: Value) -> Option<&'static str> {
     Some(if instruction.type_name() == "float" { single } else { double })
 }
 
-/// What to call in place of a function.
+/// The function to call in place of `function`, if calls to it must be redirected.
 fn substitute(function: Value) -> Option<String> {
     let path = function.path();
     if let Some((_, name)) =
@@ -62,7 +63,7 @@ fn substitute(function: Value) -> Option<String> {
 
 /// Gives plain symbols such as `fmod` and `memcmp` names that LLVM does not know. It would otherwise
 /// take them for the C library's, and turn their calls back into what they replace.
-pub fn disguise_routines(module: &Module) {
+pub fn rename_library_routines(module: &Module) {
     for function in module.functions().filter(|function| function.is_defined()) {
         let name = function.name();
         if name == function.path() && !name.starts_with("samebits/") {
@@ -71,8 +72,8 @@ pub fn disguise_routines(module: &Module) {
     }
 }
 
-/// For a CPU: compares bytes with the platform's `memcmp`, which LLVM folds or vectorises. Rust uses only
-/// the sign of its result.
+/// Makes a CPU's code compare bytes with the platform's `memcmp`, which LLVM folds or vectorises.
+/// Rust uses only the sign of its result.
 pub fn use_platform_memcmp(module: &Module) {
     let Some(routine) = module.get("routine_memcmp") else { return };
     let calls =
@@ -80,7 +81,7 @@ pub fn use_platform_memcmp(module: &Module) {
     calls.collect::<Vec<_>>().into_iter().for_each(|call| call.redirect("memcmp"));
 }
 
-/// After optimising: keeps `if y < 0.0 { y } else { 0.0 }` a select.
+/// Keeps `if y < 0.0 { y } else { 0.0 }` a select instruction. Run it after optimising.
 ///
 /// Instruction selection would make it a minimum, which for −0 gives the other zero on the GPU and on
 /// Arm. It only does so with a constant, and does not see through a fence, which costs no instruction.
@@ -116,10 +117,11 @@ fn float_suffix(kind: &str) -> Option<String> {
     }
 }
 
-/// After optimising for the GPU: makes `-x`, `abs` and `copysign` change nothing but the sign bit.
+/// Makes `-x`, `abs` and `copysign` change only the sign bit on the GPU. Run it after optimising.
 ///
-/// Rust promises that of a NaN too, for which the GPU's instructions give any NaN. They stay where only
-/// arithmetic uses the result, since there they are free.
+/// Rust promises that even for a NaN, but the GPU's instructions return an arbitrary NaN, so they are
+/// replaced with bitwise ones. They are kept where only arithmetic uses the result: there the payload
+/// cannot be observed, and they cost nothing.
 pub fn keep_nan_bits(module: &Module) {
     let intrinsic = |value: Value| value.callee()?.intrinsic();
     let is_arithmetic = |user: &Value| {

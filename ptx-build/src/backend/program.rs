@@ -1,17 +1,17 @@
 //! A package's kernels as one program of LLVM IR, and each device's machine code from it.
 
-use crate::arithmetic;
-use crate::llvm::{Module, Target, Value};
-use crate::refusals::Search;
+use super::llvm::{Module, Target, Value};
+use super::refusals::Search;
+use super::{GPU_ARCHITECTURE, GPU_TARGET, arithmetic};
 use std::path::Path;
 use std::slice;
 
 const GPU: Target =
-    Target { triple: "nvptx64-nvidia-cuda", cpu: "sm_70", features: "", has_vectors: false };
-/// No shape unrolls an entry of more instructions.
+    Target { triple: GPU_TARGET, cpu: GPU_ARCHITECTURE, features: "", has_vectors: false };
+/// No shape unrolls an entry that has more IR instructions than this.
 const MOST_UNROLLED: u32 = 1000;
-/// About eleven times LLVM's usual limit, as on the GPU. A loop is only vectorised once the helpers
-/// in it are inlined.
+/// The CPU's inlining threshold: LLVM's usual 250, times the 11 by which NVPTX scales it. A loop is
+/// only vectorised once the helpers in it are inlined.
 const INLINE_THRESHOLD: &str = "2750";
 
 /// One of the CPU's instruction sets. The names and features are those that `samebits-device` uses.
@@ -21,33 +21,27 @@ pub struct InstructionSet {
     features: &'static str,
 }
 
-/// LLVM's back end for an architecture, and its instruction sets.
+/// The instruction sets of a CPU architecture, with the baseline first.
 ///
-/// The IR has the GPU's sizes, alignments and byte order, which these two share.
-pub fn instruction_sets(architecture: &str) -> Result<(&'static str, Vec<InstructionSet>), String> {
-    let set = |name, cpu, features| InstructionSet { name, cpu, features };
+/// The IR has the GPU's sizes, alignments and byte order, so only architectures that share them work.
+pub fn instruction_sets(architecture: &str) -> Result<Vec<InstructionSet>, String> {
+    const AVX2: &str = "+avx2,+fma,+bmi,+bmi2";
+    const AVX512: &str = "+avx2,+fma,+bmi,+bmi2,+avx512f,+avx512bw,+avx512dq,+avx512vl";
+    let x86 = |name, features| InstructionSet { name, cpu: "x86-64", features };
     match architecture {
-        "x86_64" => Ok((
-            "X86",
-            vec![
-                set("baseline", "x86-64", ""),
-                set("avx2", "x86-64", "+avx2,+fma,+bmi,+bmi2"),
-                set(
-                    "avx512",
-                    "x86-64",
-                    "+avx2,+fma,+bmi,+bmi2,+avx512f,+avx512bw,+avx512dq,+avx512vl",
-                ),
-            ],
-        )),
-        "aarch64" => Ok(("AArch64", vec![set("baseline", "generic", "+neon")])),
+        "x86_64" => Ok(vec![x86("baseline", ""), x86("avx2", AVX2), x86("avx512", AVX512)]),
+        "aarch64" => {
+            Ok(vec![InstructionSet { name: "baseline", cpu: "generic", features: "+neon" }])
+        }
         _ => Err(format!("kernels run on x86_64 and aarch64, and not on {architecture}")),
     }
 }
 
 /// One kernel's entries, which are named by `samebits_kernels::own_entry!`.
 pub struct Kernel {
-    /// Its package, version, module, line and name, parted by slashes.
+    /// The kernel's package, version, module, line and name, separated by slashes.
     pub key: String,
+    /// The hash of the kernel's shape and types.
     pub signature: u64,
 }
 
@@ -65,18 +59,19 @@ impl Kernel {
 pub struct Program {
     pub kernels: Vec<Kernel>,
     bitcode: [Vec<u8>; 1],
-    /// The same without line tables, which is quicker to read.
+    /// `bitcode` without its line tables, which LLVM parses faster.
     stripped: [Vec<u8>; 1],
 }
 
 impl Program {
-    /// From the bitcode of a library and all that it depends on. `package` is `name@version`.
+    /// Links, rewrites and checks the bitcode of a library and its dependencies. `package` is
+    /// `name@version`, and `folder` holds its manifest.
     pub fn new(files: &[Vec<u8>], package: &str, folder: &Path) -> Result<Self, String> {
         let mut module = Module::link(files, &GPU)?;
         let prefix = package.replace('@', "/") + "/";
         let kernel = |variable: Value| {
             let key = variable.name().strip_prefix("samebits/signature/")?.to_owned();
-            // The others are those of a dependency, which has a build script of its own.
+            // Any other kernel belongs to a dependency, whose own build script compiles it.
             key.starts_with(&prefix).then_some(())?;
             Some(Kernel { key, signature: variable.as_u64()? })
         };
@@ -85,10 +80,10 @@ impl Program {
             return Err("the library has no kernel".into());
         }
 
-        arithmetic::pin_down(&module);
+        arithmetic::make_deterministic(&module);
         let is_entry = |name: &str| kernels.iter().any(|kernel| name.ends_with(&kernel.key));
         module.keep_only(|name| name == "SAMEBITS_PANICKED" || is_entry(name))?;
-        arithmetic::disguise_routines(&module);
+        arithmetic::rename_library_routines(&module);
         let mut searches =
             ["cpu", "gpu"].map(|device| (device, Search::new(device == "gpu", folder)));
         let refusal = |kernel: &Kernel| {
@@ -102,16 +97,18 @@ impl Program {
             return Err(refusals.join("\n"));
         }
 
-        // What every device would do to it first is done once.
+        // Every device's pipeline would start with these passes, so run them once here.
         module.run("function(sroa,simplifycfg),globaldce")?;
         let bitcode = [module.bitcode()?];
         module.strip();
         Ok(Self { kernels, bitcode, stripped: [module.bitcode()?] })
     }
 
-    /// A module of PTX for each of some kernels, so that a launch waits for the driver to compile no other.
+    /// Generates a separate PTX module for each of `kernels`, so that a first launch waits for the
+    /// driver to compile only its own kernel.
     ///
-    /// Each is cut from a copy of what these few need, which is much quicker to read than the whole.
+    /// The code that these kernels need is extracted first, as it is much quicker to parse than the
+    /// whole program.
     pub fn ptx(&self, kernels: &[Kernel]) -> Result<Vec<Vec<u8>>, String> {
         let part = [for_gpu(&self.stripped, kernels)?.bitcode()?];
         kernels.iter().map(|kernel| ptx_of(&part, kernel).map(String::into_bytes)).collect()
@@ -177,7 +174,7 @@ impl InstructionSet {
     }
 }
 
-/// What the GPU needs for some kernels.
+/// Extracts the GPU entries of some kernels, and all that they use, into a module.
 fn for_gpu(bitcode: &[Vec<u8>], kernels: &[Kernel]) -> Result<Module, String> {
     let symbols =
         kernels.iter().flat_map(|kernel| ["gpu", "signature"].map(|part| kernel.symbol(part)));
@@ -187,6 +184,8 @@ fn for_gpu(bitcode: &[Vec<u8>], kernels: &[Kernel]) -> Result<Module, String> {
     Ok(module)
 }
 
+/// Generates one kernel's PTX. A short kernel is optimised twice: the first pass measures its length,
+/// from which its shape decides in the second pass whether to unroll.
 fn ptx_of(bitcode: &[Vec<u8>], kernel: &Kernel) -> Result<String, String> {
     let optimised = |instructions| {
         let mut module = for_gpu(bitcode, slice::from_ref(kernel))?;
@@ -205,7 +204,7 @@ fn ptx_of(bitcode: &[Vec<u8>], kernel: &Kernel) -> Result<String, String> {
         symbol.rename(&format!("{}{suffix}", kernel.name()));
     }
     let ptx = module.into_assembly()?;
-    crate::check(&ptx, "").map_err(|why| format!("kernel `{}`: {why}", kernel.name()))?;
+    super::check(&ptx, "").map_err(|why| format!("kernel `{}`: {why}", kernel.name()))?;
     Ok(ptx)
 }
 

@@ -1,5 +1,8 @@
 //! Alpha: the least angle at a station between a satellite and the visible geostationary arc.
 //!
+//! A satellite at a small alpha is nearly in line with some geostationary one, and can interfere
+//! with a dish that points at it.
+//!
 //! Work in the station's meridian axes, in units of the arc's radius. The station is at
 //! P = (px, 0, pz), the arc at G = (cos θ, sin θ, 0), and the sight line u has uy ≥ 0, by symmetry.
 //! Let `near` and `far` be the distances from P to θ = 0 and θ = π, and change variable by
@@ -33,7 +36,7 @@ pub fn geostationary(lon_deg: f64) -> DVec3 {
 shared_struct! {
     /// A station, with what the solver needs of its view of the arc.
     pub struct Station [160 bytes] {
-        /// Where it is.
+        /// The station's position and vertical.
         pub horizon: Horizon,
         /// X = `x_of · (ux, uz)`.
         x_of: [f64; 2],
@@ -45,6 +48,7 @@ shared_struct! {
         m: f64,
         /// √(1 − m²): sin θ = `root` · sin φ / (1 + m cos φ).
         root: f64,
+        /// The station's position is (`px`, 0, `pz`), in meridian axes and units of the arc's radius.
         px: f64,
         pz: f64,
         /// (1 + m cos φ)(cos θ − px) = `ahead · (1, cos φ)`.
@@ -57,9 +61,9 @@ shared_struct! {
 shared_struct! {
     /// Alpha, and the point of the arc where it is reached. All NaN if no arc is visible.
     pub struct Nearest [56 bytes] {
-        /// In 0..=180.
+        /// Alpha, in 0..=180.
         pub alpha_deg: f64,
-        /// With S.1503's sign: positive south of the arc.
+        /// Alpha with the sign that S.1503 gives it: positive south of the arc.
         pub signed_alpha_deg: f64,
         /// The arc point's longitude, within ±180.
         pub arc_lon_deg: f64,
@@ -106,7 +110,8 @@ impl Station {
         !self.end[1].is_nan()
     }
 
-    /// The Earth-fixed point that is `share` of the way, in −1..=1, to the arc's east end.
+    /// An Earth-fixed point of the visible arc. `share` runs from −1 at its west end, through 0 on the
+    /// station's meridian, to 1 at its east end.
     pub fn arc_point(&self, share: f64) -> DVec3 {
         let (sin, cos) = crate::math::sin_cos(share * atan2(self.end[1], self.end[0]));
         self.horizon.turn_back(self.on_arc([cos, sin]))
@@ -120,7 +125,8 @@ impl Station {
         Attempt { value: self.degrees_to(sight, phi), sure }
     }
 
-    /// The same alpha, with a vector in meridian axes that points to where it is reached.
+    /// Returns [`alpha`](Self::alpha), and a vector in meridian axes from the station towards the
+    /// nearest point of the arc.
     #[inline(always)]
     pub fn alpha_toward<const CAREFUL: bool>(&self, satellite: DVec3) -> Attempt<(f64, DVec3)> {
         let sight = self.horizon.sight(satellite);
@@ -129,7 +135,7 @@ impl Station {
         Attempt { value: (self.degrees_to(eastward(sight), phi), toward), sure }
     }
 
-    /// The same alpha as [`alpha`](Self::alpha), with its sign and its place on the arc.
+    /// Returns [`alpha`](Self::alpha) together with its sign and the nearest point of the arc.
     #[inline(always)]
     pub fn nearest<const CAREFUL: bool>(&self, satellite: DVec3) -> Attempt<Nearest> {
         let sight = self.horizon.sight(satellite);
@@ -153,7 +159,8 @@ impl Station {
         Attempt { value, sure }
     }
 
-    /// S.1503's sign: by where the sight line, extended forward, crosses the equator's plane.
+    /// Decides S.1503's sign of alpha, by where the sight line `u`, extended forward, crosses the
+    /// equatorial plane.
     #[inline(always)]
     fn is_south_of_arc(&self, u: DVec3) -> bool {
         let (north, south) = (self.pz > 0.0, self.pz < 0.0);
@@ -169,6 +176,7 @@ impl Station {
         DVec3::new(cos + self.m, self.root * sin, 0.0) * (ARC_RADIUS / fma(self.m, cos, 1.0))
     }
 
+    /// A vector from the station towards the arc point at φ. Only its direction is meaningful.
     #[inline(always)]
     fn toward(&self, [cos, sin]: [f64; 2]) -> DVec3 {
         DVec3::new(
@@ -210,7 +218,7 @@ impl Station {
         Attempt { value: self.visible(root), sure: epsilon.abs() <= 0.02 }
     }
 
-    /// The point itself if it is short of the arc's end, else the end.
+    /// Clamps a point (cos φ, sin φ) to the visible part of the arc.
     #[inline(always)]
     fn visible(&self, [cos, sin]: [f64; 2]) -> [f64; 2] {
         let inside = (cos > 0.0) & (sin * self.end[0] < cos * self.end[1]);
@@ -218,6 +226,7 @@ impl Station {
     }
 }
 
+/// Mirrors a sight line in the meridian's plane if it points west.
 #[inline(always)]
 fn eastward(sight: DVec3) -> DVec3 {
     DVec3::new(sight.x, sight.y.abs(), sight.z)

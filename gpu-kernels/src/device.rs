@@ -1,13 +1,19 @@
-//! The GPU's intrinsics. A change of compiler back end touches only this module of the crate.
+//! Everything in this crate that depends on the compiler back end, which is rustc's NVPTX target: GPU
+//! intrinsics, inline PTX and the panic handler. The build's counterpart is `samebits-build`'s
+//! `backend` module.
 
 use crate::kernel::RawSlice;
 use core::arch::{asm, global_asm, nvptx};
 use core::sync::atomic::{AtomicU32, AtomicU64, Ordering};
 
-/// Threads in a warp.
+// `math` uses these. Without `std`, the hardware's instructions are only reached by unstable functions.
+pub use core::f64::math::{mul_add, sqrt};
+
+/// The number of threads in a warp.
 pub const WARP: u32 = 32;
 
-// Through LLVM, which knows that these are convergent; it would split an `asm!` across branches.
+// These are LLVM's intrinsics, which it knows to be convergent. It would duplicate an `asm!` into the
+// arms of a divergent branch.
 unsafe extern "C" {
     #[link_name = "llvm.nvvm.shfl.sync.idx.i32"]
     fn shfl_sync_idx(mask: u32, value: u32, lane: u32, clamp: u32) -> u32;
@@ -21,17 +27,17 @@ unsafe extern "C" {
     fn bar_warp_sync(mask: u32);
 }
 
-/// This thread's place in its warp.
+/// This thread's index in its warp.
 #[inline(always)]
 pub fn lane() -> u32 {
-    // SAFETY: reads a special register.
+    // SAFETY: reading a special register has no preconditions.
     unsafe { nvptx::_thread_idx_x() % WARP }
 }
 
 /// This warp's index in the grid, and the number of warps. Blocks are whole warps.
 #[inline(always)]
 pub fn warp() -> (u32, u32) {
-    // SAFETY: reads special registers.
+    // SAFETY: reading special registers has no preconditions.
     unsafe {
         let per_block = nvptx::_block_dim_x() / WARP;
         let index = nvptx::_block_idx_x() * per_block + nvptx::_thread_idx_x() / WARP;
@@ -42,47 +48,47 @@ pub fn warp() -> (u32, u32) {
 /// This block's index in the grid, and the number of blocks.
 #[inline(always)]
 pub fn block() -> (u32, u32) {
-    // SAFETY: reads special registers.
+    // SAFETY: reading special registers has no preconditions.
     unsafe { (nvptx::_block_idx_x(), nvptx::_grid_dim_x()) }
 }
 
 /// This warp's index in its block, and the number of warps there.
 #[inline(always)]
 pub fn warp_in_block() -> (u32, u32) {
-    // SAFETY: reads special registers.
+    // SAFETY: reading special registers has no preconditions.
     unsafe { (nvptx::_thread_idx_x() / WARP, nvptx::_block_dim_x() / WARP) }
 }
 
-/// Waits for the block, and makes what it wrote visible within it.
+/// CUDA's `__syncthreads`: waits for the block's threads, and makes their writes visible to one another.
 ///
 /// # Safety
 ///
 /// Every thread of the block must make this call together.
 #[inline(always)]
 pub unsafe fn sync_block() {
-    // SAFETY: the caller's promise.
+    // SAFETY: the whole block arrives at this barrier, as the caller guarantees.
     unsafe { barrier0() }
 }
 
-/// [`sync_block`], which also tells whether any thread votes true.
+/// CUDA's `__syncthreads_or`: a [`sync_block`] that also returns whether any thread votes true.
 ///
 /// # Safety
 ///
 /// Every thread of the block must make this call together.
 #[inline(always)]
 pub unsafe fn sync_block_any(vote: bool) -> bool {
-    // SAFETY: the caller's promise.
+    // SAFETY: the whole block arrives at this barrier, as the caller guarantees.
     unsafe { barrier_or(0, vote) }
 }
 
-/// Waits for the warp, and makes what it wrote visible within it.
+/// CUDA's `__syncwarp`: waits for the warp's lanes, and makes their writes visible to one another.
 ///
 /// # Safety
 ///
 /// Every lane of the warp must make this call together.
 #[inline(always)]
 pub unsafe fn sync_warp() {
-    // SAFETY: the caller's promise.
+    // SAFETY: the mask names all 32 lanes, and the caller guarantees that all are here.
     unsafe { bar_warp_sync(u32::MAX) }
 }
 
@@ -93,108 +99,113 @@ global_asm!(".extern .shared .align 16 .b8 SAMEBITS_SHARED[];");
 #[inline(always)]
 pub fn shared_memory() -> *mut u8 {
     let address;
-    // SAFETY: takes an address.
+    // SAFETY: the instruction only computes the address of the array declared above.
     unsafe {
         asm!("cvta.shared.u64 {}, SAMEBITS_SHARED;", out(reg64) address, options(pure, nomem))
     };
     address
 }
 
-/// Makes the compiler work a value out here, rather than where it is first needed.
+/// An optimisation barrier: makes the compiler compute `value` at this point, and not at its first use.
 #[inline(always)]
 pub fn here(mut value: u32) -> u32 {
-    // SAFETY: does nothing.
+    // SAFETY: the instruction copies a register to itself.
     unsafe { asm!("mov.b32 {0}, {0};", inout(reg32) value, options(nomem)) };
     value
 }
 
-/// Orders this thread's reads and writes for the whole card. The back end drops atomics' orderings.
+/// An acquire-release fence for the whole GPU. It is needed because the back end ignores the
+/// `Ordering` of atomic operations.
 #[inline(always)]
 pub fn fence() {
     // SAFETY: a fence has no preconditions.
     unsafe { asm!("fence.acq_rel.gpu;") }
 }
 
-/// The `value` of another lane.
+/// CUDA's `__shfl_sync`: returns the `value` that lane `from_lane` passed.
 ///
 /// # Safety
 ///
 /// Every lane of the warp must make this call together.
 #[inline(always)]
 pub unsafe fn shuffle(value: u32, from_lane: u32) -> u32 {
-    // SAFETY: the caller's promise.
+    // SAFETY: the mask names all 32 lanes, and the caller guarantees that all are here.
     unsafe { shfl_sync_idx(u32::MAX, value, from_lane, WARP - 1) }
 }
 
-/// A bit for each lane that votes true.
+/// CUDA's `__ballot_sync`: returns a mask with a bit set for each lane that votes true.
 ///
 /// # Safety
 ///
 /// Every lane of the warp must make this call together.
 #[inline(always)]
 pub unsafe fn ballot(vote: bool) -> u32 {
-    // SAFETY: the caller's promise.
+    // SAFETY: the mask names all 32 lanes, and the caller guarantees that all are here.
     unsafe { vote_ballot_sync(u32::MAX, vote) }
 }
 
-/// Adds atomically without waiting for the old value, as `fetch_add` would.
+/// Adds atomically. Unlike `fetch_add`, it does not wait for the old value.
 ///
 /// # Safety
 ///
 /// The cell must be in global memory.
 #[inline(always)]
 pub unsafe fn add_to(cell: &AtomicU64, value: u64) {
-    // SAFETY: the caller's promise.
+    // SAFETY: the reference is a live, aligned atomic, which the caller guarantees to be global.
     unsafe { asm!("red.global.add.u64 [{}], {};", in(reg64) cell, in(reg64) value) }
 }
 
-/// Takes the minimum atomically without waiting for the old value, as `fetch_min` would.
+/// Stores the minimum atomically. Unlike `fetch_min`, it does not wait for the old value.
 ///
 /// # Safety
 ///
 /// The cell must be in global memory.
 #[inline(always)]
-pub unsafe fn lower_to(cell: &AtomicU64, value: u64) {
-    // SAFETY: the caller's promise.
+pub unsafe fn atomic_min(cell: &AtomicU64, value: u64) {
+    // SAFETY: the reference is a live, aligned atomic, which the caller guarantees to be global.
     unsafe { asm!("red.global.min.u64 [{}], {};", in(reg64) cell, in(reg64) value) }
 }
 
+// Wrappers that tell the compiler of a greater alignment, so that it uses wider loads and stores.
 #[repr(C, align(16))]
-struct By16<T>(T);
+struct Aligned16<T>(T);
 #[repr(C, align(8))]
-struct By8<T>(T);
+struct Aligned8<T>(T);
 
-/// An element, read in the widest pieces that its size allows.
+/// Reads an element of an array, with the widest loads that its size allows.
 ///
 /// # Safety
 ///
 /// The array must have its [`alignment`](crate::shapes::alignment), and hold a `T` at that index.
 #[inline(always)]
 pub unsafe fn load<T>(array: RawSlice, index: usize) -> T {
-    // SAFETY: the caller's promise; every element is then aligned as far as its size is.
+    // SAFETY: the element is in bounds. The array's address and the element's size are both multiples
+    // of the wrapper's alignment, so the element's address is too.
     unsafe {
         let element = (array.address as *const T).add(index);
         match size_of::<T>() % 16 {
-            0 => element.cast::<By16<T>>().read().0,
-            8 => element.cast::<By8<T>>().read().0,
+            0 => element.cast::<Aligned16<T>>().read().0,
+            8 => element.cast::<Aligned8<T>>().read().0,
             _ => element.read(),
         }
     }
 }
 
-/// The opposite of [`load`].
+/// Writes an element of an array, with the widest stores that its size allows.
 ///
 /// # Safety
 ///
-/// As for that, and no other thread may use the element.
+/// The array must have its [`alignment`](crate::shapes::alignment) and room for a `T` at that index, and
+/// no other thread may use that element.
 #[inline(always)]
 pub unsafe fn store<T>(array: RawSlice, index: usize, value: T) {
-    // SAFETY: as in `load`.
+    // SAFETY: the element is in bounds and is this thread's alone. The array's address and the element's
+    // size are both multiples of the wrapper's alignment, so the element's address is too.
     unsafe {
         let element = (array.address as *mut T).add(index);
         match size_of::<T>() % 16 {
-            0 => element.cast::<By16<T>>().write(By16(value)),
-            8 => element.cast::<By8<T>>().write(By8(value)),
+            0 => element.cast::<Aligned16<T>>().write(Aligned16(value)),
+            8 => element.cast::<Aligned8<T>>().write(Aligned8(value)),
             _ => element.write(value),
         }
     }
@@ -204,7 +215,7 @@ pub unsafe fn store<T>(array: RawSlice, index: usize, value: T) {
 #[unsafe(no_mangle)]
 static SAMEBITS_PANICKED: AtomicU32 = AtomicU32::new(0);
 
-/// Whether any thread has panicked. A wait for other blocks must end if so.
+/// Whether any thread has panicked. A loop that waits for other blocks must poll this, or it may hang.
 #[inline(always)]
 pub fn has_panicked() -> bool {
     SAMEBITS_PANICKED.load(Ordering::Relaxed) != 0
@@ -224,8 +235,8 @@ unsafe extern "C" {
     safe static SAMEBITS_INSTRUCTIONS: u32;
 }
 
-/// The instructions of LLVM IR in the entry that is being compiled, when nothing in it is unrolled.
-/// It is `u32::MAX` if they are more than 1000, and 0 for a built-in kernel.
+/// The number of LLVM IR instructions in the entry that is being compiled, counted with nothing unrolled.
+/// It is `u32::MAX` if there are more than 1000, and 0 for a built-in kernel.
 #[inline(always)]
 pub fn instructions() -> u32 {
     #[cfg(own_kernels)]
@@ -234,7 +245,8 @@ pub fn instructions() -> u32 {
     return 0;
 }
 
-/// On a GPU this ends the thread. A trap would poison the context for every other user in the process.
+/// On a GPU, a panic sets a flag and ends its thread. A trap would poison the CUDA context for every
+/// other library in the process.
 #[panic_handler]
 fn panic(_info: &core::panic::PanicInfo) -> ! {
     #[cfg(own_kernels)]

@@ -1,6 +1,7 @@
-//! Random numbers from a counter, so that a draw depends only on what it is for.
+//! Counter-based random numbers. Each is a hash of a seed and some indices, so it does not depend on
+//! the order in which numbers are drawn, or on the thread that draws it.
 
-/// The draws of one run.
+/// The stream of random numbers for one run of a simulation.
 #[derive(Clone, Copy)]
 pub struct Draws(u64);
 
@@ -14,19 +15,19 @@ fn scramble(z: u64) -> u64 {
 }
 
 impl Draws {
-    /// The same for the same two numbers, and unrelated to any other's.
+    /// The stream for a seed and a run's number. Different pairs give unrelated streams.
     #[inline(always)]
     pub fn new(seed: u64, run: u64) -> Self {
         Self(scramble(scramble(seed) ^ run))
     }
 
-    /// One of the run's draws, uniform in all 64 bits.
+    /// The stream's number with index `which`, uniform over all 64-bit values.
     #[inline(always)]
     pub fn bits(self, which: u64) -> u64 {
         scramble(self.0 ^ scramble(which))
     }
 
-    /// Uniform in 0..1.
+    /// The stream's number with index `which`, uniform in 0..1 with 53 random bits.
     pub fn unit(self, which: u64) -> f64 {
         (self.bits(which) >> 11) as f64 / (1u64 << 53) as f64
     }

@@ -10,10 +10,13 @@ use crate::shapes::stencil::{Fields, Parcel, Seed, Stencil, eight};
 use crate::shared::shared_struct;
 use core::f64::consts::FRAC_1_SQRT_2;
 
-/// The temperature that marks a cell of the border, which swallows what it receives.
+/// The temperature that marks a border cell. Lava that flows into one is lost from the map.
 pub const BORDER: f64 = -1.0;
-/// [`Stencil::weight`] counts molten thickness in these parts of a metre.
+/// The scale of [`Stencil::weight`], which is the molten thickness in fixed point.
 pub const WEIGHT_PER_METRE: f64 = (1u64 << 24) as f64;
+/// The cap on a cell's thickness in its weight. A weight is then at most 2³⁷, so a sum overflows only
+/// if 2²⁷ cells are this deep.
+const MAX_WEIGHED_M: f64 = 8192.0;
 
 /// One cell of the map.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -22,7 +25,8 @@ pub struct Cell {
     pub ground: f64,
     /// The thickness of molten lava.
     pub molten: f64,
-    /// 0 where lava has never been, the freezing temperature where it has frozen, or [`BORDER`].
+    /// The lava's temperature. Without lava it is 0 where there has never been any, the freezing
+    /// temperature where it has frozen, or [`BORDER`].
     pub temperature: f64,
     /// The thickness that has frozen here or, on the border, been lost here.
     pub settled: f64,
@@ -47,7 +51,7 @@ impl From<Cell> for Fields {
 shared_struct! {
     /// A quantity whose logarithm is linear in the temperature.
     pub struct Rheology [16 bytes] {
-        /// Its value at the vent's temperature.
+        /// The quantity's value at the vent's temperature.
         pub at_vent: f64,
         /// The change of its natural logarithm for each kelvin.
         pub slope: f64,
@@ -55,17 +59,18 @@ shared_struct! {
 }
 
 shared_struct! {
-    /// The parameters, as the kernel uses them.
+    /// The model's parameters, converted to the form that the kernel uses.
     pub struct Rule [64 bytes] {
         /// The temperature at a vent.
         pub vent: f64,
         /// The temperature at and below which lava freezes.
         pub freezing: f64,
-        /// The share of the way to a level surface that lava goes in a step. At most 1.
+        /// The relaxation rate: the fraction of the way to a level surface that lava moves in one step.
+        /// It is at most 1.
         pub relaxation: Rheology,
         /// The square of the thickness that lava needs to move on the flat. Its slope is not positive.
         pub yield_squared: Rheology,
-        /// In a step, 1 / T³ grows by this over the thickness.
+        /// The radiative cooling coefficient: in one step, 1 / T³ grows by this divided by the thickness.
         pub cooling: f64,
         /// 1 / the area of a cell.
         pub inverse_area: f64,
@@ -87,18 +92,22 @@ impl Rule {
 
     /// The temperature after radiating for a step, given 1 / the thickness.
     #[inline(always)]
-    pub fn cooled(&self, temperature: f64, thinness: f64) -> f64 {
-        let growth = fma(self.cooling * temperature * (temperature * temperature), thinness, 1.0);
+    pub fn cooled(&self, temperature: f64, inverse_thickness: f64) -> f64 {
+        let growth =
+            fma(self.cooling * temperature * (temperature * temperature), inverse_thickness, 1.0);
+        // The cap keeps a vanishing thickness within the domain of `inverse_cbrt`.
         temperature * inverse_cbrt(if growth < 1e30 { growth } else { 1e30 })
     }
 }
 
+/// The lesser of two numbers as a plain select, or `b` if either is NaN.
 #[inline(always)]
-fn lower(a: f64, b: f64) -> f64 {
+fn lesser(a: f64, b: f64) -> f64 {
     if a < b { a } else { b }
 }
 
-/// Each neighbour's surface. The ground of a corner is brought to the distance of a side.
+/// The level of each neighbour's surface above the cell's own ground. A diagonal neighbour is √2 times
+/// as far away, so the rise of its ground is divided by √2.
 #[inline(always)]
 fn levels(cell: &Cell, around: &[Fields; 8]) -> [f64; 8] {
     eight(
@@ -111,17 +120,19 @@ fn levels(cell: &Cell, around: &[Fields; 8]) -> [f64; 8] {
     )
 }
 
-/// The level to which a thickness fills its own cell and the neighbours.
+/// The equilibrium level that a cell's lava would reach if it spread over that cell and its neighbours.
 ///
-/// That is the least, over m, of its mean with the m lowest of the nine. The model's own way, of
-/// striking out those above the mean until none is, ends at the same level but needs a loop.
+/// That is the minimum, over m, of (`molten` + the sum of the m lowest of the nine levels) / m. The
+/// published algorithm, which drops the cells above the mean until none is left to drop, reaches the
+/// same level but needs a loop.
 #[inline(always)]
 fn filled_level(molten: f64, [a, b, c, d, e, f, g, h]: [f64; 8]) -> f64 {
     let mut sorted = [a, b, c, d, e, f, g, h, 0.0];
+    // A sorting network for nine values.
     macro_rules! order {
         ($($low:literal $high:literal),*) => {$(
             let (x, y) = (sorted[$low], sorted[$high]);
-            (sorted[$low], sorted[$high]) = (lower(x, y), if y < x { x } else { y });
+            (sorted[$low], sorted[$high]) = (lesser(x, y), if y < x { x } else { y });
         )*};
     }
     order!(0 3, 1 7, 2 5, 4 8, 0 7, 2 4, 3 8, 5 6, 0 2, 1 3, 4 5, 7 8, 1 4, 3 6, 5 7);
@@ -131,7 +142,7 @@ fn filled_level(molten: f64, [a, b, c, d, e, f, g, h]: [f64; 8]) -> f64 {
     macro_rules! means {
         ($($count:literal)*) => {$(
             sum += sorted[$count - 1];
-            level = lower(sum * (1.0 / $count as f64), level);
+            level = lesser(sum * (1.0 / $count as f64), level);
         )*};
     }
     means!(1 2 3 4 5 6 7 8 9);
@@ -150,6 +161,7 @@ impl Kernel for Lava {
 
 impl Stencil for Lava {
     type Rule = Rule;
+    /// The temperature, which falls as lava rests.
     const DRIFTING: usize = 2;
 
     #[inline(always)]
@@ -162,12 +174,13 @@ impl Stencil for Lava {
         Cell::from(cell).molten > 0.0
     }
 
-    /// Cooling only stiffens lava. The margin covers rounding in the temperature and in `exp`.
+    /// Cooling only stiffens lava, so a cell that cannot flow now cannot flow later unless it is
+    /// disturbed. The margin of 1e-6 covers rounding in the temperature and in `exp`.
     #[inline(always)]
     fn stirs(rule: &Rule, cell: Fields, around: &[Fields; 8]) -> bool {
         let cell = Cell::from(cell);
         let [a, b, c, d, e, f, g, h] = levels(&cell, around);
-        let lowest = lower(lower(lower(a, b), lower(c, d)), lower(lower(e, f), lower(g, h)));
+        let lowest = lesser(lesser(lesser(a, b), lesser(c, d)), lesser(lesser(e, f), lesser(g, h)));
         let limit = rule.at(rule.yield_squared, cell.temperature) * (1.0 - 1e-6);
         (lowest < cell.molten) & (rule.stress_squared(cell.molten, lowest) > limit)
     }
@@ -194,19 +207,20 @@ impl Stencil for Lava {
     fn settle(rule: &Rule, step: u32, cell: Fields, sent: f64, received: &[Parcel; 8]) -> Fields {
         let cell = Cell::from(cell);
         let (mut inflow, mut warming) = (0.0, 0.0);
-        for parcel in received {
-            inflow += parcel.amount;
-            warming = fma(parcel.amount, parcel.label - cell.temperature, warming);
+        for flow in received {
+            inflow += flow.amount;
+            warming = fma(flow.amount, flow.label - cell.temperature, warming);
         }
         let total = (cell.molten - sent) + inflow;
-        let thinness = 1.0 / total;
-        let cooled = rule.cooled(fma(warming, thinness, cell.temperature), thinness);
+        let inverse_thickness = 1.0 / total;
+        let cooled =
+            rule.cooled(fma(warming, inverse_thickness, cell.temperature), inverse_thickness);
 
         let (has_lava, inland) = (total > 0.0, cell.temperature != BORDER);
         let stays = has_lava & inland & (cooled > rule.freezing);
         let settling = if has_lava & !stays { total } else { 0.0 };
-        let ends = inland & (has_lava | (cell.molten > 0.0));
-        let without_lava = if ends { rule.freezing } else { cell.temperature };
+        let had_lava = inland & (has_lava | (cell.molten > 0.0));
+        let without_lava = if had_lava { rule.freezing } else { cell.temperature };
         Fields::from(Cell {
             ground: cell.ground + if inland { settling } else { 0.0 },
             molten: if stays { total } else { 0.0 },
@@ -234,7 +248,7 @@ impl Stencil for Lava {
             | (after.temperature > before.temperature)
     }
 
-    /// A vent stays hot when it is dry.
+    /// Adds a vent's lava. Its cell is held at the vent's temperature even while the amount is zero.
     #[inline(always)]
     fn feed(rule: &Rule, step: u32, cell: Fields, amount: f64) -> Fields {
         let cell = Cell::from(cell);
@@ -242,13 +256,13 @@ impl Stencil for Lava {
         Cell { molten: cell.molten + amount, temperature: rule.vent, reached, ..cell }.into()
     }
 
-    /// Capped, so that no map's sum overflows.
     #[inline(always)]
     fn weight(cell: Fields) -> u64 {
-        (lower(Cell::from(cell).molten, 8192.0) * WEIGHT_PER_METRE) as u64
+        (lesser(Cell::from(cell).molten, MAX_WEIGHED_M) * WEIGHT_PER_METRE) as u64
     }
 }
 
+/// The new value of [`Cell::reached`].
 #[inline(always)]
 fn first_reached(cell: &Cell, has_lava: bool, step: u32) -> f64 {
     if has_lava & (cell.reached == 0.0) { f64::from(step) + 1.0 } else { cell.reached }
@@ -256,7 +270,7 @@ fn first_reached(cell: &Cell, has_lava: bool, step: u32) -> f64 {
 
 #[test]
 fn the_filled_level_holds_the_thickness() {
-    // Every pattern of two heights, which is enough to prove the sorting.
+    // Every pattern of two heights, which by the zero-one principle is enough to test a sorting network.
     for (pattern, heights) in
         (0..256).flat_map(|pattern| [(pattern, [-1.0, 0.0]), (pattern, [0.0, 1.0])])
     {

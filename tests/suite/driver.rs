@@ -1,4 +1,4 @@
-//! Drivers that are broken, cards that are full or slow, and what `auto` makes of them.
+//! Uses a mock driver to test broken drivers and full or slow cards, and how `auto` responds to them.
 
 use crate::support::{Folder, Ran, Suite};
 use anyhow::{Result, ensure};
@@ -105,7 +105,7 @@ fn a_failure_is_named_and_auto_takes_the_cpu() -> Result<()> {
             ran.stderr.starts_with("warning: using the CPU") && ran.stderr.contains(cause);
         ensure!(is_told && ran.stdout == expected, "{ran:?}");
     }
-    // A table that was begun on the GPU is begun again.
+    // An output file that was begun on the GPU is started again on the CPU.
     let alpha =
         "alpha --constellation starlink-gen2 --station 0,0 --duration 6h --threads 1 --below 0.1";
     let full = [("FAILING", "cuMemAlloc_v2"), ("STATUS", "2")];

@@ -4,11 +4,15 @@ use super::Divisor;
 use crate::math::{power_of_two, scale};
 use crate::real::Real;
 
-/// Digit k counts 2^(32 k − `BIAS`). It is an `i64`, so 2³¹ additions need no carry.
+/// The number of digits in the accumulator. Digit k has the weight 2^(32 k − 4320), so they cover
+/// 2^±4320; a product of four `f64`s is below 2⁴⁰⁹⁶. Each is stored in an `i64`, so 2³¹ additions can be
+/// made before any carry is propagated.
 pub const DIGITS: usize = 270;
+/// The lowest bit of a product of four `f64`s is 2^(−4 × 1074). This is 4296 rounded up to whole digits.
 const BIAS: i32 = 4320;
 
-/// Passes the product of up to four finite factors to `add`, as places of digits and amounts.
+/// Splits the exact product of up to four finite factors into digits, and calls `add(index, amount)` for
+/// each that is not zero.
 #[inline(always)]
 pub fn spread(factors: &[f64], mut add: impl FnMut(usize, i64)) {
     let (mut limbs, mut position, mut negative) = ([1, 0, 0, 0], BIAS, false);
@@ -33,10 +37,10 @@ pub fn spread(factors: &[f64], mut add: impl FnMut(usize, i64)) {
     }
 }
 
-/// An exact sum.
+/// A long (Kulisch) accumulator, which holds a sum of products exactly.
 pub struct Digits {
     digits: [i64; DIGITS],
-    /// Those outside `first..end` are zero.
+    /// The digits outside `first..end` are zero.
     first: usize,
     end: usize,
 }
@@ -62,7 +66,8 @@ impl Digits {
         spread(factors, |place, amount| self.add(place, amount));
     }
 
-    /// The leading bits of the sum.
+    /// Propagates the carries, and returns the leading bits of the sum. Add nothing afterwards: the digits
+    /// are left holding the sum's magnitude.
     #[inline(never)]
     pub fn total(&mut self) -> Wide {
         let end = DIGITS.min(self.end + 2);
@@ -82,11 +87,12 @@ impl Digits {
     }
 }
 
-/// A number of any size: at least 97 leading bits, and a last one that is set if any others are.
+/// A floating-point number with an `i32` exponent and at least 97 significant bits. Its lowest bit is a
+/// sticky bit, which is set if any discarded bit was.
 #[derive(Clone, Copy)]
 pub struct Wide {
     bits: u128,
-    /// Of the top bit, which is set unless the number is zero.
+    /// The exponent of the top bit, which is set unless the number is zero.
     exponent: i32,
     negative: bool,
 }
@@ -94,7 +100,7 @@ pub struct Wide {
 impl Wide {
     const ZERO: Self = Self { bits: 0, exponent: 0, negative: false };
 
-    /// Whether it is exactly zero.
+    /// Whether the number is exactly zero.
     pub fn is_zero(self) -> bool {
         self.bits == 0
     }
@@ -103,7 +109,7 @@ impl Wide {
         if self.negative { -size } else { size }
     }
 
-    /// The nearest value, with ties to even. An exact zero is +0.
+    /// Rounds to the nearest `T`, with ties to even. An exact zero is +0.
     pub fn rounded<T: Real>(self) -> T {
         let kept = T::PRECISION.min(self.exponent - T::LEAST_EXPONENT + 1);
         let Ok(shift) = u32::try_from(kept) else { return T::nearest(self.signed(0.0)) };
@@ -112,7 +118,7 @@ impl Wide {
         T::nearest(self.signed(scale((whole + u64::from(up)) as f64, self.exponent + 1 - kept)))
     }
 
-    /// This over another that is not zero, times 2^`shift`, within 1 ULP.
+    /// Computes `self / divisor` × 2^`shift`, within 1 ULP. The divisor must not be zero.
     #[inline(never)]
     pub fn over(self, divisor: Self, shift: i32) -> f64 {
         let parts = |wide: Self| {

@@ -16,7 +16,7 @@ impl<const LIMBS: usize> Shared for Integer<LIMBS> {
     }
 }
 
-/// Modulo 2^(64 `LIMBS`), which is exact for a result that fits.
+/// Arithmetic is modulo 2^(64 `LIMBS`), which is exact for a result that fits.
 impl<const LIMBS: usize> Ring<i64> for Integer<LIMBS> {
     #[inline(always)]
     fn of(a: i64) -> Self {
@@ -33,7 +33,7 @@ impl<const LIMBS: usize> Ring<i64> for Integer<LIMBS> {
         Self(limbs)
     }
 
-    /// As unsigned, a negative factor is 2⁶⁴ too large.
+    /// Multiplies as unsigned. A negative factor is then 2⁶⁴ too large, so `self` × 2⁶⁴ is subtracted.
     #[inline(always)]
     fn times(self, factor: i64) -> Self {
         let (mut product, mut excess, mut carry) = (self, Self::of(0), 0);
@@ -70,13 +70,13 @@ impl<const LIMBS: usize> Ring<i64> for Integer<LIMBS> {
 }
 
 impl<const LIMBS: usize> Integer<LIMBS> {
-    /// The same value, if it fits.
+    /// Converts to an `i64`, if the value fits.
     pub fn to_i64(self) -> Option<i64> {
         (self == Self::of(self.0[0] as i64)).then_some(self.0[0] as i64)
     }
 }
 
-/// All its decimal digits.
+/// Prints every decimal digit.
 impl<const LIMBS: usize> fmt::Display for Integer<LIMBS> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         const GROUP: u128 = 10u128.pow(18);

@@ -1,7 +1,8 @@
 //! Sums of products with no rounding error, or with a known one.
 //!
-//! A [`Pair`] has about twice the digits of an `f64` and knows how wrong it can be, which almost
-//! always settles a result. [`Digits`] hold any sum of products exactly, for the rest.
+//! A [`Pair`] is a double-double number with a running error bound. That is almost always enough to
+//! prove a result correctly rounded. For the remaining cases, [`Digits`] is a long accumulator that
+//! holds any sum of products exactly.
 
 mod digits;
 mod integer;
@@ -13,29 +14,31 @@ pub use pair::{Pair, is_moderate, two_sum};
 
 use crate::math::fma;
 
-/// Numbers that are built from products of `S`.
+/// An accumulator type in which sums of products of the scalar `S` can be evaluated.
 pub trait Ring<S>: Copy {
-    /// One factor.
+    /// Converts a scalar.
     fn of(a: S) -> Self;
-    /// Two factors.
+    /// Multiplies two scalars.
     #[inline(always)]
     fn product(a: S, b: S) -> Self {
         Self::of(a).times(b)
     }
-    /// With one more factor.
+    /// Multiplies this number by a scalar.
     fn times(self, factor: S) -> Self;
-    /// The sum.
+    /// Adds another number to this one.
     fn plus(self, other: Self) -> Self;
-    /// The opposite.
+    /// Negates this number.
     fn negated(self) -> Self;
-    /// The difference.
+    /// Subtracts another number from this one.
     #[inline(always)]
     fn minus(self, other: Self) -> Self {
         self.plus(other.negated())
     }
 }
 
-/// A number to divide by. It and its dividends are a value and a part under that value's last bit.
+/// A double-double divisor with its reciprocal, so that several quotients cost one division.
+///
+/// It and its dividends are given as `[high, low]`, where `low` is below the last bit of `high`.
 #[derive(Clone, Copy)]
 pub struct Divisor {
     parts: [f64; 2],
@@ -43,19 +46,19 @@ pub struct Divisor {
 }
 
 impl Divisor {
-    /// Does the one division.
+    /// Prepares to divide by `[high, low]`.
     #[inline(always)]
     pub fn new(parts: [f64; 2]) -> Self {
         Self { parts, inverse: 1.0 / parts[0] }
     }
 
-    /// Its reciprocal, roughly.
+    /// The rounded reciprocal of the divisor's high part.
     #[inline(always)]
     pub fn inverse(self) -> f64 {
         self.inverse
     }
 
-    /// The quotient, within 0.51 ULP.
+    /// Divides `[high, low]` by this divisor, within 0.51 units in the last place (ULP).
     #[inline(always)]
     pub fn divide(self, [high, low]: [f64; 2]) -> f64 {
         let rough = high * self.inverse;

@@ -10,7 +10,7 @@ shared_struct! {
     pub struct Earth [16 bytes] {
         /// The equatorial radius in metres.
         pub radius: f64,
-        /// Zero for a sphere.
+        /// The flattening, (a − b) / a, which is zero for a sphere.
         pub flattening: f64,
     }
 }
@@ -32,32 +32,33 @@ impl Earth {
         let (sin_lon, cos_lon) = sin_cos_degrees(longitude);
         let e2 = self.eccentricity_squared();
         let normal = self.radius / sqrt(1.0 - e2 * sin_lat * sin_lat);
-        let across = (normal + height) * cos_lat;
+        let axis_distance = (normal + height) * cos_lat;
         let z = (normal * (1.0 - e2) + height) * sin_lat;
-        let position = DVec3::new(across * cos_lon, across * sin_lon, z);
+        let position = DVec3::new(axis_distance * cos_lon, axis_distance * sin_lon, z);
         Horizon { position, sin_lon, cos_lon, sin_lat, cos_lat }
     }
 
-    /// The horizon of a point that is not deep inside the Earth. A pole has longitude 0.
+    /// The horizon at an Earth-fixed point, which must not be deep inside the Earth. A point on the
+    /// axis is given longitude 0.
     #[inline(always)]
     pub fn horizon_of(&self, position: DVec3) -> Horizon {
         let unit = |x: f64, y: f64| {
             let length = sqrt(fma(x, x, y * y));
             (x / length, y / length)
         };
-        let across = sqrt(fma(position.x, position.x, position.y * position.y));
-        let on_axis = across == 0.0;
-        let cos_lon = if on_axis { 1.0 } else { position.x / across };
-        let sin_lon = position.y / if on_axis { 1.0 } else { across };
+        let axis_distance = sqrt(fma(position.x, position.x, position.y * position.y));
+        let on_axis = axis_distance == 0.0;
+        let cos_lon = if on_axis { 1.0 } else { position.x / axis_distance };
+        let sin_lon = position.y / if on_axis { 1.0 } else { axis_distance };
 
-        // Bowring's iteration on the reduced latitude. Two rounds reach the last bit.
-        let squash = 1.0 - self.flattening;
+        // Bowring's iteration on the reduced latitude. Two rounds reach full precision.
+        let polar_ratio = 1.0 - self.flattening;
         let shift = self.eccentricity_squared() * self.radius;
-        let (mut run, mut rise) = (across * squash * squash, position.z);
+        let (mut run, mut rise) = (axis_distance * polar_ratio * polar_ratio, position.z);
         for _ in 0..2 {
-            let (cos, sin) = unit(run, rise * squash);
-            run = across - shift * (cos * cos * cos);
-            rise = position.z + shift / squash * (sin * sin * sin);
+            let (cos, sin) = unit(run, rise * polar_ratio);
+            run = axis_distance - shift * (cos * cos * cos);
+            rise = position.z + shift / polar_ratio * (sin * sin * sin);
         }
         let (cos_lat, sin_lat) = unit(run, rise);
         Horizon { position, sin_lon, cos_lon, sin_lat, cos_lat }

@@ -7,11 +7,11 @@ use glam::DVec3;
 use nalgebra::{Matrix3, Vector3};
 
 shared_struct! {
-    /// A point and its vertical.
+    /// A point, such as a station, and the direction of its local vertical.
     ///
-    /// Its *meridian axes* are the Earth's, turned about z to put the point at longitude 0.
+    /// Its *meridian axes* are the Earth-fixed axes, rotated about z to put the point at longitude 0.
     pub struct Horizon [56 bytes] {
-        /// Earth-fixed, in metres.
+        /// The Earth-fixed position, in metres.
         pub position: DVec3,
         /// The sine of the longitude.
         pub sin_lon: f64,
@@ -25,19 +25,19 @@ shared_struct! {
 }
 
 shared_struct! {
-    /// Where something is in a station's sky.
+    /// The look angles and range from a station to a target.
     pub struct Look [24 bytes] {
-        /// Above the geodetic horizon.
+        /// The elevation above the geodetic horizon.
         pub elevation_deg: f64,
-        /// From north through east, in 0..360.
+        /// The azimuth, from north through east, in 0..360.
         pub azimuth_deg: f64,
-        /// The distance.
+        /// The straight-line distance.
         pub range_m: f64,
     }
 }
 
 shared_struct! {
-    /// A least elevation.
+    /// A minimum elevation, below which a station ignores satellites.
     pub struct ElevationMask [16 bytes] {
         sin: f64,
         cos: f64,
@@ -53,7 +53,7 @@ impl ElevationMask {
 }
 
 impl Horizon {
-    /// An Earth-fixed vector in meridian axes.
+    /// Rotates an Earth-fixed vector into meridian axes.
     #[inline(always)]
     pub fn turn(&self, v: DVec3) -> DVec3 {
         let x = fma(self.cos_lon, v.x, self.sin_lon * v.y);
@@ -61,7 +61,7 @@ impl Horizon {
         DVec3::new(x, y, v.z)
     }
 
-    /// A vector in meridian axes, Earth-fixed again.
+    /// Rotates a vector in meridian axes back into Earth-fixed axes.
     #[inline(always)]
     pub fn turn_back(&self, v: DVec3) -> DVec3 {
         Self { sin_lon: -self.sin_lon, ..*self }.turn(v)
@@ -73,7 +73,8 @@ impl Horizon {
         self.turn(target - self.position)
     }
 
-    /// The same point, with its vertical turned towards a target. Not for one along the Earth's axis.
+    /// A frame at the same point whose vertical points at a target, as an antenna's boresight does. The
+    /// line to the target must not be parallel to the Earth's axis.
     pub fn aimed_at(&self, target: DVec3) -> Self {
         let axis = target - self.position;
         let (across, range) = (sqrt(fma(axis.x, axis.x, axis.y * axis.y)), length(axis));
@@ -94,10 +95,12 @@ impl Horizon {
 
     /// Whether any point within `reach` metres of `target` may be on or above the mask.
     ///
-    /// Exact for a reach of 0. False for a target of NaN.
+    /// With a reach of 0 this is the exact visibility test. It is false if the target is NaN.
     #[inline(always)]
     pub fn sees(&self, target: DVec3, reach: f64, mask: ElevationMask) -> bool {
-        // cos·up − sin·level changes no faster than the target moves. Signed squares spare a root.
+        // The target is visible where cos(mask) × up − sin(mask) × horizontal distance ≥ 0. That
+        // changes no faster than the target moves, so adding `reach` covers the whole sphere.
+        // Comparing signed squares avoids a square root.
         let sight = self.sight(target);
         let north = fma(self.cos_lat, sight.z, -(self.sin_lat * sight.x));
         let level_squared = fma(north, north, sight.y * sight.y);
@@ -124,6 +127,7 @@ impl Horizon {
         let local = self.east_north_up(target);
         let level = sqrt(fma(local.x, local.x, local.y * local.y));
         let azimuth = atan2(local.x, local.y).to_degrees();
+        // Adding 0.0 turns −0 into +0.
         let azimuth = if azimuth < 0.0 { azimuth + 360.0 } else { azimuth + 0.0 };
         Look {
             elevation_deg: atan2(local.z, level).to_degrees() + 0.0,

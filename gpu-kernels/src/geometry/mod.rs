@@ -1,4 +1,5 @@
-//! The Earth, and the sky of a station on it. Lengths are metres; axes are Earth-fixed.
+//! The Earth's ellipsoid, and directions from a ground station. Lengths are in metres, and axes are
+//! Earth-centred and Earth-fixed unless stated otherwise.
 
 mod earth;
 mod horizon;
@@ -9,13 +10,14 @@ pub use horizon::{ElevationMask, Horizon, Look};
 use crate::math::fma;
 use glam::DVec3;
 
-/// The scalar product, fused.
+/// The dot product, computed with fused multiply-adds.
 #[inline(always)]
 pub fn dot(a: DVec3, b: DVec3) -> f64 {
     fma(a.x, b.x, fma(a.y, b.y, a.z * b.z))
 }
 
-/// The length, fused. In a built-in kernel glam's own would take its square root in software.
+/// The length of a vector. Built-in kernels use this because glam's `length` would compute its square
+/// root in software on the GPU.
 #[inline(always)]
 pub fn length(a: DVec3) -> f64 {
     crate::math::sqrt(dot(a, a))

@@ -36,7 +36,7 @@ pub fn atan2(y: f64, x: f64) -> f64 {
     let (rise, run) = (y.to_bits() & !SIGN, x.to_bits() & !SIGN);
     let steep = rise > run;
     let (small, large) = if steep { (run, rise) } else { (rise, run) };
-    // Only 0 / 0 and ∞ / ∞ need help.
+    // The ratio is in 0..=1, except that 0 / 0 and ∞ / ∞ give NaN and must be replaced.
     let t = f64::from_bits(small) / f64::from_bits(large);
     let t = if large == 0 { 0.0 } else { t };
     let t = if (small == large) & (large == f64::INFINITY.to_bits()) { 1.0 } else { t };

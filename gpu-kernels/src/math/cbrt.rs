@@ -6,7 +6,7 @@ use super::{SIGN, fma, negate_if, polynomial, power_of_two};
 #[inline(always)]
 pub fn cbrt(x: f64) -> f64 {
     let bits = x.to_bits() & !SIGN;
-    // Towards the middle of the range, where a cube neither overflows nor underflows.
+    // Scale towards the middle of the range, where a cube neither overflows nor underflows.
     let (inward, outward) = if bits < 1f64.to_bits() {
         (power_of_two(300), power_of_two(-100))
     } else {
@@ -14,13 +14,15 @@ pub fn cbrt(x: f64) -> f64 {
     };
     let m = f64::from_bits(bits) * inward;
 
-    // A third of the exponent is right to 6%, and each of Halley's steps triples the digits.
+    // Dividing the exponent by 3 gives a guess within 6%; adding 682, which is 2/3 of 1023, restores
+    // its bias. Each of Halley's steps then triples the correct digits.
     let high = (m.to_bits() >> 32) as u32;
     let mut root = f64::from_bits(u64::from(high / 3 + (682 << 20)) << 32);
     for _ in 0..2 {
         let cube = root * root * root;
         root *= fma(2.0, m, cube) / fma(2.0, cube, m);
     }
+    // One Newton step, on a residual that is nearly exact.
     let square = root * root;
     let excess = fma(square, root, -m) + fma(root, root, -square) * root;
     let root = (root - excess / (3.0 * square)) * outward;
@@ -32,7 +34,9 @@ pub fn cbrt(x: f64) -> f64 {
 /// 1 / ∛x with no division, within 1.5 ULP for x from 2⁻⁹⁰⁰ to 2⁹⁰⁰, and meaningless elsewhere.
 #[inline(always)]
 pub fn inverse_cbrt(x: f64) -> f64 {
-    // Less a third of the exponent is right to 4%, and each step gives four times the digits.
+    // Negating a third of the exponent gives a guess within 4%. The factor is 2³² / 3, and the constant
+    // below is 4/3 of the exponent's bias, lowered slightly to centre the error. Each step applies the
+    // series of (1 − miss)^(−1/3) up to miss³, and quadruples the correct digits.
     let third = ((x.to_bits() >> 32) * 0x5555_5556) & (u64::MAX << 32);
     let step = |root: f64| {
         let miss = fma(-(x * root), root * root, 1.0);

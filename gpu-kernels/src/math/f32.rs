@@ -1,4 +1,4 @@
-//! The same functions in single precision.
+//! The elementary functions in single precision, from the `libm` crate.
 
 use super::library::{forward, from_libm};
 
@@ -32,13 +32,13 @@ pub fn sin_cos(x: f32) -> (f32, f32) {
     libm::sincosf(x)
 }
 
-/// The lesser, with −0 under +0; NaN if either is.
+/// The minimum, with −0 below +0. It is NaN if either argument is.
 #[inline]
 pub fn min(a: f32, b: f32) -> f32 {
     super::min(a.into(), b.into()) as f32
 }
 
-/// The greater; see [`min`].
+/// The maximum, with +0 above −0. It is NaN if either argument is.
 #[inline]
 pub fn max(a: f32, b: f32) -> f32 {
     -min(-a, -b)

@@ -2,11 +2,13 @@
 
 use super::{SIGN, fma, power_of_two, sqrt};
 
-/// √(x² + y²) within 1 ULP, with no overflow or underflow on the way. ∞ wins over NaN.
+/// √(x² + y²) within 1 ULP, with no overflow or underflow on the way. It is ∞ if either argument
+/// is infinite, even if the other is NaN.
 #[inline(always)]
 pub fn hypot(x: f64, y: f64) -> f64 {
     let (x, y) = (x.to_bits() & !SIGN, y.to_bits() & !SIGN);
     let (large, small) = (f64::from_bits(x.max(y)), f64::from_bits(x.min(y)));
+    // Scale by a power of two, so that the squares neither overflow nor underflow.
     let (inward, outward) = match () {
         () if large > power_of_two(400) => (power_of_two(-700), power_of_two(700)),
         () if large < power_of_two(-400) => (power_of_two(700), power_of_two(-700)),

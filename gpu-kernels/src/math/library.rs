@@ -136,6 +136,7 @@ macro_rules! from_libm {
 }
 pub(super) use from_libm;
 
+/// Declares functions that call `libm`'s, written as `our_name(arguments) = libm_name;`.
 macro_rules! forward {
     ($real:ty: $($(#[$doc:meta])* $name:ident($($argument:ident),*) = $of_libm:ident;)*) => {$(
         $(#[$doc])*

@@ -27,7 +27,7 @@ const SIGN: u64 = 1 << 63;
 #[inline(always)]
 pub fn fma(a: f64, b: f64, c: f64) -> f64 {
     #[cfg(target_arch = "nvptx64")]
-    return core::f64::math::mul_add(a, b, c);
+    return crate::device::mul_add(a, b, c);
     #[cfg(not(target_arch = "nvptx64"))]
     return a.mul_add(b, c);
 }
@@ -36,7 +36,7 @@ pub fn fma(a: f64, b: f64, c: f64) -> f64 {
 #[inline(always)]
 pub fn sqrt(x: f64) -> f64 {
     #[cfg(target_arch = "nvptx64")]
-    return core::f64::math::sqrt(x);
+    return crate::device::sqrt(x);
     #[cfg(not(target_arch = "nvptx64"))]
     return x.sqrt();
 }
@@ -67,16 +67,17 @@ pub fn scale(x: f64, exponent: i32) -> f64 {
     x * third * third * power_of_two(exponent - exponent / 3 * 2)
 }
 
-/// The lesser, with −0 under +0; NaN if either is. `f64::min` passes over a NaN.
+/// The minimum, with −0 below +0. It is NaN if either argument is, whereas `f64::min` ignores a NaN
+/// and may return either zero.
 #[inline(always)]
 pub fn min(a: f64, b: f64) -> f64 {
-    // Integers in the order of the floats.
+    // Maps each float to an integer, so that the integers sort as the floats do.
     let key = |x: f64| x.to_bits() as i64 ^ ((x.to_bits() as i64 >> 63) as u64 >> 1) as i64;
     let lesser = f64::from_bits(if key(a) <= key(b) { a.to_bits() } else { b.to_bits() });
     if a.is_nan() | b.is_nan() { f64::NAN } else { lesser }
 }
 
-/// The greater; see [`min`].
+/// The maximum, with +0 above −0. It is NaN if either argument is.
 #[inline(always)]
 pub fn max(a: f64, b: f64) -> f64 {
     -min(-a, -b)
@@ -88,9 +89,11 @@ pub fn negate_if(negate: bool, x: f64) -> f64 {
     f64::from_bits(x.to_bits() ^ (u64::from(negate) << 63))
 }
 
-/// The integer nearest to `x * scale`, and a word that ends in its low bits. For results below 2⁵¹.
+/// Rounds `x * scale`, which must be below 2⁵¹ in size, to the nearest integer. Returns that as a float,
+/// and as a `u64` whose low bits are the integer's in two's complement.
 #[inline(always)]
 fn nearest(x: f64, scale: f64) -> (f64, u64) {
+    // Floats near 1.5 × 2⁵² are 1 apart, so adding this rounds to an integer.
     const ROUNDER: f64 = (3u64 << 51) as f64;
     let shifted = fma(x, scale, ROUNDER);
     (shifted - ROUNDER, shifted.to_bits())

@@ -57,13 +57,13 @@ pub fn sin_cos(x: f64) -> (f64, f64) {
     (negate_if(x.is_sign_negative(), sin), cos)
 }
 
-/// The sine; see [`sin_cos`].
+/// The sine, within 2 ULP for |x| ≤ [`MAX_ANGLE`], and NaN beyond.
 #[inline(always)]
 pub fn sin(x: f64) -> f64 {
     sin_cos(x).0
 }
 
-/// The cosine; see [`sin_cos`].
+/// The cosine, within 2 ULP for |x| ≤ [`MAX_ANGLE`], and NaN beyond.
 #[inline(always)]
 pub fn cos(x: f64) -> f64 {
     sin_cos(x).1
@@ -85,17 +85,22 @@ pub fn wrap_angle(x: f64) -> f64 {
     subtract_quarters(x, 4.0 * nearest(x, 0.25 * FRAC_2_PI).0)
 }
 
-/// [`sin_cos`] for every finite angle. The quick form is that function.
+/// The sine and cosine of any finite angle. The quick form is [`sin_cos`], and is not sure beyond
+/// [`MAX_ANGLE`].
 #[inline(always)]
 pub fn sin_cos_of_any<const CAREFUL: bool>(x: f64) -> Attempt<(f64, f64)> {
-    let is_vast = (x.abs() > MAX_ANGLE) & x.is_finite();
-    Attempt { value: if CAREFUL && is_vast { of_vast(x) } else { sin_cos(x) }, sure: !is_vast }
+    let is_huge = (x.abs() > MAX_ANGLE) & x.is_finite();
+    Attempt {
+        value: if CAREFUL && is_huge { sin_cos_of_huge(x) } else { sin_cos(x) },
+        sure: !is_huge,
+    }
 }
 
-/// Payne and Hanek's reduction: only a window of the bits of 2/π matters to the angle.
+/// The sine and cosine of a finite angle beyond [`MAX_ANGLE`], by Payne and Hanek's reduction: only a
+/// window of the bits of 2/π affects the angle modulo a turn.
 #[inline(never)]
-fn of_vast(x: f64) -> (f64, f64) {
-    /// 2/π from its whole part, which is 0, downwards.
+fn sin_cos_of_huge(x: f64) -> (f64, f64) {
+    /// The bits of 2/π, most significant first, starting with 64 bits of its integer part, which is 0.
     static BITS: [u64; 20] = [
         0x0000_0000_0000_0000,
         0xa2f9_836e_4e44_1529,
@@ -119,7 +124,8 @@ fn of_vast(x: f64) -> (f64, f64) {
         0x5603_3046_fc7b_6bab,
     ];
     let significand = x.to_bits() & ((1 << 52) - 1) | 1 << 52;
-    // Bits above this one give whole turns.
+    // x is `significand` × 2^(exponent field − 1075). The table's bits before `first` contribute whole
+    // turns only; 62 is the 64 bits of the integer part less the two that count quarter turns.
     let first = (x.to_bits() >> 52 & 0x7ff) as usize + 62 - 1075;
     let window = |word: usize| {
         let pair =

@@ -1,13 +1,16 @@
-//! From filed elements to an [`Orbit`]: the model of Recommendation ITU-R S.1503, part D6.3.
+//! Builds an [`Orbit`] from the elements in a constellation's filing with the International
+//! Telecommunication Union, by the model of Recommendation ITU-R S.1503, part D6.3.
 
-use super::{ALWAYS, ANY_PACE, EARTH_RADIUS, Orbit, Tilt};
+use super::{ALL_TIME, EARTH_RADIUS, Inclination, Orbit, UNBOUNDED_TRAVEL};
 use crate::geometry::Earth;
 use crate::math::{sin_cos_degrees, sqrt};
 use core::f64::consts::TAU;
 
-/// The Recommendation's constants: m³/s², no unit, and degrees a second.
+/// The Recommendation's gravitational parameter, in m³/s².
 const MU: f64 = 3.986_012e14;
+/// The Recommendation's J2, which differs slightly from SGP4's.
 const J2: f64 = 0.001_082_636;
+/// The Recommendation's rotation rate of the Earth, in degrees per second.
 const EARTH_RATE: f64 = 4.178_074_582_3e-3;
 
 /// Keplerian elements at time 0.
@@ -15,9 +18,9 @@ const EARTH_RATE: f64 = 4.178_074_582_3e-3;
 pub struct FiledElements {
     /// The semi-major axis.
     pub axis_m: f64,
-    /// In 0..1.
+    /// The eccentricity, in 0..1.
     pub eccentricity: f64,
-    /// In 0..=180.
+    /// The inclination, in 0..=180.
     pub inclination_deg: f64,
     /// The longitude of the ascending node.
     pub node_deg: f64,
@@ -37,32 +40,29 @@ impl Orbit {
         let k = 1.5 * J2 * ratio * ratio;
         let motion =
             60.0 * sqrt(MU / (a * a * a)) * (1.0 + k * (1.0 - 1.5 * sin * sin) * sqrt(beta2));
+        let angle = elements.inclination_deg.to_radians();
         Self {
-            live: ALWAYS,
-            pace: ANY_PACE,
+            live: ALL_TIME,
+            travel_bound: UNBOUNDED_TRAVEL,
             anomaly: [elements.anomaly_deg.to_radians(), motion],
             perigee: [elements.perigee_deg.to_radians(), k * motion * (2.0 - 2.5 * sin * sin)],
             node: [elements.node_deg.to_radians(), -k * motion * cos, 0.0],
             earth_angle: [0.0, (60.0 * EARTH_RATE).to_radians(), 0.0],
             eccentricity: [e, 0.0],
             axis: a / EARTH_RADIUS,
-            tilt: Tilt {
-                angle: elements.inclination_deg.to_radians(),
-                sin,
-                cos,
-                ..Tilt::default()
-            },
+            tilt: Inclination { angle, sin, cos, ..Inclination::default() },
             ..Self::default()
         }
     }
 
-    /// The seconds from one ascending node to the next, and the degrees west that it moves meanwhile.
+    /// Returns the nodal period in seconds, and the degrees by which the ascending node moves west over
+    /// the ground in that time.
     pub fn nodal_pass(&self) -> (f64, f64) {
         let minutes = TAU / (self.anomaly[1] + self.perigee[1]);
         (60.0 * minutes, ((self.earth_angle[1] - self.node[1]) * minutes).to_degrees())
     }
 
-    /// Adds to the drift of the node, before the orbit is [confined](Self::confine).
+    /// Adds to the node's rate of precession. Call it before the orbit is [confined](Self::confine).
     pub fn precess(&mut self, degrees_per_second: f64) {
         self.node[1] += (60.0 * degrees_per_second).to_radians();
     }

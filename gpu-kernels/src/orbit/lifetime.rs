@@ -1,4 +1,4 @@
-//! When an element set stops making sense.
+//! Finds when an element set stops being valid.
 //!
 //! Past a satellite's decay SGP4's series carry on, and can come back to plausible heights with no
 //! error. So a set is good only from its epoch to its first fault, in either direction. The search
@@ -16,8 +16,9 @@ pub struct Failure {
     pub fault: Fault,
 }
 
-/// The search counts in milliseconds from the epoch.
+/// The search counts ticks from the epoch. A tick is a millisecond, given here in nanoseconds.
 const TICK: i64 = 1_000_000;
+/// The ticks between samples: one minute.
 const STEP: i64 = MINUTE / TICK;
 
 impl Orbit {
@@ -26,7 +27,8 @@ impl Orbit {
         self.first_failure_unless(deep, until, &|| false)
     }
 
-    /// The same, but a search of many years gives up, with no fault, once `is_stopped`.
+    /// [`first_failure`](Self::first_failure) for a search that may be long. It gives up and returns
+    /// `None` once `is_stopped` returns true.
     pub fn first_failure_unless(
         &self,
         deep: &[DeepSpace],
@@ -44,6 +46,7 @@ impl Orbit {
     }
 }
 
+/// A search from the epoch, forwards if `direction` is 1 and backwards if it is −1.
 struct Search<'a> {
     orbit: &'a Orbit,
     deep: Option<DeepSpace>,
@@ -64,11 +67,13 @@ impl Search<'_> {
         self.at(ticks).fault().is_some()
     }
 
-    /// The first faulty tick around the minutes `first..=last`, given none before them.
+    /// The first faulty tick in or next to the minutes `first..=last`, given that none is earlier.
+    ///
+    /// An interval that the bounds cannot clear is halved until it is short, and is then sampled.
     fn first_in(&mut self, first: i64, last: i64) -> Option<i64> {
         let (from, to) = (self.minutes((first - 1).max(0) * STEP), self.minutes((last + 1) * STEP));
         if (self.is_stopped)()
-            || self.orbit.is_surely_sound(self.deep.as_ref(), from.min(to), from.max(to))
+            || self.orbit.is_provably_valid(self.deep.as_ref(), from.min(to), from.max(to))
         {
             return None;
         }
@@ -86,9 +91,10 @@ impl Search<'_> {
             if here.fault().is_some() {
                 return Some(self.onset(good, ticks));
             }
-            // A dip can cross a limit and return between two minutes.
+            // A margin can dip through its limit and recover between two samples, so look into each
+            // local minimum.
             let after = self.at(ticks + STEP);
-            let margins: [fn(&Outcome) -> f64; 2] = [|at| at.radius, |at| at.spare_eccentricity];
+            let margins: [fn(&Outcome) -> f64; 2] = [|at| at.radius, |at| at.eccentricity_margin];
             for margin in margins {
                 if margin(&here) < margin(&before) && margin(&here) <= margin(&after) {
                     let lowest = self.lowest(margin, good, ticks + STEP);
@@ -102,7 +108,7 @@ impl Search<'_> {
         None
     }
 
-    /// Where the one dip of a margin is deepest.
+    /// Finds by ternary search the tick at which a margin is least, given that it has one minimum.
     fn lowest(&self, margin: fn(&Outcome) -> f64, mut from: i64, mut to: i64) -> i64 {
         while to - from > 2 {
             let (left, right) = (from + (to - from) * 2 / 5, to - (to - from) * 2 / 5);
@@ -115,6 +121,7 @@ impl Search<'_> {
         (from + to) / 2
     }
 
+    /// Finds by bisection the first faulty tick between a good one and a bad one.
     fn onset(&self, mut good: i64, mut bad: i64) -> i64 {
         while bad - good > 1 {
             let middle = (good + bad) / 2;

@@ -1,47 +1,51 @@
-//! From an [`Orbit`] and a time to a position and a velocity.
+//! Propagation: computes a position and a velocity from an [`Orbit`] and a time.
 
-use super::{DeepSpace, EARTH_RADIUS, Frame, KE, Orbit, Tilt};
+use super::{DeepSpace, EARTH_RADIUS, Frame, Inclination, KE, Orbit};
 use crate::kernel::Attempt;
 use crate::math::{cos, fma, polynomial, sin, sin_cos, sqrt, wrap_angle};
 use crate::shared::{NAN, shared_struct};
 use glam::DVec3;
 
 shared_struct! {
-    /// Where a satellite is and how it moves. All NaN where it does not exist.
+    /// A satellite's position and velocity. Both are NaN at an instant when it does not exist.
     pub struct State [48 bytes] {
-        /// Metres.
+        /// The position, in metres.
         pub position: DVec3,
-        /// Metres a second.
+        /// The velocity, in metres per second.
         pub velocity: DVec3,
     }
 }
 
 const ABSENT: State = State { position: DVec3::splat(NAN), velocity: DVec3::splat(NAN) };
 
-/// Why SGP4 has no answer.
+/// The reason that SGP4 gives no valid state at some instant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fault {
     /// The satellite is below the surface.
     Decayed,
     /// Drag, or the Sun and Moon, took the eccentricity out of 0..1.
     Eccentricity,
-    /// The drag series turned the orbit inside out, or swelled it by half. SGP4 has no code for it.
+    /// The drag series has diverged: it took the semi-major axis through zero, or grew it by half.
+    /// The reference SGP4 has no error code for this.
     Diverged,
 }
 
 /// SGP4 tolerates a mean eccentricity down to this.
 pub(super) const ECCENTRICITY_FLOOR: f64 = -0.001;
-/// The most that the root of the semi-major axis may grow: √1.5.
-pub(super) const MOST_SWELL: f64 = 1.224_744_871_391_589;
+/// The largest factor on √a that is not a [`Fault::Diverged`]: √1.5, for an axis that has grown by half.
+pub(super) const MAX_AXIS_FACTOR: f64 = 1.224_744_871_391_589;
 
-/// The elements at one time, before the periodic terms of the Earth's field.
+/// The largest eccentricity for which the quick form's series are accurate.
+const QUICK_ECCENTRICITY: f64 = 1.0 / 32.0;
+
+/// The mean elements at one time, before the periodic terms of the Earth's gravity field.
 #[derive(Clone, Copy)]
 pub(super) struct Mean {
     pub axis: f64,
     pub eccentricity: f64,
     pub node: f64,
     pub perigee: f64,
-    /// The anomaly plus the perigee.
+    /// The angle along the track: the mean argument of latitude, M + ω.
     pub track: f64,
 }
 
@@ -49,29 +53,31 @@ pub(super) struct Mean {
 #[derive(Clone, Copy)]
 pub(super) struct Outcome {
     pub state: State,
+    /// The distance from the Earth's centre; under 1 once the satellite has decayed.
     pub radius: f64,
     /// The mean eccentricity above its floor; negative for any fault of the eccentricity.
-    pub spare_eccentricity: f64,
-    pub swell: f64,
+    pub eccentricity_margin: f64,
+    /// Drag's factor on √a.
+    pub axis_factor: f64,
 }
 
 impl Outcome {
     #[inline(always)]
-    fn is_sound(&self) -> bool {
-        (self.radius >= 1.0) & (self.spare_eccentricity >= 0.0) & self.has_converged()
+    fn is_valid(&self) -> bool {
+        (self.radius >= 1.0) & (self.eccentricity_margin >= 0.0) & self.has_converged()
     }
 
     #[inline(always)]
     fn has_converged(&self) -> bool {
-        (self.swell > 0.0) & (self.swell <= MOST_SWELL)
+        (self.axis_factor > 0.0) & (self.axis_factor <= MAX_AXIS_FACTOR)
     }
 
     pub fn fault(&self) -> Option<Fault> {
-        if self.is_sound() {
+        if self.is_valid() {
             None
         } else if !self.has_converged() {
             Some(Fault::Diverged)
-        } else if self.spare_eccentricity >= 0.0 {
+        } else if self.eccentricity_margin >= 0.0 {
             Some(Fault::Decayed)
         } else {
             Some(Fault::Eccentricity)
@@ -80,9 +86,9 @@ impl Outcome {
 }
 
 impl Orbit {
-    /// The state at an instant; NaN if the satellite is not live or SGP4 fails at that instant.
+    /// The state at an instant, which is NaN if the satellite is not live or SGP4 fails there.
     ///
-    /// The quick form serves near-Earth orbits of eccentricity up to 1/32.
+    /// The quick form is sure only for near-Earth orbits with an eccentricity of at most 1/32.
     #[inline(always)]
     pub fn state<const CAREFUL: bool>(
         &self,
@@ -96,7 +102,7 @@ impl Orbit {
             return Attempt::sure(if live { self.careful_state(deep, frame, t) } else { ABSENT });
         }
         let Attempt { value: outcome, sure } = self.outcome::<false>(None, frame, t);
-        let sure = sure & (self.deep == 0) & outcome.is_sound();
+        let sure = sure & (self.deep == 0) & outcome.is_valid();
         // The NaN of an absent satellite spreads from one factor, which is cheaper than six selects.
         let unit = if live { 1.0 } else { NAN };
         let State { position, velocity } = outcome.state;
@@ -106,14 +112,16 @@ impl Orbit {
         }
     }
 
-    // One copy on the GPU. The CPU must inline it to get its caller's instruction set.
+    // The GPU calls one copy, to keep its code small. The CPU must inline it, or it would not be
+    // compiled for its caller's instruction set.
     #[cfg_attr(target_arch = "nvptx64", inline(never))]
     #[cfg_attr(not(target_arch = "nvptx64"), inline(always))]
     fn careful_state(&self, deep: &[DeepSpace], frame: Frame, t: f64) -> State {
         let outcome = self.outcome::<true>(self.deep_terms(deep), frame, t).value;
-        if outcome.is_sound() { outcome.state } else { ABSENT }
+        if outcome.is_valid() { outcome.state } else { ABSENT }
     }
 
+    /// Runs SGP4 to `t` minutes from the epoch, without acting on any fault.
     #[inline(always)]
     pub(super) fn outcome<const CAREFUL: bool>(
         &self,
@@ -124,12 +132,13 @@ impl Orbit {
         let drag = &self.drag;
         let anomaly = polynomial(t, self.anomaly);
         let perigee = polynomial(t, self.perigee);
-        let side = fma(drag.eta, cos(anomaly), 1.0);
-        let shift = fma(drag.size, fma(side * side, side, -drag.cube), drag.rate * t);
-        let swing = drag.swing * (sin(anomaly + shift) - drag.sin_anomaly);
+        let base = fma(drag.eta, cos(anomaly), 1.0);
+        let shift = fma(drag.size, fma(base * base, base, -drag.cube_at_epoch), drag.rate * t);
+        let eccentricity_loss =
+            drag.eccentricity_amplitude * (sin(anomaly + shift) - drag.sin_anomaly);
         let mut mean = Mean {
             axis: self.axis,
-            eccentricity: polynomial(t, self.eccentricity) - swing,
+            eccentricity: polynomial(t, self.eccentricity) - eccentricity_loss,
             node: polynomial(t, self.node),
             perigee: perigee - shift,
             track: anomaly + perigee,
@@ -139,45 +148,52 @@ impl Orbit {
             deep.add_secular(t, &mut mean, &mut inclination);
         }
 
-        let swell = fma(t, polynomial(t, self.shrink), 1.0);
-        mean.axis *= swell * swell;
-        mean.track = fma(t * t, polynomial(t, self.advance), mean.track);
-        let mut spare_eccentricity = mean.eccentricity - ECCENTRICITY_FLOOR;
+        let axis_factor = fma(t, polynomial(t, self.axis_decay), 1.0);
+        mean.axis *= axis_factor * axis_factor;
+        mean.track = fma(t * t, polynomial(t, self.along_track_drag), mean.track);
+        let mut eccentricity_margin = mean.eccentricity - ECCENTRICITY_FLOOR;
         let mut closed = mean.eccentricity < 1.0;
-        let circular = mean.eccentricity < self.least_eccentricity;
-        mean.eccentricity = if circular { self.least_eccentricity } else { mean.eccentricity };
+        let circular = mean.eccentricity < self.min_eccentricity;
+        mean.eccentricity = if circular { self.min_eccentricity } else { mean.eccentricity };
 
         let mut tilt = self.tilt;
         if let Some(deep) = deep {
             deep.add_periodic(t, &mut mean, &mut inclination);
             closed &= (0.0..=1.0).contains(&mean.eccentricity);
-            tilt = Tilt::new(inclination);
+            tilt = Inclination::new(inclination);
         }
 
+        // 1 for Earth-fixed axes and 0 for inertial ones, so that the frame needs no branch.
         let turn = frame.rotation();
         mean.node = fma(-turn, polynomial(t, self.earth_angle), mean.node);
         let (state, radius, eccentricity2) = osculate::<CAREFUL>(&mean, &tilt, self.half_j2);
         if CAREFUL && !(closed && eccentricity2 <= 1.0) {
-            spare_eccentricity = -1.0;
+            eccentricity_margin = -1.0;
         }
 
         let spin = turn * self.earth_angle[1] / 60.0;
         let ground = DVec3::new(-state.position.y, state.position.x, 0.0) * spin;
         let state = State { position: state.position, velocity: state.velocity - ground };
-        let value = Outcome { state, radius, spare_eccentricity, swell };
-        Attempt { value, sure: eccentricity2 <= 1.0 / 1024.0 }
+        let value = Outcome { state, radius, eccentricity_margin, axis_factor };
+        Attempt { value, sure: eccentricity2 <= QUICK_ECCENTRICITY * QUICK_ECCENTRICITY }
     }
 }
 
-/// Adds the periodic terms of J3 and J2, and solves Kepler's equation.
+/// Converts mean elements to the osculating state: adds the periodic terms of J3 and J2, and solves
+/// Kepler's equation.
 ///
 /// Returns the state, its radius, and the square of the eccentricity that was solved for.
 #[inline(always)]
-fn osculate<const CAREFUL: bool>(mean: &Mean, tilt: &Tilt, half_j2: f64) -> (State, f64, f64) {
+fn osculate<const CAREFUL: bool>(
+    mean: &Mean,
+    tilt: &Inclination,
+    half_j2: f64,
+) -> (State, f64, f64) {
     let (a, e) = (mean.axis, mean.eccentricity);
     let beta2 = fma(-e, e, 1.0);
     let inverse_p = 1.0 / (a * beta2);
     let (sin_perigee, cos_perigee) = sin_cos(mean.perigee);
+    // The eccentricity vector, in axes along the line of nodes and across it.
     let ex = e * cos_perigee;
     let ey = fma(e, sin_perigee, inverse_p * tilt.long_eccentricity);
     let track = fma(inverse_p * tilt.long_longitude, ex, mean.track);
@@ -193,21 +209,22 @@ fn osculate<const CAREFUL: bool>(mean: &Mean, tilt: &Tilt, half_j2: f64) -> (Sta
         let half = polynomial(e2, [0.5, 0.125, 0.0625, 0.0390625]);
         (fma(-e2, half, 1.0), half, inverse_p * beta2 * polynomial(e2, [1.0; 4]))
     };
-    let nearness = 1.0 / (1.0 - e_cos);
-    let sin_u = nearness * fma(-ex, e_sin * half, eccentric.0 - ey);
-    let cos_u = nearness * fma(ey, e_sin * half, eccentric.1 - ex);
+    let a_over_r = 1.0 / (1.0 - e_cos);
+    let sin_u = a_over_r * fma(-ex, e_sin * half, eccentric.0 - ey);
+    let cos_u = a_over_r * fma(ey, e_sin * half, eccentric.1 - ex);
     let (sin_2u, cos_2u) = (2.0 * sin_u * cos_u, fma(-2.0 * sin_u, sin_u, 1.0));
 
-    let first = half_j2 * inverse_p;
-    let second = first * inverse_p;
+    let j2_p = half_j2 * inverse_p;
+    let j2_p2 = j2_p * inverse_p;
     let radius = fma(
         a * (1.0 - e_cos),
-        fma(-second * beta, tilt.radius_mean, 1.0),
-        first * tilt.radius_wave * cos_2u,
+        fma(-j2_p2 * beta, tilt.radius_mean, 1.0),
+        j2_p * tilt.radius_cos_2u * cos_2u,
     );
-    let (sin_u, cos_u) = nudge::<CAREFUL>((sin_u, cos_u), second * sin_2u * tilt.track);
-    let (sin_i, cos_i) = nudge::<CAREFUL>((tilt.sin, tilt.cos), second * cos_2u * tilt.inclination);
-    let (sin_node, cos_node) = sin_cos(fma(second * sin_2u, tilt.node, mean.node));
+    let (sin_u, cos_u) = add_small_angle::<CAREFUL>((sin_u, cos_u), j2_p2 * sin_2u * tilt.track);
+    let (sin_i, cos_i) =
+        add_small_angle::<CAREFUL>((tilt.sin, tilt.cos), j2_p2 * cos_2u * tilt.inclination);
+    let (sin_node, cos_node) = sin_cos(fma(j2_p2 * sin_2u, tilt.node, mean.node));
     let in_space = |x: f64, y: f64| {
         let level = y * cos_i;
         DVec3::new(
@@ -218,32 +235,33 @@ fn osculate<const CAREFUL: bool>(mean: &Mean, tilt: &Tilt, half_j2: f64) -> (Sta
     };
 
     let circular_speed = KE * EARTH_RADIUS / 60.0 / sqrt(a);
-    let wave = first / a;
-    let outward = circular_speed * fma(-wave * tilt.speed_wave, sin_2u, e_sin * nearness);
-    let onward =
-        circular_speed * fma(wave, fma(tilt.speed_wave, cos_2u, tilt.radius_mean), beta * nearness);
+    let wave = j2_p / a;
+    let radial_speed = circular_speed * fma(-wave * tilt.speed_2u, sin_2u, e_sin * a_over_r);
+    let transverse_speed =
+        circular_speed * fma(wave, fma(tilt.speed_2u, cos_2u, tilt.radius_mean), beta * a_over_r);
     let metres = radius * EARTH_RADIUS;
     let state = State {
         position: in_space(metres * cos_u, metres * sin_u),
         velocity: in_space(
-            fma(outward, cos_u, -(onward * sin_u)),
-            fma(outward, sin_u, onward * cos_u),
+            fma(radial_speed, cos_u, -(transverse_speed * sin_u)),
+            fma(radial_speed, sin_u, transverse_speed * cos_u),
         ),
     };
     (state, radius, e2)
 }
 
 /// An angle as its sine and cosine.
-type Turn = (f64, f64);
+pub(super) type SinCos = (f64, f64);
 
+/// The sum of two angles.
 #[inline(always)]
-fn add((sin_a, cos_a): Turn, (sin_b, cos_b): Turn) -> Turn {
+fn add((sin_a, cos_a): SinCos, (sin_b, cos_b): SinCos) -> SinCos {
     (fma(sin_a, cos_b, cos_a * sin_b), fma(cos_a, cos_b, -(sin_a * sin_b)))
 }
 
-/// Adds an angle, which the quick form takes to be under 0.002.
+/// Adds `by` radians to an angle. The quick form uses a Taylor series, and assumes |`by`| < 0.002.
 #[inline(always)]
-fn nudge<const CAREFUL: bool>(turn: Turn, by: f64) -> Turn {
+fn add_small_angle<const CAREFUL: bool>(turn: SinCos, by: f64) -> SinCos {
     let square = by * by;
     let small = (fma(by * square, -1.0 / 6.0, by), polynomial(square, [1.0, -0.5, 1.0 / 24.0]));
     add(turn, if CAREFUL { sin_cos(by) } else { small })
@@ -251,13 +269,14 @@ fn nudge<const CAREFUL: bool>(turn: Turn, by: f64) -> Turn {
 
 /// e sin and e cos of the angle from the perigee, whose direction and eccentricity are (ex, ey).
 #[inline(always)]
-fn from_perigee(turn: Turn, ex: f64, ey: f64) -> Turn {
+fn from_perigee(turn: SinCos, ex: f64, ey: f64) -> SinCos {
     add(turn, (-ey, ex))
 }
 
-/// The eccentric anomaly plus the perigee, by Newton's method with its steps limited.
+/// Solves Kepler's equation for the eccentric anomaly plus ω. It uses Newton's method with SGP4's own
+/// limits: a step of at most 0.95, and a tolerance of 1e-12.
 #[inline(always)]
-fn kepler(track: f64, ex: f64, ey: f64) -> Turn {
+fn kepler(track: f64, ex: f64, ey: f64) -> SinCos {
     let track = wrap_angle(track);
     let mut angle = track;
     let mut turn = (0.0, 1.0);
@@ -276,9 +295,10 @@ fn kepler(track: f64, ex: f64, ey: f64) -> Turn {
 /// SGP4's own limit, which is enough for eccentricities up to 0.98.
 const KEPLER_STEPS: u32 = 10;
 
-/// The same for e ≤ 1/32, to 1e-12: a series right to e³, then one of Newton's steps.
+/// Solves Kepler's equation without branches for e ≤ 1/32, to 1e-12. It takes a series that is exact to
+/// order e³, and then one Newton step.
 #[inline(always)]
-fn kepler_near_circle(track: f64, ex: f64, ey: f64) -> Turn {
+fn kepler_near_circle(track: f64, ex: f64, ey: f64) -> SinCos {
     let mean = sin_cos(track);
     let (e_sin, e_cos) = from_perigee(mean, ex, ey);
     let lead = e_sin * fma(e_cos, e_cos, fma(-0.5 * e_sin, e_sin, 1.0 + e_cos));

@@ -1,22 +1,26 @@
-//! From an element set to an [`Orbit`]: the set-up of SGP4.
+//! SGP4's initialisation, which builds an [`Orbit`] from an element set.
 //!
 //! The formulas and their symbols (ξ, η, C1 … D4) are those of Spacetrack Report No. 3, as revised
 //! by Vallado and others in 2006, in that revision's "improved" mode with the WGS72 constants.
 
-use super::{ALWAYS, ANY_PACE, DeepSpace, EARTH_RADIUS, J2, J3, J4, KE, Orbit, PeriodicDrag, Tilt};
+use super::{
+    ALL_TIME, DeepSpace, EARTH_RADIUS, Inclination, J2, J3, J4, KE, Orbit, PeriodicDrag,
+    UNBOUNDED_TRAVEL,
+};
 use crate::math::{cbrt, cos, polynomial, sin_cos, sqrt};
 use core::f64::consts::TAU;
 
-/// The mean elements of a TLE or OMM, in their units.
+/// The mean elements of a two-line element set (TLE) or an Orbit Mean-elements Message (OMM), in the
+/// units of those formats.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct MeanElements {
-    /// Nanoseconds from 1970, UTC, in days of 86400 s.
+    /// The time of the elements: nanoseconds from 1970 UTC, in days of 86400 s.
     pub epoch: i64,
-    /// Revolutions a day, in Kozai's convention. Positive.
+    /// The mean motion in Kozai's convention, in revolutions per day. It must be positive.
     pub mean_motion: f64,
-    /// In 0..1.
+    /// The eccentricity, in 0..1.
     pub eccentricity: f64,
-    /// In 0..=180.
+    /// The inclination, in 0..=180.
     pub inclination_deg: f64,
     /// The right ascension of the ascending node.
     pub node_deg: f64,
@@ -28,6 +32,7 @@ pub struct MeanElements {
     pub bstar: f64,
 }
 
+/// A kilometre in Earth radii.
 const KILOMETRE: f64 = 1000.0 / EARTH_RADIUS;
 
 /// The semi-major axis for a mean motion.
@@ -38,11 +43,11 @@ pub(super) fn axis_of(motion: f64) -> f64 {
 }
 
 impl Orbit {
-    /// An orbit under SGP4. One of 225 minutes or more also has deep-space terms, which the caller
-    /// must put at `deep_index` of the table that it passes along with the orbit.
+    /// Initialises SGP4. An orbit whose period is 225 minutes or more also gets deep-space terms. The
+    /// caller must store those at `deep_index` of the table that it passes along with the orbit.
     pub fn sgp4(elements: &MeanElements, deep_index: usize) -> (Self, Option<DeepSpace>) {
         let e = elements.eccentricity;
-        let tilt = Tilt::new(elements.inclination_deg.to_radians());
+        let tilt = Inclination::new(elements.inclination_deg.to_radians());
         let cos2 = tilt.cos * tilt.cos;
         let beta2 = 1.0 - e * e;
         let beta = sqrt(beta2);
@@ -71,15 +76,15 @@ impl Orbit {
 
         let mut orbit = Self {
             epoch: elements.epoch,
-            live: ALWAYS,
-            pace: ANY_PACE,
+            live: ALL_TIME,
+            travel_bound: UNBOUNDED_TRAVEL,
             anomaly: [elements.anomaly_deg.to_radians(), anomaly_rate],
             perigee: [elements.perigee_deg.to_radians(), perigee_rate],
             node: [elements.node_deg.to_radians(), node_rate, 0.0],
             earth_angle: super::sidereal::earth_angle(elements.epoch),
             eccentricity: [e, 0.0],
             axis,
-            least_eccentricity: 1e-6,
+            min_eccentricity: 1e-6,
             tilt,
             half_j2: 0.5 * J2,
             ..Self::default()
@@ -109,7 +114,7 @@ impl Orbit {
         let psi2 = (1.0 - eta2).abs();
         let density = bstar * fourth((120.0 - base_km) * KILOMETRE * xi);
         let scaled = density / (psi2 * psi2 * psi2 * sqrt(psi2));
-        let (legendre, sin2) = (tilt.radius_mean / 1.5, tilt.speed_wave);
+        let (legendre, sin2) = (tilt.radius_mean / 1.5, tilt.speed_2u);
         let flattened = J2 * xi / psi2;
 
         let c1 = scaled
@@ -125,8 +130,8 @@ impl Orbit {
             * (eta * (2.0 + 0.5 * eta2) + e * (0.5 + 2.0 * eta2)
                 - flattened / a * (secular + periodic));
         self.eccentricity[1] = -c4;
-        self.shrink[0] = -c1;
-        self.advance[0] = 1.5 * c1 * motion;
+        self.axis_decay[0] = -c1;
+        self.along_track_drag[0] = 1.5 * c1 * motion;
         if simple {
             return c1;
         }
@@ -136,8 +141,8 @@ impl Orbit {
         let third = d2 * xi * c1 / 3.0;
         let d3 = (17.0 * a + s) * third;
         let d4 = 0.5 * third * a * xi * (221.0 * a + 31.0 * s) * c1;
-        self.shrink = [-c1, -d2, -d3, -d4];
-        self.advance = [
+        self.axis_decay = [-c1, -d2, -d3, -d4];
+        self.along_track_drag = [
             1.5 * c1,
             d2 + 2.0 * c1_squared,
             0.25 * (3.0 * d3 + c1 * (12.0 * d2 + 10.0 * c1_squared)),
@@ -147,14 +152,14 @@ impl Orbit {
         .map(|term| term * motion);
 
         let (sin_anomaly, cos_anomaly) = sin_cos(self.anomaly[0]);
-        let side = 1.0 + eta * cos_anomaly;
-        let swing = common * (1.0 + 2.75 * (eta2 + e_eta) + e_eta * eta2);
+        let base = 1.0 + eta * cos_anomaly;
+        let eccentricity_amplitude = common * (1.0 + 2.75 * (eta2 + e_eta) + e_eta * eta2);
         self.drag = PeriodicDrag {
             rate: 0.0,
             size: 0.0,
             eta,
-            cube: side * side * side,
-            swing,
+            cube_at_epoch: base * base * base,
+            eccentricity_amplitude,
             sin_anomaly,
         };
         if e > 1e-4 {

@@ -1,4 +1,5 @@
-//! The Earth's angle from the TEME frame: Greenwich mean sidereal time (1982), with UT1 = UTC.
+//! The Earth's rotation angle from SGP4's frame, TEME (true equator, mean equinox). This is Greenwich
+//! mean sidereal time by the 1982 formula, with UT1 taken to equal UTC.
 
 use super::MINUTE;
 use crate::math::{polynomial, wrap_angle};

@@ -1,10 +1,12 @@
-//! Loops over a tile on the CPU, which the compiler vectorises.
+//! Loops over a tile of 32 columns on the CPU, written so that the compiler vectorises them.
 
 use super::map_reduce::TILE;
 
+/// The length of each loop: one lane for each column of a tile.
 pub const LANES: usize = TILE as usize;
 
-/// Fills `$values` from quick attempts, then redoes the `$wanted` ones that were not sure.
+/// Fills `$values` with a kernel function's quick form. Then, for each lane that is `$wanted` and whose
+/// result was not sure, calls the careful form. See [`Attempt`](crate::kernel::Attempt).
 macro_rules! fill {
     ($values:expr, |$i:ident| $kernel:ident::$function:ident($($argument:expr),*), if $wanted:expr) => {{
         let mut redo = [false; LANES];
@@ -24,7 +26,7 @@ macro_rules! fill {
 }
 pub(super) use fill;
 
-/// A bit for each value that passes.
+/// A bit mask with a bit set for each lane whose value passes a test.
 #[inline(always)]
 pub fn mask<T: Copy>(values: &[T; LANES], passes: impl Fn(T) -> bool) -> u32 {
     let mut bits = 0;
@@ -34,7 +36,7 @@ pub fn mask<T: Copy>(values: &[T; LANES], passes: impl Fn(T) -> bool) -> u32 {
     bits as u32
 }
 
-/// The places of the set bits, lowest first.
+/// The positions of the set bits, lowest first.
 #[inline(always)]
 pub fn ones(mut bits: u128) -> impl Iterator<Item = usize> {
     core::iter::from_fn(move || {

@@ -8,15 +8,17 @@ use core::f64::consts::{LN_10, LOG10_E};
 pub const LEAST_WAVELENGTHS: f64 = 20.0;
 
 shared_struct! {
-    /// A pattern. Gains are in dBi, and angles in degrees off the axis.
+    /// An antenna's gain pattern. Gains are in dBi, and angles in degrees off the boresight.
     pub struct Dish [80 bytes] {
+        /// The diameter in wavelengths, D/λ.
         wavelengths: f64,
         peak: f64,
-        /// The gain between the main lobe and the side lobes.
+        /// The constant gain between the main lobe and the side lobes: the Recommendation's G1.
         shoulder: f64,
-        /// Where the main lobe, the shoulder, the gentler slope and the steeper one end.
+        /// The angles at which four segments end: the main lobe, the shoulder, the side lobes of
+        /// 29 − 25 log φ, and those of 34 − 30 log φ.
         ends: [f64; 4],
-        /// The gain from there to 80°, to 120°, and beyond.
+        /// The constant gains from the end of the side lobes to 80°, from there to 120°, and beyond.
         far: [f64; 3],
     }
 }
@@ -47,16 +49,17 @@ impl Dish {
         self.peak
     }
 
-    /// The gain at an angle.
+    /// The gain at an angle off the boresight.
     #[inline(always)]
     pub fn gain(&self, angle: f64) -> f64 {
         let (log, scaled) = (log10(angle), self.wavelengths * angle);
+        let [main_end, shoulder_end, gentle_end, steep_end] = self.ends;
         let gain = if angle <= 120.0 { self.far[1] } else { self.far[2] };
         let gain = if angle <= 80.0 { self.far[0] } else { gain };
-        let gain = if angle <= self.ends[3] { fma(-30.0, log, 34.0) } else { gain };
-        let gain = if angle <= self.ends[2] { fma(-25.0, log, 29.0) } else { gain };
-        let gain = if angle < self.ends[1] { self.shoulder } else { gain };
-        if angle < self.ends[0] { fma(-0.0025 * scaled, scaled, self.peak) } else { gain }
+        let gain = if angle <= steep_end { fma(-30.0, log, 34.0) } else { gain };
+        let gain = if angle <= gentle_end { fma(-25.0, log, 29.0) } else { gain };
+        let gain = if angle < shoulder_end { self.shoulder } else { gain };
+        if angle < main_end { fma(-0.0025 * scaled, scaled, self.peak) } else { gain }
     }
 
     /// An angle beyond which the gain is never over `gain`.
@@ -64,7 +67,8 @@ impl Dish {
         if self.far.iter().any(|&far| far > gain) {
             return 180.0;
         }
-        // The gentler slope lies above the steeper one wherever that holds.
+        // Invert 29 − 25 log φ, which is above 34 − 30 log φ wherever that applies. The factor of
+        // 1.001 is a margin for rounding.
         1.001 * exp(LN_10 * (29.0 - gain) / 25.0).max(self.ends[0]).max(self.ends[1])
     }
 }

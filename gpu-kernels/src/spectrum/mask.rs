@@ -1,4 +1,6 @@
-//! A pfd mask as S.1503 files it: tables by latitude, rows by one angle, and points by another.
+//! A power flux-density (pfd) mask: the most power per unit area that a satellite radiates in each
+//! direction. Recommendation ITU-R S.1503 gives it as a table for each latitude, with rows by one
+//! angle and points by another.
 //!
 //! Rows keep their own points, so a table with holes takes no more room than its file.
 
@@ -6,13 +8,14 @@ use crate::math::fma;
 use crate::shared::shared_struct;
 
 shared_struct! {
-    /// A table, whose children are rows, or a row, whose children are [`Point`]s.
+    /// A node of the mask: either a table, whose children are rows, or a row, whose children are
+    /// [`Point`]s.
     pub struct Branch [16 bytes] {
         /// A row's angle. For a table, the sine of the latitude from which it is the nearest.
         pub at: f64,
-        /// The index of its first child. They are in rising order, with no two at one angle.
+        /// The index of the first child. The children are in strictly ascending order of angle.
         pub first: u32,
-        /// How many children it has; at least one.
+        /// The number of children, which is at least one.
         pub count: u32,
     }
 }
@@ -20,14 +23,15 @@ shared_struct! {
 shared_struct! {
     /// A value of the mask.
     pub struct Point [16 bytes] {
-        /// Its angle.
+        /// The point's angle, in degrees.
         pub at: f64,
-        /// In dB(W/m²).
+        /// The power flux-density, in dB(W/m²).
         pub pfd: f64,
     }
 }
 
-/// The last of `count` rising places from `first` that is at or under `x`, or else the first.
+/// Binary search among `count` indices from `first`, whose keys `at` ascend. Returns the last index whose
+/// key is at most `x`, or `first` if there is none.
 #[inline(always)]
 fn search(first: u32, mut count: u32, x: f64, at: impl Fn(usize) -> f64) -> usize {
     let mut found = first as usize;
@@ -41,9 +45,10 @@ fn search(first: u32, mut count: u32, x: f64, at: impl Fn(usize) -> f64) -> usiz
 }
 
 impl Branch {
-    /// The children on either side of `x`, and its share of the way. Beyond an end, that child twice.
+    /// Returns the children on either side of `x`, and the fraction of the way from one to the other at
+    /// which `x` lies. Beyond either end, both children are the one at that end.
     #[inline(always)]
-    fn around(&self, x: f64, at: impl Fn(usize) -> f64) -> (usize, usize, f64) {
+    fn bracket(&self, x: f64, at: impl Fn(usize) -> f64) -> (usize, usize, f64) {
         let low = search(self.first, self.count, x, &at);
         if x > at(low) && low + 1 < (self.first + self.count) as usize {
             (low, low + 1, (x - at(low)) / (at(low + 1) - at(low)))
@@ -52,15 +57,16 @@ impl Branch {
         }
     }
 
+    /// Interpolates a row linearly at the angle `c`.
     #[inline(always)]
     fn along(&self, points: &[Point], c: f64) -> f64 {
-        let (low, high, share) = self.around(c, |i| points[i].at);
-        fma(share, points[high].pfd - points[low].pfd, points[low].pfd)
+        let (low, high, fraction) = self.bracket(c, |i| points[i].at);
+        fma(fraction, points[high].pfd - points[low].pfd, points[low].pfd)
     }
 }
 
-/// The pfd at the angles `b` and `c`, from the table nearest a latitude. The `tables` come first
-/// among the branches.
+/// Interpolates the pfd bilinearly at a row angle `b` and a point angle `c`, in the table nearest to a
+/// latitude. The first `tables` of the `branches` are the tables.
 #[inline(always)]
 pub fn pfd_at(
     branches: &[Branch],
@@ -69,7 +75,7 @@ pub fn pfd_at(
     [sin_lat, b, c]: [f64; 3],
 ) -> f64 {
     let table = &branches[search(0, tables, sin_lat, |i| branches[i].at)];
-    let (low, high, share) = table.around(b, |i| branches[i].at);
+    let (low, high, fraction) = table.bracket(b, |i| branches[i].at);
     let (low, high) = (branches[low].along(points, c), branches[high].along(points, c));
-    fma(share, high - low, low)
+    fma(fraction, high - low, low)
 }

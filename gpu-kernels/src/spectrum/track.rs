@@ -13,12 +13,18 @@ use crate::math::sqrt;
 use crate::orbit::{DeepSpace, Frame, Orbit};
 use glam::DVec3;
 
-/// The least angle is sought in stretches of at most this many radians of the sky. In one so
-/// short, a second minimum is as low as the first.
-const STRETCH: f64 = 0.05;
+/// The least angle is sought in segments of at most this many radians of the sky. In one so short,
+/// a second minimum is taken to be as low as the first.
+const SEGMENT: f64 = 0.05;
 
-/// More than the metres of rounding in a position.
+/// An upper bound on the rounding error of a position, in metres.
 const NOISE: f64 = 1e-3;
+/// The acceleration in Earth-fixed axes that does not grow with distance, in m/s²: gravity at the
+/// ground, 9.8, and the Coriolis term 2 Ω v at escape speed, 1.6, rounded up.
+const BASE_ACCELERATION: f64 = 12.0;
+/// The acceleration for each metre from the Earth's centre, in 1/s². It is 3 Ω² for the Earth's rate Ω:
+/// Ω² is centrifugal, and 2 Ω² is the Coriolis term of the speed Ω r that the rotating axes add.
+const ACCELERATION_PER_METRE: f64 = 1.6e-8;
 
 /// A satellite as one station sees it. Times are milliseconds from `origin`.
 pub struct Track<'a> {
@@ -29,33 +35,44 @@ pub struct Track<'a> {
     pub origin: i64,
 }
 
+/// The satellite at one time.
 #[derive(Clone, Copy)]
 struct Sample {
     time: u16,
     inside: bool,
     position: DVec3,
     alpha: f64,
-    /// To the nearest protected point, in meridian axes.
+    /// The direction of the nearest protected point, in meridian axes.
     toward: DVec3,
 }
 
-/// Whether a margin with these values at two ends stays over `noise` if it can sag that much midway.
+/// Whether a margin with the values `a` and `b` at two ends stays above `noise` between them, if it can
+/// fall below the straight line by 4 `sag` s (1 − s). Minimising over s gives this test.
 #[inline(always)]
-fn holds([a, b]: [f64; 2], noise: f64, sag: f64) -> bool {
+fn stays_positive([a, b]: [f64; 2], noise: f64, sag: f64) -> bool {
     sqrt(a - noise) + sqrt(b - noise) > 2.0 * sqrt(sag)
 }
 
-/// A time strictly between two others, near where a line through their values crosses zero.
+/// The value of some function at a time.
+#[derive(Clone, Copy)]
+struct Point {
+    time: u16,
+    value: f64,
+}
+
+/// A step of regula falsi: a time strictly between two points, near where the line through them crosses
+/// zero. It keeps 1/32 of the gap from either end, so that the gap always shrinks.
 #[inline(always)]
-fn between((early, a): (u16, f64), (late, b): (u16, f64)) -> u16 {
-    let share = a / (a - b);
+fn between(early: Point, late: Point) -> u16 {
+    let share = early.value / (early.value - late.value);
     let share = if share.is_nan() { 0.5 } else { share.clamp(1.0 / 32.0, 31.0 / 32.0) };
-    let gap = late - early;
-    early + ((share * f64::from(gap)) as u16).max(1).min(gap - 1)
+    let gap = late.time - early.time;
+    early.time + ((share * f64::from(gap)) as u16).max(1).min(gap - 1)
 }
 
 impl Track<'_> {
-    // One copy on the GPU. The CPU must inline it to get its caller's instruction set.
+    // The GPU calls one copy, to keep its code small. The CPU must inline it, or it would not be
+    // compiled for its caller's instruction set.
     #[cfg_attr(target_arch = "nvptx64", inline(never))]
     #[cfg_attr(not(target_arch = "nvptx64"), inline(always))]
     fn sample(&self, time: u16) -> Sample {
@@ -67,14 +84,14 @@ impl Track<'_> {
         Sample { time, inside, position, alpha, toward }
     }
 
-    /// Positive above the least elevation, in metres.
+    /// A margin in metres that is positive when the satellite is above the minimum elevation.
     #[inline(always)]
     fn height(&self, sample: &Sample) -> f64 {
         let sight = self.station.horizon.sight(sample.position);
         self.station.horizon.up(sight) - self.zone.sin_elevation * length(sight)
     }
 
-    /// The metres from a line of sight's end to the side of the zone's cone about a direction.
+    /// How far, in metres, the end of a line of sight is inside the zone's cone about a direction.
     #[inline(always)]
     fn depth(&self, sight: DVec3, toward: DVec3) -> f64 {
         let across = length(sight.cross(toward));
@@ -87,9 +104,9 @@ impl Track<'_> {
         let horizon = &self.station.horizon;
         let (u, v) = (horizon.sight(a.position), horizon.sight(b.position));
         let (seconds, chord) = (1e-3 * f64::from(b.time - a.time), length(v - u));
-        // Gravity at the ground and the Coriolis force on anything in orbit, in m/s²; the turning
-        // axes far out; and as much again as bends this speed round the Earth, for SGP4's drag.
-        let acceleration = 12.0 + 1.6e-8 * length(a.position);
+        // How far the path can stray from the chord: A h² / 8. SGP4's drag terms obey no force law, so
+        // as a margin A also includes the acceleration that would bend this speed round the Earth.
+        let acceleration = BASE_ACCELERATION + ACCELERATION_PER_METRE * length(a.position);
         let stray = (acceleration * seconds * seconds + chord * chord / Earth::WGS84.radius) / 8.0;
         let nearest = 0.5 * (length(u) + length(v) - chord) - stray;
         if nearest <= 0.0 || a.inside != b.inside {
@@ -100,16 +117,23 @@ impl Track<'_> {
         let (low, high) = (self.height(a), self.height(b));
         let height_sag = stray + self.zone.sin_elevation.abs() * bow;
         if a.inside {
-            return holds([low, high], NOISE, height_sag)
-                && (holds([self.depth(u, a.toward), self.depth(v, a.toward)], NOISE, stray)
-                    || holds([self.depth(u, b.toward), self.depth(v, b.toward)], NOISE, stray));
+            return stays_positive([low, high], NOISE, height_sag)
+                && (stays_positive(
+                    [self.depth(u, a.toward), self.depth(v, a.toward)],
+                    NOISE,
+                    stray,
+                ) || stays_positive(
+                    [self.depth(u, b.toward), self.depth(v, b.toward)],
+                    NOISE,
+                    stray,
+                ));
         }
         let clear_a = self.zone.cos * length(u) - dot(u, a.toward) / length(a.toward);
         let clear_b = self.zone.cos * length(v) - dot(v, b.toward) / length(b.toward);
-        // Those differences cancel to the last bits of the range.
+        // Those differences cancel, so they carry the rounding of the ranges: 2e-15 is 9 ε.
         let noise = NOISE * (self.zone.sin + stray / nearest) + 2e-15 * (length(u) + length(v));
-        holds([clear_a, clear_b], noise, self.zone.sin * stray + self.zone.cos * bow)
-            || holds([-low, -high], NOISE, height_sag)
+        stays_positive([clear_a, clear_b], noise, self.zone.sin * stray + self.zone.cos * bow)
+            || stays_positive([-low, -high], NOISE, height_sag)
             || (u.x.is_nan() && v.x.is_nan())
     }
 
@@ -124,10 +148,10 @@ impl Track<'_> {
         } else {
             (self.height(a), self.height(b))
         };
-        between((a.time, early), (b.time, late))
+        between(Point { time: a.time, value: early }, Point { time: b.time, value: late })
     }
 
-    /// The first unbroken time inside from `first` to `last`.
+    /// The first unbroken interval inside the zone between the times `first` and `last`.
     #[inline(always)]
     pub fn first_fragment(&self, first: u16, last: u16) -> Option<Fragment> {
         let (mut here, end) = (self.sample(first), self.sample(last));
@@ -168,10 +192,10 @@ impl Track<'_> {
         })
     }
 
-    /// How the angle's square changes over the next millisecond. That is near to linear in time,
-    /// through a miss and through a crossing alike. Notes any lower angle.
+    /// The change in the angle's square over the next millisecond. That is nearly linear in time, both
+    /// through a near miss and through a crossing. Updates `least` if either sample has a lower angle.
     #[inline(always)]
-    fn slope(&self, time: u16, least: &mut Sample) -> (u16, f64) {
+    fn slope(&self, time: u16, least: &mut Sample) -> Point {
         let mut slope = 0.0;
         for time in time..time + 2 {
             let sample = self.sample(time);
@@ -180,10 +204,10 @@ impl Track<'_> {
             }
             slope = sample.alpha * sample.alpha - slope;
         }
-        (time, slope)
+        Point { time, value: slope }
     }
 
-    /// The sample of least angle from one to another; the earliest of equals.
+    /// The sample of least angle from `entry` to `exit`. A tie goes to the earliest.
     #[inline(always)]
     fn least(&self, entry: Sample, exit: Sample) -> Sample {
         let mut least = if exit.alpha < entry.alpha { exit } else { entry };
@@ -191,16 +215,16 @@ impl Track<'_> {
             return least;
         }
         let range = length(least.position - self.station.horizon.position);
-        let stretches = (length(exit.position - entry.position) / range / STRETCH) as u32;
-        let (stretches, extent) = (stretches.min(63) + 1, u32::from(exit.time - entry.time - 1));
-        let mut before = (entry.time, 0.0);
-        for joint in 0..stretches + 1 {
-            let after = self.slope(entry.time + (extent * joint / stretches) as u16, &mut least);
+        let segments = (length(exit.position - entry.position) / range / SEGMENT) as u32;
+        let (segments, extent) = (segments.min(63) + 1, u32::from(exit.time - entry.time - 1));
+        let mut before = Point { time: entry.time, value: 0.0 };
+        for joint in 0..segments + 1 {
+            let after = self.slope(entry.time + (extent * joint / segments) as u16, &mut least);
             let (mut falling, mut rising) = (before, after);
-            while falling.1 < 0.0 && rising.1 >= 0.0 && rising.0 - falling.0 > 1 {
+            while falling.value < 0.0 && rising.value >= 0.0 && rising.time - falling.time > 1 {
                 let middle = self.slope(between(falling, rising), &mut least);
                 (falling, rising) =
-                    if middle.1 < 0.0 { (middle, rising) } else { (falling, middle) };
+                    if middle.value < 0.0 { (middle, rising) } else { (falling, middle) };
             }
             before = after;
         }

@@ -42,23 +42,23 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-/// A CPU or a GPU. Cheap to clone.
+/// A CPU or a GPU on which kernels run. Clones are cheap, and share the device and its memory.
 #[derive(Clone)]
 pub struct Device {
     backend: Backend,
-    /// Memory that folds share, made on first use.
+    /// The accumulator that fold launches share, allocated on first use.
     fold_sink: Arc<Mutex<Option<Array<u64>>>>,
     stop: Stop,
     launched: Option<Launched>,
-    /// How long a launch on a GPU should take, if that matters; see the `watchdog` module.
-    launch_aim: Option<Duration>,
+    /// The target duration of one GPU launch, if there is a limit; see the `watchdog` module.
+    launch_time: Option<Duration>,
     why_not_gpu: Option<Arc<str>>,
 }
 
 /// The names of the kernels that have been launched; see [`Device::noting`].
 pub type Launched = Arc<Mutex<BTreeSet<&'static str>>>;
 
-/// A flag that ends launches once it is raised.
+/// An optional flag that interrupts work once it is true.
 #[derive(Clone, Default)]
 struct Stop(Option<Arc<AtomicBool>>);
 
@@ -69,7 +69,7 @@ impl Stop {
     }
 }
 
-/// A launch's tables and parameters.
+/// A launch's tables and parameters, which are common to all its parts.
 type Common<K> = RawLaunch<(), <K as Kernel>::Params>;
 
 #[derive(Clone)]
@@ -78,12 +78,12 @@ enum Backend {
     Gpu(Arc<cuda::Gpu>, LaunchShape),
 }
 
-/// How a launch is laid out on the GPU. No result depends on it.
+/// The launch configuration on a GPU: the size and number of thread blocks. No result depends on it.
 #[derive(Clone, Copy, Debug)]
 pub struct LaunchShape {
     /// Warps of 32 threads in a block, from 1 to 8. The stencil shape takes four times as many.
     pub warps_per_block: u32,
-    /// The most blocks; warps take several tasks each if there are more. From 1 to 2²⁴.
+    /// The most blocks in a launch, from 1 to 2²⁴. If there is more work, each warp takes several tasks.
     pub max_blocks: u32,
 }
 
@@ -93,53 +93,53 @@ impl Default for LaunchShape {
     }
 }
 
-/// What a launch on the GPU must cover.
+/// The amount of work in a GPU launch, from which its grid is sized.
 #[derive(Clone, Copy)]
 #[cfg_attr(not(feature = "cuda"), expect(dead_code))]
 enum Work {
-    /// Tasks for a warp each, with that much shared memory for it.
+    /// Tasks for one warp each. Each warp needs `shared_bytes` of shared memory.
     Tasks { tasks: u32, shared_bytes: u32 },
-    /// Tasks for as many warps as run at once.
+    /// This many tasks, shared among only as many warps as can be resident at once.
     AtOnce(u32),
-    /// Crews of blocks that wait for one another, each with work for about `tiles` warps.
-    Crews { crews: u32, tiles: u32 },
+    /// Groups of blocks that meet at barriers. Each group has work for about `tiles` warps.
+    BlockGroups { groups: u32, tiles: u32 },
 }
 
 impl Work {
-    /// The tasks from a first up to an end, which use no shared memory.
+    /// The tasks `first..end`, which use no shared memory.
     fn of_tasks([first, end]: [u32; 2]) -> Self {
         Self::Tasks { tasks: end - first, shared_bytes: 0 }
     }
 }
 
-/// A card that the driver reports.
+/// A GPU as the driver describes it.
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct GpuInfo {
     /// The N of `gpu:N`.
     pub ordinal: u32,
-    /// The maker's name for it.
+    /// The product name.
     pub name: String,
-    /// Its memory.
+    /// The total memory.
     pub memory_bytes: u64,
-    /// Major and minor. The kernels need 7.0.
+    /// The major and minor compute capability. The kernels need at least 7.0.
     pub compute_capability: (i32, i32),
-    /// Its peak of f64 instructions a second, from its clock and its units. Most cards outside data
-    /// centres run f64 at a 32nd or a 64th of f32.
+    /// The peak rate of f64 instructions, from the clock rate and the number of units. Most cards
+    /// outside data centres run f64 at 1/32 or 1/64 of their f32 rate.
     pub f64_per_second: f64,
     /// Whether a launch that runs for some seconds is killed, as on a card that drives a display.
     pub has_watchdog: bool,
 }
 
 impl GpuInfo {
-    /// About how many CPU cores it stands for in a study.
+    /// The number of CPU cores that would run a study about as fast as this GPU.
     fn cores(&self) -> f64 {
         // An H100, at 16.7e12, does the orbit studies as fast as 900 to 1600 cores with AVX-512.
         self.f64_per_second / 12e9
     }
 }
 
-/// The cards of this machine, or the reason that there are none.
+/// Lists this machine's GPUs. The error says why there are none.
 pub fn gpus() -> Result<Vec<GpuInfo>> {
     cuda::list()
 }
@@ -151,11 +151,11 @@ impl Device {
     }
 
     fn of(backend: Backend) -> Self {
-        let (fold_sink, stop, launched, launch_aim, why_not_gpu) = Default::default();
-        Self { backend, fold_sink, stop, launched, launch_aim, why_not_gpu }
+        let (fold_sink, stop, launched, launch_time, why_not_gpu) = Default::default();
+        Self { backend, fold_sink, stop, launched, launch_time, why_not_gpu }
     }
 
-    /// The CPU with a given instruction set and its own threads.
+    /// The CPU with a given instruction set, on its own pool of `threads` threads.
     pub fn cpu_with(instruction_set: InstructionSet, threads: usize) -> Result<Self> {
         cpu::Cpu::new(instruction_set, threads).map(|cpu| Self::of(Backend::Cpu(cpu)))
     }
@@ -163,16 +163,17 @@ impl Device {
     /// Starts the driver and opens a card. The error says why that cannot be done.
     pub fn gpu(ordinal: u32) -> Result<Self> {
         let gpu = Arc::new(cuda::Gpu::open(ordinal)?);
-        let launch_aim = gpu.info().has_watchdog.then_some(watchdog::SLICE_UNDER_WATCHDOG);
-        Ok(Self { launch_aim, ..Self::of(Backend::Gpu(gpu, LaunchShape::default())) })
+        let launch_time = gpu.info().has_watchdog.then_some(watchdog::SLICE_UNDER_WATCHDOG);
+        Ok(Self { launch_time, ..Self::of(Backend::Gpu(gpu, LaunchShape::default())) })
     }
 
-    /// Why [`Choice::Auto`] gave this CPU, if it wanted a GPU and that failed.
+    /// The reason that [`Choice::Auto`] fell back to the CPU, if it wanted a GPU and could not use one.
     pub fn why_not_gpu(&self) -> Option<&str> {
         self.why_not_gpu.as_deref()
     }
 
-    /// The CPU's threads, or about how many of them a GPU stands for. It is for sizing chunks of work.
+    /// The number of the CPU's threads, or for a GPU the number of CPU cores of about the same speed.
+    /// Use it to size chunks of work.
     pub fn cores(&self) -> f64 {
         match &self.backend {
             Backend::Cpu(cpu) => cpu.threads() as f64,
@@ -180,21 +181,20 @@ impl Device {
         }
     }
 
-    /// The same device and memory, with another layout for launches on a GPU.
+    /// Returns a clone of this device that uses another launch configuration. A CPU ignores it.
     pub fn with_launch_shape(&self, shape: LaunchShape) -> Result<Self> {
         require!(
             (1..=8).contains(&shape.warps_per_block) && (1..=1 << 24).contains(&shape.max_blocks),
             "{shape:?} is out of range"
         );
-        Ok(match &self.backend {
-            Backend::Gpu(gpu, _) => {
-                Self { backend: Backend::Gpu(gpu.clone(), shape), ..self.clone() }
-            }
-            Backend::Cpu(_) => self.clone(),
-        })
+        let mut device = self.clone();
+        if let Backend::Gpu(_, own) = &mut device.backend {
+            *own = shape;
+        }
+        Ok(device)
     }
 
-    /// The same device and memory, whose work ends in [`Error::Interrupted`] once `flag` is true.
+    /// Returns a clone of this device whose work fails with [`Error::Interrupted`] once `flag` is true.
     ///
     /// A CPU stops within a launch, and a GPU between launches.
     pub fn stopped_by(&self, flag: Arc<AtomicBool>) -> Self {
@@ -205,17 +205,19 @@ impl Device {
         Self { backend, stop, ..self.clone() }
     }
 
-    /// Fails once the [flag](Self::stopped_by) is raised. Long work on the host calls it often.
+    /// Fails with [`Error::Interrupted`] once the [stop flag](Self::stopped_by) is true. Long work on the
+    /// host should call this often.
     pub fn check_interrupt(&self) -> Result<()> {
         self.stop.check()
     }
 
-    /// The same device and memory, which adds the name of each kernel that it launches to a set.
+    /// Returns a clone of this device that adds the name of each kernel that it launches to a set.
     pub fn noting(&self, launched: Launched) -> Self {
         Self { launched: Some(launched), ..self.clone() }
     }
 
-    /// Begins every launch of a kernel in the shape `S`, and gives what all its parts have in common.
+    /// The first step of every launch. It checks at compile time that `K` was built for the shape `S`,
+    /// and packs the tables and parameters.
     fn begin<K: Kernel, S: Shape<K>>(
         &self,
         params: K::Params,
@@ -239,7 +241,7 @@ impl Device {
     /// # Safety
     ///
     /// `common` must be from [`begin`](Self::begin) for `S`, with its tables still borrowed, and
-    /// `shape` must meet that shape's `on_gpu`.
+    /// `shape` must meet the safety conditions of that shape's `on_gpu`.
     unsafe fn launch<K: Kernel, S: Shape<K>>(
         &self,
         common: &Common<K>,
@@ -248,7 +250,7 @@ impl Device {
     ) -> Result<()> {
         self.stop.check()?;
         let Backend::Gpu(gpu, layout) = &self.backend else { return Err(array::foreign()) };
-        // SAFETY: the caller's promise.
+        // SAFETY: `begin` has checked that `S` is `K`'s shape, and the caller vouches for its arguments.
         unsafe { gpu.launch::<K, S>(common.with(shape), work, *layout) }
     }
 

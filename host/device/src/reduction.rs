@@ -1,8 +1,7 @@
 //! The typed, safe launch of the map-reduce shape.
 
 use super::{Array, ArraysOf, Backend, Device, Work};
-use crate::Result;
-use crate::require;
+use crate::{Result, require};
 use samebits_kernels::kernel::RawSlice;
 use samebits_kernels::shapes::map_reduce::{Extent, MapReduce, NO_KEY, Part, RawShape};
 
@@ -17,39 +16,33 @@ impl Device {
     ) -> Result<()> {
         let Extent { rows, columns, groups, bins } = extent;
         require!(columns.max(groups) <= 1 << 30, "{extent:?} is too large for one launch");
-        let tasks = task_count(
-            u128::from(rows) * u128::from(extent.spans()) * u128::from(extent.batches()),
-        )?;
+        let (spans, batches) = (extent.spans(), extent.batches());
+        let tasks = task_count(u128::from(rows) * u128::from(spans) * u128::from(batches))?;
         into.counts.reset(self, groups as usize * bins as usize, 0)?;
         into.least.reset(self, groups as usize * columns as usize, NO_KEY as u8)?;
         into.listed.reset(self, 1, 0)?;
         let arrays = [&mut into.counts, &mut into.least, &mut into.list, &mut into.listed];
         let [counts, least, list, listed] = arrays.map(|sink| sink.array.raw_mut(self));
-        let shape = RawShape {
-            extent,
-            tasks: [0, tasks],
-            counts: counts?,
-            least: least?,
-            list: list?,
-            listed: listed?,
-        };
+        let [counts, least, list, listed] = [counts?, least?, list?, listed?];
+        let shape = RawShape { extent, tasks: [0, tasks], counts, least, list, listed };
         let common = self.begin::<K, RawShape>(params, &tables)?;
 
         match &self.backend {
             _ if tasks == 0 => {}
             Backend::Cpu(cpu) => {
-                // A part fills a histogram of its own, so it takes as many rows as leave enough parts.
-                let spans = extent.spans();
+                // Each part allocates and merges its own histograms, so it takes a band of many rows:
+                // up to 512, while that leaves 8 parts for each thread.
                 let band = (tasks / (8 * cpu.threads() as u32)).clamp(1, 512);
                 let bands = rows.div_ceil(band);
-                cpu.scatter(K::NAME, bands * spans * extent.batches(), &|index| {
+                cpu.scatter(K::NAME, bands * spans * batches, &|index| {
                     let (first, rest) = (index % bands * band, index / bands);
                     let (span, batch) = (rest % spans, rest / spans);
                     let mut counts = vec![0u32; extent.batch(batch).len() * bins as usize];
                     let rows = [first, rows.min(first.saturating_add(band))];
                     let part =
                         Part { shape, counts: RawSlice::of_mut(&mut counts), rows, span, batch };
-                    // SAFETY: the sinks are borrowed alone, and the parts use them only by atomics.
+                    // SAFETY: `into` is borrowed exclusively and the parts access it only atomically.
+                    // `counts` is this part's own, and the tables are still borrowed.
                     unsafe { cpu.call::<K, RawShape>(&common, part) }
                 })?;
             }
@@ -62,7 +55,7 @@ impl Device {
         into.fetch()
     }
 
-    /// Room for the results of map-reduce launches that list up to `list_capacity` items.
+    /// Allocates the results for map-reduce launches that list up to `list_capacity` items.
     pub fn reduction(&self, list_capacity: usize) -> Result<Reduction> {
         let sink = |len| Sink::new(self, len);
         Ok(Reduction {
@@ -75,12 +68,13 @@ impl Device {
     }
 }
 
+/// Checks that a number of tasks fits in one launch.
 pub(super) fn task_count(tasks: u128) -> Result<u32> {
     require!(tasks < u32::MAX.into(), "{tasks} tasks are too many for one launch");
     Ok(tasks as u32)
 }
 
-/// The results of the last [`Device::map_reduce`] into it. Reusing one spares allocations.
+/// The results of a [`Device::map_reduce`] launch. Reuse one across launches to avoid allocations.
 pub struct Reduction {
     counts: Sink,
     least: Sink,
@@ -100,6 +94,7 @@ impl Sink {
         Ok(Self { array: device.zeros(len)?, copy: Vec::new() })
     }
 
+    /// Makes `len` elements the part in use, growing the array if need be, and sets each of their bytes.
     pub fn reset(&mut self, device: &Device, len: usize, byte: u8) -> Result<()> {
         if self.array.len() < len {
             self.array = device.zeros(len)?;
@@ -108,13 +103,14 @@ impl Sink {
         self.array.fill(len, byte)
     }
 
+    /// Copies the part in use to the host.
     pub fn fetch(&mut self) -> Result<()> {
         self.array.read(&mut self.copy)
     }
 }
 
 impl Reduction {
-    /// Leaves the list in whatever order it came, for a caller whose result does not depend on that.
+    /// Turns off the sorting of the list, for a caller whose result does not depend on its order.
     pub fn unordered(self) -> Self {
         Self { is_ordered: false, ..self }
     }
@@ -137,7 +133,7 @@ impl Reduction {
         &self.counts.copy
     }
 
-    /// The least keys, as `[group][column]`.
+    /// The minimum keys, as `[group][column]`.
     pub fn least(&self) -> &[u64] {
         &self.least.copy
     }
@@ -147,7 +143,7 @@ impl Reduction {
         self.listed.copy.first().map_or(0, |&count| count as usize)
     }
 
-    /// Their [`Extent::index`]es in order, or `None` if they did not fit.
+    /// The [`Extent::index`] of each listed item in ascending order, or `None` if they did not all fit.
     pub fn list(&self) -> Option<&[u64]> {
         (self.list.copy.len() == self.listed()).then_some(&self.list.copy)
     }

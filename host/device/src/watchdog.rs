@@ -1,34 +1,34 @@
 //! Launches that are short enough for a card that also drives a display.
 //!
-//! There a watchdog resets the card if one launch runs for about 2 s. What a task costs is not known
-//! beforehand, so the work is cut into slices, each sized by the time that the last one took.
+//! On such a card a watchdog resets the GPU if one launch runs for about 2 s. The cost of a task is not
+//! known in advance, so the work is cut into slices, each sized from the time that the last one took.
 
 use super::{Backend, Device};
 use crate::Result;
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
-/// The time to aim at. It leaves room for later tasks to be twenty times slower than earlier ones.
+/// The target duration of a launch. It leaves room for later tasks to be twenty times slower than earlier ones.
 pub(super) const SLICE_UNDER_WATCHDOG: Duration = Duration::from_millis(100);
-/// The most that a slice grows over the last.
-const MOST_GROWTH: f64 = 4.0;
+/// The largest factor by which a slice grows over the one before.
+const MAX_GROWTH: f64 = 4.0;
 
-/// Gives `launch` all of `0..len` in order, in slices that take about `aim` if there is one.
+/// Calls `launch` on consecutive slices of `0..len`, each taking about the `target` time if one is given.
 ///
-/// A slice is a multiple of `least`, unless it is cut by `most` or the end.
+/// A slice's length is a multiple of `least`, unless `most` or the end of the range limits it.
 fn in_slices(
-    aim: Option<Duration>,
+    target: Option<Duration>,
     len: usize,
     [least, most]: [usize; 2],
     mut launch: impl FnMut(Range<usize>) -> Result<()>,
 ) -> Result<()> {
-    let (mut done, mut size) = (0, if aim.is_some() { least } else { most });
+    let (mut done, mut size) = (0, if target.is_some() { least } else { most });
     while done < len {
         let (slice, began) = (done..done + size.min(most).min(len - done), Instant::now());
         done = slice.end;
         launch(slice.clone())?;
-        if let Some(aim) = aim {
-            let growth = aim.div_duration_f64(began.elapsed()).min(MOST_GROWTH);
+        if let Some(target) = target {
+            let growth = target.div_duration_f64(began.elapsed()).min(MAX_GROWTH);
             size = ((slice.len() as f64 * growth) as usize / least).max(1) * least;
         }
     }
@@ -36,24 +36,24 @@ fn in_slices(
 }
 
 impl Device {
-    /// The same device and memory, which on a GPU cuts its work into launches of about `aim`.
+    /// Returns a clone of this device that, on a GPU, cuts its work into launches of about `target`.
     ///
-    /// A card with a watchdog does so by itself. No result depends on it.
-    pub fn with_launches_of(&self, aim: Duration) -> Self {
-        Self { launch_aim: self.is_gpu().then_some(aim), ..self.clone() }
+    /// That is done automatically on a card with a watchdog. No result depends on it.
+    pub fn with_launches_of(&self, target: Duration) -> Self {
+        Self { launch_time: self.is_gpu().then_some(target), ..self.clone() }
     }
 
-    /// Cuts `len` units of work into launches of `least` to `most`.
+    /// Cuts `len` units of work into launches. `sizes` holds the least and the most units in one.
     pub(super) fn in_slices(
         &self,
         len: usize,
         sizes: [usize; 2],
         launch: impl FnMut(Range<usize>) -> Result<()>,
     ) -> Result<()> {
-        in_slices(self.launch_aim, len, sizes, launch)
+        in_slices(self.launch_time, len, sizes, launch)
     }
 
-    /// Cuts tasks for a warp each into launches, and gives the first and the end of each.
+    /// Cuts one-warp tasks into launches, and calls `launch` with the `[first, end]` of each.
     pub(super) fn in_task_slices(
         &self,
         tasks: u32,
@@ -64,7 +64,7 @@ impl Device {
         })
     }
 
-    /// The warps of one block on each multiprocessor. A launch of fewer would be no quicker.
+    /// The number of warps that puts one block on each multiprocessor. A smaller launch is no quicker.
     pub(super) fn fewest_warps(&self) -> usize {
         let Backend::Gpu(gpu, layout) = &self.backend else { return 1 };
         (gpu.multiprocessors().min(layout.max_blocks) * layout.warps_per_block) as usize
@@ -75,14 +75,14 @@ impl Device {
 mod tests {
     use super::*;
 
-    fn slices(aim: Option<Duration>, len: usize, each: Duration) -> Vec<Range<usize>> {
+    fn slices(target: Option<Duration>, len: usize, each: Duration) -> Vec<Range<usize>> {
         let mut all = Vec::new();
         let launch = |slice: Range<usize>| {
             std::thread::sleep(each * slice.len() as u32);
             all.push(slice);
             Ok(())
         };
-        in_slices(aim, len, [4, 1000], launch).unwrap();
+        in_slices(target, len, [4, 1000], launch).unwrap();
         assert!(all.iter().cloned().flatten().eq(0..len));
         all
     }

@@ -8,11 +8,11 @@ use std::sync::Arc;
 pub enum Gpu {}
 pub struct Buffer;
 
-/// Puts back the thread's CUDA context when it is dropped. This build never changes it.
+/// Restores the thread's CUDA context when it is dropped. This build never changes it.
 pub struct CallersContext;
 
 impl CallersContext {
-    /// Notes the context.
+    /// Saves the calling thread's current context.
     pub fn keep() -> Self {
         Self
     }
@@ -22,17 +22,24 @@ fn absent<T>() -> Result<T> {
     Err(Error::Device("this build of samebits lacks the `cuda` feature".into()))
 }
 
+/// Declares functions that always fail. Each has the signature of its namesake in the `cuda` module.
+macro_rules! failing {
+    ($(fn $name:ident($($parameters:tt)*) -> $value:ty;)*) => {
+        $(pub fn $name($($parameters)*) -> Result<$value> { absent() })*
+    };
+}
+
 pub fn is_installed() -> bool {
     false
 }
 
-pub fn list() -> Result<Vec<GpuInfo>> {
-    absent()
-}
+failing! { fn list() -> Vec<GpuInfo>; }
 
 impl Gpu {
-    pub fn open(_: u32) -> Result<Self> {
-        absent()
+    failing! {
+        fn open(_: u32) -> Self;
+        fn check_holds(&self, _: u64, _: usize) -> ();
+        fn free_bytes(&self) -> usize;
     }
 
     pub fn info(&self) -> &GpuInfo {
@@ -41,14 +48,6 @@ impl Gpu {
 
     pub fn multiprocessors(&self) -> u32 {
         match *self {}
-    }
-
-    pub fn check_holds(&self, _: u64, _: usize) -> Result<()> {
-        absent()
-    }
-
-    pub fn free_bytes(&self) -> Result<usize> {
-        absent()
     }
 
     pub(super) unsafe fn launch<K: Kernel, S>(
@@ -62,24 +61,12 @@ impl Gpu {
 }
 
 impl Buffer {
-    pub fn zeros(_: &Arc<Gpu>, _: usize) -> Result<Self> {
-        absent()
-    }
-
-    pub fn copy_of(_: &Arc<Gpu>, _: &[u8]) -> Result<Self> {
-        absent()
-    }
-
-    pub fn read(&self, _: usize, _: &mut [u8]) -> Result<()> {
-        absent()
-    }
-
-    pub fn write(&mut self, _: &[u8]) -> Result<()> {
-        absent()
-    }
-
-    pub fn fill(&mut self, _: usize, _: u8) -> Result<()> {
-        absent()
+    failing! {
+        fn zeros(_: &Arc<Gpu>, _: usize) -> Self;
+        fn copy_of(_: &Arc<Gpu>, _: &[u8]) -> Self;
+        fn read(&self, _: usize, _: &mut [u8]) -> ();
+        fn write(&mut self, _: &[u8]) -> ();
+        fn fill(&mut self, _: usize, _: u8) -> ();
     }
 
     pub unsafe fn borrowed(gpu: &Arc<Gpu>, _: u64, _: usize) -> Self {

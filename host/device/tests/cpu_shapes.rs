@@ -9,7 +9,7 @@ use samebits_kernels::matrix::{Inverse, Status};
 use samebits_kernels::shapes::fold::Totals;
 use samebits_kernels::shapes::{map_reduce, strongest};
 
-/// Miri cannot run machine code, so here the kernels are compiled with their caller.
+/// Miri cannot run machine code, so this `own_entry!` compiles the kernels with their caller.
 macro_rules! own_entry {
     ($kernel:ty: $shape:ident as $name:ident) => {
         // SAFETY: there is no compiled code to disagree with, and no GPU is asked for any.

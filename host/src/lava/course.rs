@@ -1,38 +1,37 @@
-//! The course of one run: how it is cut into legs, and when it stops.
+//! Schedules one run: how its steps are divided into launches, and when it stops.
 
 use super::eruption::Eruption;
 use super::{Flow, MAX_STEPS, Parameters, Rules, Scenario, Vent, capacity};
 use crate::Result;
-use crate::device::Leg;
-use crate::device::require;
+use crate::device::{Leg, require};
 use crate::time::seconds;
 use samebits_kernels::lava::{Cell, Lava, Rule, WEIGHT_PER_METRE};
 use samebits_kernels::shapes::stencil::Weight;
 use serde::{Deserialize, Serialize};
 
-/// The stopping rule looks at the molten lava after each this many steps.
+/// The number of steps between the stopping rule's checks of the molten lava.
 const CHECK_EVERY: u32 = 1000;
 /// A flow has cooled when its molten thicknesses sum to no more than this many metres.
 const COOLED_M: f64 = 1.0;
-/// The most tiles times steps in a leg, about a second on a CPU core. Work can be stopped only
-/// between legs.
-const MOST_WORK: u32 = 1 << 22;
+/// The most tiles × steps in one launch, which is about a second on a CPU core. A run can be
+/// interrupted only between launches.
+const MAX_TILE_STEPS: u32 = 1 << 22;
 
-/// The most that a run may last, from the start of the eruption.
+/// The longest that a run may last, from the start of the eruption.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Limit {
-    /// So many steps.
+    /// A number of steps.
     Steps(u32),
-    /// The steps that end within so many nanoseconds.
+    /// A time in nanoseconds. The run takes the steps that end within it.
     Until(i64),
 }
 
 impl Limit {
-    /// In steps of a clock.
+    /// Converts the limit to a number of steps of `clock_s` seconds each.
     pub fn steps(self, clock_s: f64) -> Result<u32> {
         let steps = match self {
             Self::Steps(steps) => f64::from(steps),
-            // The grace keeps a time that is a whole number of steps from losing one.
+            // The 1e-6 keeps rounding from taking a step off a time that is a whole number of steps.
             Self::Until(nanoseconds) => (seconds(nanoseconds) / clock_s + 1e-6).floor(),
         };
         require!(steps <= MAX_STEPS.into(), "that is {steps} steps, and the limit is {MAX_STEPS}");
@@ -40,19 +39,21 @@ impl Limit {
     }
 }
 
-/// How far a run has come. The names are keys of state files.
+/// How far a run has come. The field names are keys of state files, and must not change.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Progress {
     pub step: u32,
     /// Whether the flow had cooled at the last check, and whether it has now.
     cool_at_check: bool,
     cool: bool,
-    /// Since the last lava, the last check at which the molten thickness had fallen, and to what.
+    /// The step of the last check at which the summed molten thickness had fallen, and that thickness
+    /// in metres. It is reset whenever a vent emits lava.
     last_fall: Option<(u32, f64)>,
 }
 
 impl Progress {
-    /// The model's rule, but that dry vents count neither in time nor in molten lava.
+    /// The published model's stopping rule, except that a dry vent neither prolongs the eruption nor
+    /// counts as molten lava.
     pub fn has_ended(&self, eruption: &Eruption) -> bool {
         let first = eruption.step_after.max(CHECK_EVERY);
         let may_stop =
@@ -61,6 +62,7 @@ impl Progress {
     }
 }
 
+/// One run's schedule and progress. Its cells are in a slot on the device.
 pub(super) struct Course {
     eruption: Eruption,
     rule: Rule,
@@ -69,7 +71,7 @@ pub(super) struct Course {
 }
 
 impl Course {
-    /// On a scenario's terrain. The limit is the scenario's own unless one is given.
+    /// Schedules a run on a scenario's terrain. The limit is the scenario's own unless one is given.
     pub fn new(
         scenario: &Scenario,
         parameters: &Parameters,
@@ -99,32 +101,35 @@ impl Course {
         Flow { progress: self.progress, cooled: self.progress.has_ended(&self.eruption), cells }
     }
 
-    /// The next steps with steady sources and no decision among them, up to `last` at most, for a
-    /// slot that has touched so many tiles.
+    /// The steps for the next launch, in a slot that has touched `tiles` tiles. They end at the step
+    /// `last`, or sooner at a change in a vent's rate, a check of the stopping rule or the work limit.
     pub fn next_leg(&self, slot: usize, tiles: u32, last: u32) -> Leg<Lava> {
         let (done, eruption) = (self.progress.step, &self.eruption);
         let check = (done + 1).next_multiple_of(CHECK_EVERY);
         let sources = eruption.sources(done + 1);
-        let affordable = done + (MOST_WORK / (tiles + sources.len() as u32 + 1)).max(16);
+        let affordable = done + (MAX_TILE_STEPS / (tiles + sources.len() as u32 + 1)).max(16);
         let ends =
             [last, affordable, self.limit, eruption.steady_until(done + 1), eruption.step_after];
         let end = ends.into_iter().filter(|&end| end > done).fold(check, u32::min);
         Leg { slot, steps: [done, end], rule: self.rule, sources }
     }
 
+    /// Records a launch's steps, and updates the stopping rule from the slot's weight after them.
     pub fn finish_leg(&mut self, leg: &Leg<Lava>, weight: Weight) {
         let (progress, rule) = (&mut self.progress, &self.rule);
         let [molten_m, thickest_m] =
             [weight.total, weight.most].map(|part| part as f64 / WEIGHT_PER_METRE);
-        (progress.step, progress.cool) = (leg.steps[1], molten_m <= COOLED_M);
-        if leg.sources.iter().any(|source| source.1 > 0.0) {
+        let [_, last_step] = leg.steps;
+        (progress.step, progress.cool) = (last_step, molten_m <= COOLED_M);
+        if leg.sources.iter().any(|&(_, amount)| amount > 0.0) {
             progress.last_fall = None;
         }
         if progress.step.is_multiple_of(CHECK_EVERY) {
             progress.last_fall.take_if(|(_, level_m)| molten_m < *level_m - COOLED_M);
             let (since, _) = *progress.last_fall.get_or_insert((progress.step, molten_m));
-            // The model heats a dry vent, and so any pond that stirs through it, for ever. Lava that
-            // outlasts the time in which the thickest would freeze is such a pond.
+            // The model keeps a dry vent hot for ever, and with it any pond that circulates through it.
+            // If the molten lava has not fallen in the time that its thickest cell takes to freeze, it is
+            // such a pond, and counts as cooled.
             let inverse_cube = |kelvins: f64| 1.0 / (kelvins * kelvins * kelvins);
             let steps_to_freeze =
                 (inverse_cube(rule.freezing) - inverse_cube(rule.vent)) * thickest_m / rule.cooling;

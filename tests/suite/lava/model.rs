@@ -1,4 +1,5 @@
-//! The kernel and its shape: against the plain loop, at the edges of the rule, and in any layout.
+//! Tests the lava kernel and the stencil shape: against a plain reference loop, at the edge cases of
+//! the rule, and under every launch configuration.
 
 use super::{COLUMNS, ROWS, all_cells, assert_mass_is_kept, hill, run};
 use crate::support::{Suite, variants};
@@ -82,12 +83,12 @@ fn no_layout_or_cut_changes_a_bit(device: &Device) -> Result<()> {
         for step in (every..900).step_by(every as usize).chain([900]) {
             run.advance_to(step, |_| ())?;
         }
-        assert!(run.flow()? == expected, "in legs of {every} on {device}");
+        assert!(run.flow()? == expected, "in launches of {every} on {device}");
     }
     Ok(())
 }
 
-/// Tiles then fall elsewhere on the flow, so others sleep and rest.
+/// Moving the terrain moves the tile boundaries, so different cells take the stencil's shortcuts.
 fn the_place_on_a_larger_map_changes_no_bit(device: &Device) -> Result<()> {
     let small = hill()?;
     let expected = run(device, &small, None)?;
@@ -119,7 +120,7 @@ fn lava_freezes_at_exactly_the_freezing_temperature(device: &Device) -> Result<(
     let start = Cell { ground: 5.0, molten, temperature, settled: 0.0, reached: 1.0 };
     let mut rule = ParameterSet::A.parameters().rule(10.0)?;
     let cooled = rule.cooled(temperature, 1.0 / molten);
-    // A dry vent in its tile takes the cell through the whole rule, and none through the quick one.
+    // With no source the cell takes the fast path, `rest`. A dry vent in its tile forces `settle`.
     for sources in [vec![], vec![(190, 0.0)]] {
         for (freezing, expected) in [
             (
@@ -167,7 +168,7 @@ fn dry_vents_do_not_keep_a_run_alive(device: &Device) -> Result<()> {
     };
     scenario.vents = (5..45).step_by(2).map(vent).collect();
     let summary = run(device, &scenario, Some(20_000))?.summary(&scenario)?;
-    // What stays molten in the vents is over the rule's metre.
+    // The lava that stays molten in the vents is more than the stopping rule's one metre.
     assert!(
         summary.cooled && summary.steps == 1000 && summary.volume_m3.molten > 300.0,
         "{summary:?}"

@@ -1,8 +1,9 @@
-//! The pull of the Sun and the Moon, averaged over the satellite's revolution.
+//! The perturbations by the Sun and the Moon, averaged over the satellite's revolution.
 
 use super::Change;
 use crate::math::{atan2, fma, polynomial, sin, sin_cos, sqrt};
 use crate::orbit::Orbit;
+use crate::orbit::motion::SinCos;
 use crate::orbit::sidereal::{DAY, J2000};
 use crate::shared::shared_struct;
 use glam::{DMat3, DVec3};
@@ -10,10 +11,10 @@ use glam::{DMat3, DVec3};
 shared_struct! {
     /// One body's periodic terms, as factors of functions of its true anomaly f.
     pub(super) struct Body [144 bytes] {
-        /// Its mean anomaly, as a polynomial in time.
+        /// The body's mean anomaly, as a polynomial in time.
         anomaly: [f64; 2],
         eccentricity: f64,
-        /// Of −cos 2f / 4, −sin 2f / 4 and sin f.
+        /// The coefficients of −cos 2f / 4, −sin 2f / 4 and sin f.
         terms: [Change; 3],
     }
 }
@@ -29,29 +30,31 @@ impl Body {
             .plus(sin_f, &self.terms[2])
     }
 
+    /// An upper bound on the size of this body's periodic change in each element.
     pub(super) fn amplitude(&self) -> Change {
         let [a, b, c] = self.terms.map(|term| bytemuck::cast::<_, [f64; 5]>(term).map(f64::abs));
         bytemuck::cast(core::array::from_fn::<f64, 5, _>(|i| 0.25 * (a[i] + b[i]) + c[i]))
     }
 }
 
-/// A body's orbit about the Earth. Angles are (sine, cosine).
-struct Path {
+/// A body's orbit about the Earth.
+struct BodyOrbit {
     strength: f64,
     anomaly: [f64; 2],
     eccentricity: f64,
-    node: (f64, f64),
-    inclination: (f64, f64),
-    perigee: (f64, f64),
+    node: SinCos,
+    inclination: SinCos,
+    perigee: SinCos,
 }
 
-/// The periodic terms and the drift that each body causes, the drift in a periodic term's variables.
+/// The periodic terms and the secular drift that each body causes. The drift is still in the variables
+/// of a periodic term; see [`Change`].
 pub(super) fn sun_and_moon(orbit: &Orbit, motion: f64) -> [(Body, Change); 2] {
-    const OBLIQUITY: (f64, f64) = (0.397_854_16, 0.917_448_67);
+    const OBLIQUITY: SinCos = (0.397_854_16, 0.917_448_67);
     // From noon on 31 December 1899, through a Julian date in one f64 as in the reference program.
     // That rounds it by up to 20 µs, which moves the highest orbits by millimetres.
     let day = ((orbit.epoch - J2000) as f64 / DAY as f64 + 2_451_545.0) - 2_415_020.0;
-    let sun = Path {
+    let sun = BodyOrbit {
         strength: 2.986_479_7e-6,
         anomaly: [6.256_583_7 + 0.017_201_977 * day, 1.194_59e-5],
         eccentricity: 0.016_75,
@@ -72,7 +75,7 @@ pub(super) fn sun_and_moon(orbit: &Orbit, motion: f64) -> [(Body, Change); 2] {
         OBLIQUITY.0 * sin_ecliptic / sin_i,
         cos_node * cos_ecliptic + OBLIQUITY.1 * sin_node * sin_ecliptic,
     );
-    let moon = Path {
+    let moon = BodyOrbit {
         strength: 4.796_806_5e-7,
         anomaly: [4.719_967_2 + 0.229_971_5 * day - perigee_longitude, 1.583_521_8e-4],
         eccentricity: 0.054_9,
@@ -80,11 +83,11 @@ pub(super) fn sun_and_moon(orbit: &Orbit, motion: f64) -> [(Body, Change); 2] {
         inclination: (sin_i, cos_i),
         perigee: sin_cos(perigee_longitude + between_nodes - ecliptic_node),
     };
-    [sun, moon].map(|path| pull(&path, orbit, motion))
+    [sun, moon].map(|path| perturbation_by(&path, orbit, motion))
 }
 
-/// Unit vectors to an orbit's perigee, a quarter turn on, and its pole.
-fn axes(node: (f64, f64), inclination: (f64, f64), perigee: (f64, f64)) -> DMat3 {
+/// An orbit's perifocal axes: unit vectors to its perigee, to 90° past that, and along its pole.
+fn axes(node: SinCos, inclination: SinCos, perigee: SinCos) -> DMat3 {
     let ascending = DVec3::new(node.1, node.0, 0.0);
     let highest = DVec3::new(-node.0 * inclination.1, node.1 * inclination.1, inclination.0);
     let pole = DVec3::new(node.0 * inclination.0, -node.1 * inclination.0, inclination.1);
@@ -95,7 +98,7 @@ fn axes(node: (f64, f64), inclination: (f64, f64), perigee: (f64, f64)) -> DMat3
     )
 }
 
-fn pull(path: &Path, orbit: &Orbit, motion: f64) -> (Body, Change) {
+fn perturbation_by(path: &BodyOrbit, orbit: &Orbit, motion: f64) -> (Body, Change) {
     let e = orbit.eccentricity[0];
     let (e2, beta) = (e * e, sqrt(1.0 - e * e));
     let (sin_perigee, cos_perigee) = sin_cos(orbit.perigee[0]);

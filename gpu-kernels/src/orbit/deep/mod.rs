@@ -15,7 +15,7 @@ shared_struct! {
     /// The deep-space terms of one [`Orbit`].
     pub struct DeepSpace [776 bytes] {
         bodies: [Body; 2],
-        /// The two bodies' secular effect, per minute.
+        /// The secular rates that the Sun and Moon cause together, per minute.
         drift: Change,
         resonance: Resonance,
     }
@@ -27,14 +27,16 @@ shared_struct! {
         pub eccentricity: f64,
         pub inclination: f64,
         pub anomaly: f64,
-        /// Of ω in a drift. Of ω + Ω cos i in a periodic term, where it stays finite at i = 0.
+        /// The change of ω in a secular drift. In a periodic term it is Δω + ΔΩ cos i, which stays
+        /// finite at i = 0.
         pub perigee: f64,
-        /// Of Ω in a drift. Of Ω sin i in a periodic term.
+        /// The change of Ω in a secular drift. In a periodic term it is ΔΩ sin i.
         pub node: f64,
     }
 }
 
 impl Change {
+    /// Returns `self + factor * other`.
     #[inline(always)]
     fn plus(self, factor: f64, other: &Self) -> Self {
         Self {
@@ -52,15 +54,16 @@ impl DeepSpace {
         let [(sun, by_sun), (moon, by_moon)] = bodies::sun_and_moon(orbit, motion);
         let mut drift = by_sun.plus(1.0, &by_moon);
         // Within 3° of the equator the node is ill defined, and its drift is dropped.
-        const LEVEL: f64 = 5.235_987_7e-2;
+        const NEAR_EQUATORIAL: f64 = 5.235_987_7e-2;
         let tilt = orbit.tilt;
-        let inclined = (LEVEL..=PI - LEVEL).contains(&tilt.angle);
+        let inclined = (NEAR_EQUATORIAL..=PI - NEAR_EQUATORIAL).contains(&tilt.angle);
         drift.node = if inclined { drift.node / tilt.sin } else { 0.0 };
         drift.perigee -= tilt.cos * drift.node;
         Self { bodies: [sun, moon], drift, resonance: Resonance::new(orbit, motion, &drift) }
     }
 
-    /// Whether [`Orbit::prepare`] has anything to spare.
+    /// Whether the orbit is in resonance with the Earth's rotation. Only then does [`Orbit::prepare`]
+    /// save any time.
     pub fn is_resonant(&self) -> bool {
         self.resonance.is_active()
     }
@@ -73,7 +76,7 @@ impl DeepSpace {
         &self.drift
     }
 
-    /// The greatest size of each periodic term.
+    /// An upper bound on the size of the periodic change in each element.
     pub(super) fn amplitude(&self) -> Change {
         self.bodies[0].amplitude().plus(1.0, &self.bodies[1].amplitude())
     }
@@ -106,7 +109,8 @@ impl DeepSpace {
             node_change = change.node / sin_i;
             perigee_change = change.perigee - cos_i * node_change;
         } else {
-            // Lyddane's form. It uses the node as a number: within a turn of 0, keeping its sign.
+            // Lyddane's form for low inclinations. It uses the node's value and not only its direction,
+            // so the node is reduced as the reference does: to within a turn of 0, keeping its sign.
             let node = wrap_angle(mean.node.abs());
             let node = (if node < 0.0 { node + TAU } else { node }).copysign(mean.node);
             node_change = atan2(change.node, fma(change.inclination, cos_i, sin_i));

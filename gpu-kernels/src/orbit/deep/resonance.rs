@@ -1,4 +1,4 @@
-//! The resonance of one-day and eccentric half-day orbits with the Earth's uneven field.
+//! The resonance of one-day and eccentric half-day orbits with the Earth's tesseral harmonics.
 //!
 //! SGP4 integrates a slow longitude λ and the mean motion in steps of 720 minutes from the epoch.
 
@@ -9,24 +9,26 @@ use crate::orbit::motion::Mean;
 use crate::orbit::sgp4::axis_of;
 use crate::shared::shared_struct;
 
+/// The integrator's step, in minutes.
 const STEP: f64 = 720.0;
 /// SGP4's own rate of the Earth, in radians a minute.
 const EARTH_RATE: f64 = 4.375_269_088_011_3e-3;
 
 shared_struct! {
-    /// Inactive when all zero.
+    /// The resonance terms of one orbit. They are all zero for an orbit that is not resonant.
     pub(super) struct Resonance [448 bytes] {
         /// Revolutions a day: 1 or 2.
         order: f64,
+        /// How many of the `terms` are in use.
         count: u64,
         terms: [Term; 10],
         perigee: [f64; 2],
         earth_angle: f64,
         /// The rate of λ, less the mean motion.
-        slip: f64,
-        at_epoch: Knot,
-        /// A later knot, from which the integration resumes for times beyond it.
-        resume: Knot,
+        longitude_drift: f64,
+        at_epoch: IntegratorState,
+        /// A cached later state, from which the integration resumes for times beyond it.
+        resume: IntegratorState,
     }
 }
 
@@ -41,8 +43,8 @@ shared_struct! {
 }
 
 shared_struct! {
-    /// The integration at a whole number of steps.
-    struct Knot [40 bytes] {
+    /// The integrator's state at a whole number of steps from the epoch.
+    struct IntegratorState [40 bytes] {
         time: f64,
         longitude: f64,
         /// The mean motion and its first two derivatives.
@@ -68,12 +70,12 @@ impl Resonance {
             anomaly + (2.0 - this.order) * perigee + this.order * node_longitude
         };
         let start = longitude(orbit.anomaly[0], orbit.perigee[0], orbit.node[0] - this.earth_angle);
-        this.slip = longitude(
+        this.longitude_drift = longitude(
             orbit.anomaly[1] + drift.anomaly,
             orbit.perigee[1] + drift.perigee,
             orbit.node[1] + drift.node - EARTH_RATE,
         ) - motion;
-        this.at_epoch = this.knot(0.0, start, motion);
+        this.at_epoch = this.state_at(0.0, start, motion);
         this.resume = this.at_epoch;
         this
     }
@@ -92,43 +94,44 @@ impl Resonance {
 
     pub(super) fn prepare(&mut self, t: f64) {
         if self.is_active() {
-            self.resume = self.knot_before(t);
+            self.resume = self.last_step_before(t);
         }
     }
 
-    /// Replaces the axis and the place along the track.
+    /// Replaces the semi-major axis and the angle along the track with the integrated ones.
     #[inline(always)]
     pub(super) fn apply(&self, t: f64, mean: &mut Mean) {
-        let knot = self.knot_before(t);
-        let (longitude, motion) = self.extrapolate(&knot, t - knot.time);
+        let state = self.last_step_before(t);
+        let (longitude, motion) = self.extrapolate(&state, t - state.time);
         let node_longitude = mean.node - fma(EARTH_RATE, t, self.earth_angle);
         mean.track = longitude - self.order * node_longitude + (self.order - 1.0) * mean.perigee;
         mean.axis = if motion > 0.0 { axis_of(motion) } else { f64::NAN };
     }
 
     #[inline(always)]
-    fn knot_before(&self, t: f64) -> Knot {
+    fn last_step_before(&self, t: f64) -> IntegratorState {
         let on_the_way = self.resume.time * t > 0.0 && self.resume.time.abs() <= t.abs();
-        let mut knot = if on_the_way { self.resume } else { self.at_epoch };
+        let mut state = if on_the_way { self.resume } else { self.at_epoch };
         let step = STEP.copysign(t);
-        while (t - knot.time).abs() >= STEP {
-            let (longitude, motion) = self.extrapolate(&knot, step);
-            knot = self.knot(knot.time + step, longitude, motion);
+        while (t - state.time).abs() >= STEP {
+            let (longitude, motion) = self.extrapolate(&state, step);
+            state = self.state_at(state.time + step, longitude, motion);
         }
-        knot
+        state
     }
 
+    /// The longitude and the mean motion `by` minutes after a state, to second order.
     #[inline(always)]
-    fn extrapolate(&self, knot: &Knot, by: f64) -> (f64, f64) {
-        let [motion, rate, curve] = knot.motion;
+    fn extrapolate(&self, state: &IntegratorState, by: f64) -> (f64, f64) {
+        let [motion, rate, curve] = state.motion;
         (
-            polynomial(by, [knot.longitude, motion + self.slip, 0.5 * rate]),
+            polynomial(by, [state.longitude, motion + self.longitude_drift, 0.5 * rate]),
             polynomial(by, [motion, rate, 0.5 * curve]),
         )
     }
 
     #[inline(always)]
-    fn knot(&self, time: f64, longitude: f64, motion: f64) -> Knot {
+    fn state_at(&self, time: f64, longitude: f64, motion: f64) -> IntegratorState {
         let perigee = polynomial(time, self.perigee);
         let (mut rate, mut slope) = (0.0, 0.0);
         for term in &self.terms[..self.count as usize] {
@@ -138,11 +141,16 @@ impl Resonance {
             rate = fma(term.size, sin, rate);
             slope = fma(term.size * term.of_longitude, cos, slope);
         }
-        Knot { time, longitude, motion: [motion, rate, slope * (motion + self.slip)] }
+        IntegratorState {
+            time,
+            longitude,
+            motion: [motion, rate, slope * (motion + self.longitude_drift)],
+        }
     }
 }
 
-/// The fields of each [`Term`], its size without the factor 3 n² / a².
+/// The terms of a one-day orbit. Each row holds the fields of a [`Term`] in order, with the factor
+/// 3 n² / a² left out of its size.
 fn one_day_terms(orbit: &Orbit) -> [[f64; 4]; 3] {
     let e2 = orbit.eccentricity[0] * orbit.eccentricity[0];
     let (sin, cos, a) = (orbit.tilt.sin, orbit.tilt.cos, orbit.axis);
@@ -156,52 +164,38 @@ fn one_day_terms(orbit: &Orbit) -> [[f64; 4]; 3] {
         .map(|(m, size, longitude)| [m * size, 0.0, m, m * longitude])
 }
 
-/// Likewise. Each size is a harmonic of the field, a function of inclination and one of eccentricity.
+/// The terms of a half-day orbit, in the form that [`one_day_terms`] uses. Each size is the product of
+/// a harmonic of the field (j), a function of the inclination (f) and one of the eccentricity (g).
 fn half_day_terms(orbit: &Orbit) -> [[f64; 4]; 10] {
     let (e, s, c, a) = (orbit.eccentricity[0], orbit.tilt.sin, orbit.tilt.cos, orbit.axis);
     let s2 = s * s;
-    let fit =
-        |first: bool, low: [f64; 4], high: [f64; 4]| polynomial(e, if first { low } else { high });
 
+    // Each g is a cubic in e, with one fit for the lower eccentricities and one for the higher.
     let g201 = -0.306 - 0.44 * (e - 0.64);
-    let low = e <= 0.65;
-    let g211 = fit(low, [3.616, -13.247, 16.29, 0.0], [-72.099, 331.819, -508.738, 266.724]);
-    let g310 =
-        fit(low, [-19.302, 117.39, -228.419, 156.591], [-346.844, 1582.851, -2415.925, 1246.113]);
-    let g322 = fit(
-        low,
-        [-18.9068, 109.7927, -214.6334, 146.5816],
-        [-342.585, 1554.908, -2366.899, 1215.972],
-    );
+    let fit = |low: [f64; 4], high| polynomial(e, if e <= 0.65 { low } else { high });
+    let g211 = fit([3.616, -13.247, 16.29, 0.0], [-72.099, 331.819, -508.738, 266.724]);
+    let g310 = fit([-19.302, 117.39, -228.419, 156.591], [-346.844, 1582.851, -2415.925, 1246.113]);
+    let g322 =
+        fit([-18.9068, 109.7927, -214.6334, 146.5816], [-342.585, 1554.908, -2366.899, 1215.972]);
     let g410 =
-        fit(low, [-41.122, 242.694, -471.094, 313.953], [-1052.797, 4758.686, -7193.992, 3651.957]);
-    let g422 = fit(
-        low,
-        [-146.407, 841.88, -1629.014, 1083.435],
-        [-3581.69, 16178.11, -24462.77, 12422.52],
-    );
+        fit([-41.122, 242.694, -471.094, 313.953], [-1052.797, 4758.686, -7193.992, 3651.957]);
+    let g422 =
+        fit([-146.407, 841.88, -1629.014, 1083.435], [-3581.69, 16178.11, -24462.77, 12422.52]);
     let upper = if e <= 0.715 {
         [1464.74, -4664.75, 3763.64, 0.0]
     } else {
         [-5149.66, 29936.92, -54087.36, 31324.56]
     };
-    let g520 = fit(low, [-532.114, 3017.977, -5740.032, 3708.276], upper);
-    let low = e < 0.7;
+    let g520 = fit([-532.114, 3017.977, -5740.032, 3708.276], upper);
+    let fit = |low: [f64; 4], high| polynomial(e, if e < 0.7 { low } else { high });
     let g521 = fit(
-        low,
         [-822.71072, 4568.6173, -8491.4146, 5337.524],
         [-51752.104, 218913.95, -309468.16, 146349.42],
     );
-    let g532 = fit(
-        low,
-        [-853.666, 4690.25, -8624.77, 5341.4],
-        [-40023.88, 170470.89, -242699.48, 115605.82],
-    );
-    let g533 = fit(
-        low,
-        [-919.2277, 4988.61, -9064.77, 5542.21],
-        [-37995.78, 161616.52, -229838.2, 109377.94],
-    );
+    let g532 =
+        fit([-853.666, 4690.25, -8624.77, 5341.4], [-40023.88, 170470.89, -242699.48, 115605.82]);
+    let g533 =
+        fit([-919.2277, 4988.61, -9064.77, 5542.21], [-37995.78, 161616.52, -229838.2, 109377.94]);
 
     let of_cos = |coefficients: [f64; 3]| polynomial(c, coefficients);
     let f220 = 0.75 * of_cos([1.0, 2.0, 1.0]);

@@ -1,9 +1,13 @@
 //! The filtered map-reduce shape, over rows × columns × groups.
 //!
-//! An *item* belongs to a row and a column (a satellite at an instant) and is computed once for
-//! many *groups* (stations). Each group keeps few of the items. Columns are cut into tiles, and a
-//! cheap *bound* on a tile spares the groups that can keep none of it. What a group keeps is
-//! mapped to a [`Tally`] and reduced with integer operations, whose order cannot matter.
+//! An *item* belongs to a row and a column (a satellite at an instant), and is computed once for many
+//! *groups* (ground stations). Each group's filter keeps only a few of the items. To skip the rest
+//! cheaply, columns are divided into tiles, and a *bound* on a tile's items culls the groups that can
+//! keep none of them, as a bounding volume does in ray tracing.
+//!
+//! Each kept item is mapped to a [`Tally`], which feeds three reductions: a histogram for each group,
+//! a minimum for each group and column, and a list. All are integer operations, so their order cannot
+//! change the result. Launch a kernel with `Device::map_reduce`.
 
 mod cpu;
 #[cfg(target_arch = "nvptx64")]
@@ -16,22 +20,24 @@ use crate::kernel::{Args, Attempt, Kernel, RawSlice, Shape, signature};
 use crate::shared::shared_struct;
 use core::sync::atomic::AtomicU64;
 
-/// Columns in a tile.
+/// The number of columns in a tile, which share one bound.
 pub const TILE: u32 = 32;
-/// Columns whose tiles are bounded together.
+/// The number of columns in a span: 32 tiles, whose bounds are computed together.
 pub const SPAN: u32 = 32 * TILE;
-/// Groups that share one computation of an item.
+/// The number of groups in a batch, which share one computation of an item.
 pub const BATCH: u32 = u128::BITS;
-/// The key that is never least, and the least key of nothing.
+/// The minimum key of a group and column in which no item was kept. No key is greater.
 pub const NO_KEY: u64 = u64::MAX;
 
 /// A kernel of the filtered map-reduce shape.
+///
+/// The functions that take `CAREFUL` have a quick and a careful form; see [`Attempt`].
 pub trait MapReduce: Kernel {
-    /// What is known of all the items of a tile.
+    /// A conservative summary of all the items of a tile, such as a sphere around their positions.
     type Bound: Copy + Default;
-    /// The work shared between groups.
+    /// The part of the computation that all groups share, such as a satellite's position.
     type Item: Copy + Default;
-    /// What a group makes of an item that it keeps.
+    /// The result that a group computes from an item that it keeps, such as an angle.
     type Value: Copy + Default;
 
     /// Bounds the items of a row from column `first` to column `last`, inclusive.
@@ -42,54 +48,56 @@ pub trait MapReduce: Kernel {
         last: u32,
     ) -> Attempt<Self::Bound>;
 
-    /// False only if the group [`keeps`](Self::keeps) no item within the bound.
+    /// The culling test. It may return false only if the group [`keeps`](Self::keeps) no item within
+    /// the bound.
     fn admits(args: &Args<Self>, bound: Self::Bound, group: usize) -> bool;
 
-    /// Computes one item.
+    /// Computes the item of a row and a column.
     fn item<const CAREFUL: bool>(args: &Args<Self>, row: usize, column: u32)
     -> Attempt<Self::Item>;
 
-    /// The filter.
+    /// The filter: whether a group counts an item.
     fn keeps(args: &Args<Self>, item: Self::Item, group: usize) -> bool;
 
-    /// The map. The quick form also meets items that were not kept, and must not panic on them.
+    /// The map: computes a group's value for an item. The quick form is also called on items that
+    /// were not kept, and must not panic on them.
     fn value<const CAREFUL: bool>(
         args: &Args<Self>,
         item: Self::Item,
         group: usize,
     ) -> Attempt<Self::Value>;
 
-    /// What a kept value adds to the reductions.
+    /// Converts a kept item's value to its contribution to the reductions.
     fn tally(args: &Args<Self>, value: Self::Value) -> Tally;
 }
 
-/// One kept item's part in each reduction.
+/// One kept item's contribution to each reduction.
 #[derive(Clone, Copy, Debug)]
 pub struct Tally {
-    /// The bin that it counts in, of its group's histogram.
+    /// The bin of its group's histogram in which the item is counted. Less than [`Extent::bins`].
     pub bin: u32,
-    /// The least key is found for each group and column.
+    /// The item's key. The launch finds the minimum key for each group and column.
     pub key: u64,
-    /// Whether its [`Extent::index`] goes on the list.
+    /// Whether to append the item's [`Extent::index`] to the list.
     pub listed: bool,
 }
 
 shared_struct! {
     /// The size of one launch.
     pub struct Extent [16 bytes] {
-        /// Rows of items.
+        /// The number of rows of items.
         pub rows: u32,
-        /// Columns of items.
+        /// The number of columns of items.
         pub columns: u32,
-        /// Groups that look at them.
+        /// The number of groups, each of which filters every item.
         pub groups: u32,
-        /// Bins in each group's histogram.
+        /// The number of bins in each group's histogram.
         pub bins: u32,
     }
 }
 
 impl Extent {
-    /// A number for an item and group that sorts by column, then group, then row.
+    /// Numbers an item and a group. The numbers sort by column, then group, then row.
     #[inline(always)]
     pub fn index(&self, column: u32, group: u32, row: u32) -> u64 {
         let cell = u64::from(column) * u64::from(self.groups) + u64::from(group);
@@ -103,13 +111,13 @@ impl Extent {
         ((cell / groups) as u32, (cell % groups) as u32, (index % rows) as u32)
     }
 
-    /// [`SPAN`]s of columns, rounded up.
+    /// The number of [`SPAN`]s that cover the columns.
     #[inline(always)]
     pub fn spans(&self) -> u32 {
         self.columns.div_ceil(SPAN)
     }
 
-    /// [`BATCH`]es of groups, rounded up.
+    /// The number of [`BATCH`]es that cover the groups.
     #[inline(always)]
     pub fn batches(&self) -> u32 {
         self.groups.div_ceil(BATCH)
@@ -122,33 +130,30 @@ impl Extent {
     }
 }
 
-/// Where a launch accumulates.
-pub struct Sinks<'a> {
-    /// The histograms, as `[group][bin]`. They start at zero.
-    pub counts: &'a [AtomicU64],
-    /// The least keys, as `[group][column]`. They start at [`NO_KEY`].
-    pub least: &'a [AtomicU64],
-    /// The indices of listed items, in no order, as far as they fit.
-    pub list: &'a [AtomicU64],
-    /// How many were listed, whether or not they fit.
-    pub listed: &'a AtomicU64,
+/// The result arrays of a [`RawShape`], which all threads update atomically.
+struct Outputs<'a> {
+    counts: &'a [AtomicU64],
+    least: &'a [AtomicU64],
+    list: &'a [AtomicU64],
+    listed: &'a AtomicU64,
 }
 
 shared_struct! {
-    /// The shape's arguments: the extent, and the [`Sinks`].
+    /// The shape's arguments as they are passed to a device.
+    #[doc(hidden)]
     pub struct RawShape [88 bytes] {
         /// The size of the launch.
         pub extent: Extent,
         /// On a GPU, the first task of this launch and the one after its last. There is a task for
         /// each row, batch and span.
         pub tasks: [u32; 2],
-        /// See [`Sinks::counts`].
+        /// The histograms, as `u64`s indexed by `[group][bin]`. They start at zero.
         pub counts: RawSlice,
-        /// See [`Sinks::least`].
+        /// The minimum keys, indexed by `[group][column]`. They start at [`NO_KEY`].
         pub least: RawSlice,
-        /// See [`Sinks::list`].
+        /// The indices of the listed items, in no particular order, for as many as fit.
         pub list: RawSlice,
-        /// One element; see [`Sinks::listed`].
+        /// One `u64`: the number of listed items, whether or not they fit.
         pub listed: RawSlice,
     }
 }
@@ -158,22 +163,17 @@ impl RawShape {
     ///
     /// The arrays must be live for `'a`, and changed meanwhile by atomics alone.
     #[inline(always)]
-    unsafe fn sinks<'a>(&self) -> Sinks<'a> {
-        // SAFETY: the caller's promise.
-        unsafe {
-            let listed = &self.listed.get::<AtomicU64>()[0];
-            Sinks {
-                counts: self.counts.get(),
-                least: self.least.get(),
-                list: self.list.get(),
-                listed,
-            }
-        }
+    unsafe fn outputs<'a>(&self) -> Outputs<'a> {
+        // SAFETY: each array holds `u64`s, is live, and is only accessed atomically.
+        let [listed, counts, least, list] =
+            unsafe { [self.listed.get(), self.counts.get(), self.least.get(), self.list.get()] };
+        Outputs { counts, least, list, listed: &listed[0] }
     }
 }
 
 shared_struct! {
-    /// Some rows over one span of columns and one batch of groups, on a CPU.
+    /// One CPU thread's unit of work: some rows, over one span of columns and one batch of groups.
+    #[doc(hidden)]
     pub struct Part [120 bytes] {
         /// The whole launch.
         pub shape: RawShape,
@@ -181,9 +181,9 @@ shared_struct! {
         pub counts: RawSlice,
         /// The start and end of the rows.
         pub rows: [u32; 2],
-        /// Which span.
+        /// The index of the span of columns.
         pub span: u32,
-        /// Which batch.
+        /// The index of the batch of groups.
         pub batch: u32,
     }
 }
@@ -193,9 +193,10 @@ impl<K: MapReduce> Shape<K> for RawShape {
     type Part = Part;
 
     #[inline(always)]
-    unsafe fn on_cpu(args: &Args<K>, &Part { shape, counts, rows, span, batch }: &Part) {
-        // SAFETY: the caller's promise.
-        let (sinks, counts) = unsafe { (shape.sinks(), counts.get_mut()) };
-        cpu::reduce(args, shape.extent, &sinks, counts, rows[0]..rows[1], span, batch);
+    unsafe fn on_cpu(args: &Args<K>, part: &Part) {
+        // SAFETY: the caller keeps the part's arrays live. Other threads use the outputs only
+        // atomically, and the part's histograms not at all.
+        let (outputs, counts) = unsafe { (part.shape.outputs(), part.counts.get_mut()) };
+        cpu::reduce(args, *part, &outputs, counts);
     }
 }

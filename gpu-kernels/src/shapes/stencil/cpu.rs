@@ -1,40 +1,42 @@
-//! The CPU form: a crew is one thread, and each row of a tile is a vector.
+//! The CPU form: a job has one worker, which is a thread, and each row of a tile is a vector.
 
 use super::TILE;
-use super::crew::{Crew, Lanes};
-use super::slot::{HIGH, Slot, WIDE};
+use super::slot::{Slot, TILE_HEIGHT, TILE_WIDTH};
+use super::workers::{TileTask, TileValues, Workers};
 
+/// The one worker of a job.
 pub struct Thread;
 
+/// A tile's values as a structure of arrays, aligned for vector loads.
 #[repr(align(64))]
 pub struct Planes<const N: usize>([[f64; TILE as usize]; N]);
 
-impl Crew for Thread {
-    type Lanes<const N: usize> = Planes<N>;
+impl Workers for Thread {
+    type TileValues<const N: usize> = Planes<N>;
 
     #[inline(always)]
-    fn each(&self, count: u32, visit: impl Fn(u32)) {
+    fn for_each(&self, count: u32, visit: impl Fn(u32)) {
         for item in 0..count {
             visit(item);
         }
     }
 
     #[inline(always)]
-    fn each_tile(
+    fn for_each_tile(
         &self,
         count: u32,
-        look: impl Fn(u32) -> (bool, [u32; 3]),
-        visit: impl Fn([u32; 3]),
+        inspect: impl Fn(u32) -> (bool, TileTask),
+        visit: impl Fn(TileTask),
     ) {
         for index in 0..count {
-            if let (true, found) = look(index) {
-                visit(found);
+            if let (true, task) = inspect(index) {
+                visit(task);
             }
         }
     }
 
     #[inline(always)]
-    fn each_bit(mut bits: u32, visit: impl Fn(u32)) {
+    fn for_each_bit(mut bits: u32, visit: impl Fn(u32)) {
         while bits != 0 {
             visit(bits.trailing_zeros());
             bits &= bits - 1;
@@ -45,30 +47,31 @@ impl Crew for Thread {
     fn barrier(&mut self) {}
 
     #[inline(always)]
-    fn lanes<const N: usize>(
+    fn compute<const N: usize>(
         slot: &Slot,
         tile: u32,
-        numbers: impl Fn(usize) -> [f64; N],
+        values: impl Fn(usize) -> [f64; N],
     ) -> Planes<N> {
-        let mut lanes = Planes([[0.0; TILE as usize]; N]);
-        for row in 0..HIGH {
-            let first = slot.layout.place_in(tile, row, 0);
-            // Through a row of its own, which the compiler knows that the loads cannot touch.
-            let mut vectors = [[0.0; WIDE as usize]; N];
-            for column in 0..WIDE as usize {
-                for (vector, number) in vectors.iter_mut().zip(numbers(first + column)) {
+        let mut planes = Planes([[0.0; TILE as usize]; N]);
+        for row in 0..TILE_HEIGHT {
+            let first = slot.layout.offset_in(tile, row, 0);
+            // Collect the row in a local array. The compiler then knows that the stores cannot alias
+            // the kernel's loads, and vectorises the loop.
+            let mut vectors = [[0.0; TILE_WIDTH as usize]; N];
+            for column in 0..TILE_WIDTH as usize {
+                for (vector, number) in vectors.iter_mut().zip(values(first + column)) {
                     vector[column] = number;
                 }
             }
-            for (plane, vector) in lanes.0.iter_mut().zip(vectors) {
+            for (plane, vector) in planes.0.iter_mut().zip(vectors) {
                 plane.as_chunks_mut().0[row as usize] = vector;
             }
         }
-        lanes
+        planes
     }
 }
 
-impl<const N: usize> Lanes<N> for Planes<N> {
+impl<const N: usize> TileValues<N> for Planes<N> {
     #[inline(always)]
     fn nonzero(&self, which: usize) -> u32 {
         let mut bits = 0;
@@ -81,8 +84,8 @@ impl<const N: usize> Lanes<N> for Planes<N> {
     #[inline(always)]
     fn update(&mut self, lane: u32, change: impl Fn([f64; N]) -> [f64; N]) {
         let lane = (lane % TILE) as usize;
-        let numbers = change(core::array::from_fn(|which| self.0[which][lane]));
-        for (plane, number) in self.0.iter_mut().zip(numbers) {
+        let values = change(core::array::from_fn(|which| self.0[which][lane]));
+        for (plane, number) in self.0.iter_mut().zip(values) {
             plane[lane] = number;
         }
     }
@@ -90,9 +93,11 @@ impl<const N: usize> Lanes<N> for Planes<N> {
     #[inline(always)]
     fn store<const COUNT: usize>(&self, slot: &Slot, tile: u32, first_plane: usize) {
         for (which, plane) in self.0[..COUNT].iter().enumerate() {
-            for (row, numbers) in (0..HIGH).zip(plane.as_chunks::<{ WIDE as usize }>().0) {
-                let first = slot.layout.place_in(tile, row, 0);
-                for (column, &number) in numbers.iter().enumerate() {
+            for (row, values) in
+                (0..TILE_HEIGHT).zip(plane.as_chunks::<{ TILE_WIDTH as usize }>().0)
+            {
+                let first = slot.layout.offset_in(tile, row, 0);
+                for (column, &number) in values.iter().enumerate() {
                     slot.set(first_plane + which, first + column, number);
                 }
             }

@@ -1,68 +1,82 @@
-//! The stencil shape: an automaton on a grid, whose work follows its active cells.
+//! The stencil shape: a cellular automaton on a grid, which does work only where cells are active.
 //!
-//! A step has two phases. First cells *send* parcels to their eight neighbours, and then each cell
-//! *settles* with what it sent and received. The grid is cut into tiles of 8 × 4 cells. A tile
-//! sends only while something near it is changing, and merely *rests* while no parcel touches it.
+//! A step has two phases. First each cell computes its outflows to its eight neighbours
+//! ([`Stencil::send`]). Then each cell is updated from its outflows and inflows ([`Stencil::settle`]).
 //!
-//! A device holds many copies of the grid, called slots. A launch has a [`Job`] for each of some
-//! slots, and gives each job a crew: one thread on the CPU, and one or more blocks on the GPU.
+//! The grid is divided into tiles of 8 × 4 cells, and most tiles skip most of that work. A tile
+//! computes outflows only while a cell in or next to it is changing. A tile that no flow touches gets
+//! a cheaper update ([`Stencil::rest`]), and one with no live cell gets none.
+//!
+//! A device holds several independent copies of the grid, called *slots*, so that one launch can
+//! advance many simulations. Each is run by one thread on the CPU, or by a group of one or more blocks
+//! on the GPU. Create them with `Device::slots`.
 
 mod cpu;
-mod crew;
 #[cfg(target_arch = "nvptx64")]
 mod gpu;
 mod slot;
 mod sweep;
+mod workers;
 
 #[cfg(target_arch = "nvptx64")]
 pub use gpu::on_gpu;
+#[doc(hidden)]
 pub use slot::Layout;
 
 use crate::kernel::{Args, Attempt, Kernel, RawSlice, Shape, signature};
 use crate::shared::{Shared, layout, shared_struct};
 
-/// Cells in a tile.
+/// The number of cells in a tile.
 pub const TILE: u32 = 32;
-/// Numbers in a cell.
+/// The number of values in a cell's state.
 pub const FIELDS: usize = 5;
-/// The state of a cell.
+/// The state of a cell. The kernel decides what each field means.
 pub type Fields = [f64; FIELDS];
-/// What the map gives each cell, from which every slot starts.
+/// A cell's fixed input, such as its altitude, from which its initial state is computed.
 pub type Seed = [f64; 2];
 
-/// Steps down and right to each neighbour: four sides, then four corners.
+/// The `(row, column)` offset of each neighbour: the four sides, then the four corners. Every array of
+/// eight in this module is in this order.
 pub const NEIGHBOURS: [(i32, i32); 8] =
     [(-1, 0), (0, -1), (0, 1), (1, 0), (-1, -1), (1, -1), (1, 1), (-1, 1)];
 
-/// What one cell sends to one neighbour.
+/// The flow from one cell to one neighbour in one step.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Parcel {
-    /// How much; +0 for nothing.
+    /// The quantity that flows, or +0 if there is none.
     pub amount: f64,
-    /// A finite number that goes with it. With no amount it is arbitrary.
+    /// A finite property that the flow carries, such as its temperature. It is arbitrary where the
+    /// amount is zero.
     pub label: f64,
 }
 
-/// A kernel of the stencil shape. Its functions should be free of branches.
+/// A kernel of the stencil shape. Its functions should be free of branches, so that they vectorise.
+///
+/// [`send`](Self::send) and [`settle`](Self::settle) define the automaton.
+/// [`is_alive`](Self::is_alive), [`stirs`](Self::stirs), [`rest`](Self::rest) and
+/// [`disturbs`](Self::disturbs) tell the shape where it can skip them without changing the result.
 pub trait Stencil: Kernel<Params = (), Tables = ()> {
-    /// The parameters of one job.
+    /// The parameters of the transition rule. Each slot can have its own.
     type Rule: Shared;
-    /// The field that [`rest`](Self::rest) changes: under [`FIELDS`].
+    /// The index of the one field that may change while nothing flows, such as a temperature that
+    /// falls. [`rest`](Self::rest) computes it. An index of [`FIELDS`] or more does not compile.
     const DRIFTING: usize;
 
-    /// A cell before anything has happened to it. It must not be alive.
+    /// Computes a cell's initial state, which must not be [alive](Self::is_alive).
     fn seed(seed: Seed) -> Fields;
 
-    /// Whether a cell can change, or send, without receiving anything.
+    /// Whether a cell is active: it can change, or have an outflow, without any inflow.
     fn is_alive(cell: Fields) -> bool;
 
-    /// False only if the cell sends nothing until it or a neighbour is [disturbed](Self::disturbs).
+    /// Whether a cell may have an outflow. This may be false only if the cell has none now, and will
+    /// have none until it or a neighbour is [disturbed](Self::disturbs).
     fn stirs(rule: &Self::Rule, cell: Fields, around: &[Fields; 8]) -> bool;
 
-    /// The amounts for the [`NEIGHBOURS`], and their one label.
+    /// Computes a cell's outflow to each of its [`NEIGHBOURS`], and the [`Parcel::label`] of them all.
     fn send(rule: &Self::Rule, cell: Fields, around: &[Fields; 8]) -> ([f64; 8], f64);
 
-    /// The cell at the end of a step in which it `sent` that much in all.
+    /// Computes a cell's state at the end of a step, from the sum of its outflows (`sent`) and the
+    /// inflow from each neighbour (`received`). The first step is number 1.
     fn settle(
         rule: &Self::Rule,
         step: u32,
@@ -71,62 +85,81 @@ pub trait Stencil: Kernel<Params = (), Tables = ()> {
         received: &[Parcel; 8],
     ) -> Fields;
 
-    /// The drifting field after [`settle`](Self::settle) with no parcels. Sure only if nothing else
-    /// changes, and the cell is not disturbed.
+    /// The fast path of [`settle`](Self::settle) for a cell with no outflow or inflow. It returns the
+    /// new value of field [`DRIFTING`](Self::DRIFTING). The result may be `sure` only if no other field
+    /// changes and the cell is not [disturbed](Self::disturbs); otherwise `settle` is called.
     fn rest(rule: &Self::Rule, cell: Fields) -> Attempt<f64>;
 
-    /// Whether a change may make the cell or a neighbour stir.
+    /// Whether a change in a cell's state may start an outflow from it or from a neighbour.
     fn disturbs(before: Fields, after: Fields) -> bool;
 
-    /// What a [`Source`] does to its cell at the start of each step.
+    /// Applies a source, such as a vent, to its cell. This is done at the start of each step.
     fn feed(rule: &Self::Rule, step: u32, cell: Fields, amount: f64) -> Fields;
 
-    /// A live cell's part in the slot's [`Weight`].
+    /// A live cell's contribution to its slot's [`Weight`], such as its mass in fixed point.
     fn weight(cell: Fields) -> u64;
 }
 
 shared_struct! {
-    /// A cell that is fed at every step of a job.
+    /// The sum and the maximum of [`Stencil::weight`] over a slot's live cells, by which the host can
+    /// decide when to stop. The cell of a source whose amount is zero is left out.
+    pub struct Weight [16 bytes] {
+        /// The sum of the weights.
+        pub total: u64,
+        /// The largest weight.
+        pub most: u64,
+    }
+}
+
+shared_struct! {
+    /// A cell to which [`Stencil::feed`] is applied at every step of a job.
+    #[doc(hidden)]
     pub struct Source [16 bytes] {
-        /// See [`Layout::place`].
-        pub place: u32,
-        /// Its [`Layout::tile_of`]. A job's sources are in order of this.
+        /// The cell's [`Layout::offset`].
+        pub offset: u32,
+        /// The cell's [`Layout::tile_of`]. A job's sources are sorted by this.
         pub tile: u32,
-        /// Passed to [`Stencil::feed`].
+        /// The amount that is passed to [`Stencil::feed`].
         pub amount: f64,
     }
 }
 
 shared_struct! {
-    /// A cell on its way to or from a slot.
+    /// A cell that is being copied to or from a slot.
+    #[doc(hidden)]
     pub struct Record [48 bytes] {
-        /// See [`Layout::place`].
-        pub place: u64,
-        /// Its state.
+        /// The cell's [`Layout::offset`].
+        pub offset: u64,
+        /// The cell's state.
         pub fields: Fields,
     }
 }
 
 shared_struct! {
     /// What a launch does to one slot.
+    #[doc(hidden)]
     pub struct Job [24 bytes] {
-        /// Which slot.
+        /// The index of the slot.
         pub slot: u32,
-        /// One of this type's constants.
+        /// The operation: one of this type's constants.
         pub task: u32,
-        /// The steps done before and after, for [`ADVANCE`](Self::ADVANCE).
-        pub steps: [u32; 2],
-        /// The start and end of its sources, or of its records.
-        pub items: [u32; 2],
+        /// The number of steps that the slot has done before an [`ADVANCE`](Self::ADVANCE).
+        pub steps_done: u32,
+        /// The number of steps that it will have done afterwards.
+        pub last_step: u32,
+        /// The index of the job's first source, or of its first record.
+        pub first_item: u32,
+        /// The index after that of its last source or record.
+        pub end_item: u32,
     }
 }
 
 impl Job {
-    /// Seeds every cell of a slot that is all zeros.
+    /// Gives every cell its initial state. The slot's memory must be all zeros.
     pub const FILL: u32 = 0;
-    /// Seeds the listed tiles again. The list is then to be taken as empty.
+    /// Returns the listed tiles to their initial state. The host then treats the list as empty.
     pub const CLEAR: u32 = 1;
-    /// Stores the records, whose places all differ.
+    /// Stores the records in the slot. No two may be of the same cell.
     pub const WRITE: u32 = 2;
     /// Makes a record of each cell of the listed tiles.
     pub const READ: u32 = 3;
@@ -135,64 +168,58 @@ impl Job {
 }
 
 shared_struct! {
-    /// What a job's crew counts together.
-    pub struct Report [24 bytes] {
-        /// The tiles that anything has touched. It starts at the slot's last count.
+    /// The counters that a job's threads share, and that the host reads afterwards.
+    #[doc(hidden)]
+    pub struct Counters [24 bytes] {
+        /// The length of the slot's list of tiles that have ever been touched. The host carries it
+        /// from one launch to the next.
         pub listed: u32,
-        /// Blocks that have come to a barrier. It starts at 0.
+        /// How many times a block has arrived at a barrier. It starts at 0.
         pub arrivals: u32,
-        /// After the steps. It starts at 0.
+        /// The slot's weight after the steps. It starts at 0.
         pub weight: Weight,
     }
 }
 
 shared_struct! {
-    /// The [weights](Stencil::weight) of a slot's live cells, but for sources of no amount.
-    pub struct Weight [16 bytes] {
-        /// Their sum.
-        pub total: u64,
-        /// The greatest.
-        pub most: u64,
-    }
-}
-
-shared_struct! {
-    /// The shape's arguments. On the CPU the addresses are the host's.
+    /// The shape's arguments as they are passed to a device.
+    #[doc(hidden)]
     pub struct RawShape [144 bytes] {
-        /// Of each slot.
+        /// The layout of every slot.
         pub layout: Layout,
-        /// A [`Seed`] for each place.
+        /// A [`Seed`] for each cell, margin included.
         pub seeds: RawSlice,
-        /// [`Layout::numbers`] `f64`s for each slot.
-        pub numbers: RawSlice,
-        /// [`Layout::words`] `u32`s for each slot.
-        pub words: RawSlice,
-        /// [`Job`]s, for slots that all differ.
+        /// The cells' values: [`Layout::values_len`] `f64`s for each slot.
+        pub values: RawSlice,
+        /// The tiles' marks and their list: [`Layout::tracking_len`] `u32`s for each slot.
+        pub tracking: RawSlice,
+        /// The [`Job`]s, no two of which are for the same slot.
         pub jobs: RawSlice,
-        /// A [`Report`] for each job.
-        pub reports: RawSlice,
-        /// A [`Stencil::Rule`] for each job, if they advance.
+        /// [`Counters`] for each job.
+        pub counters: RawSlice,
+        /// A [`Stencil::Rule`] for each job, if the jobs advance.
         pub rules: RawSlice,
-        /// [`Source`]s.
+        /// The [`Source`]s of all the jobs. None is in the margin.
         pub sources: RawSlice,
-        /// [`Record`]s.
+        /// The [`Record`]s of all the jobs. None that is to be written is in the margin.
         pub records: RawSlice,
     }
 }
 
 shared_struct! {
-    /// One job, on a CPU.
+    /// One CPU thread's unit of work: one job.
+    #[doc(hidden)]
     pub struct Part [152 bytes] {
-        /// The whole launch, with every place outside the margin. The part writes its job's slot,
-        /// report and records alone.
+        /// The whole launch. The part writes only its own job's slot, counters and records.
         pub shape: RawShape,
-        /// Which job.
+        /// The index of the job.
         pub job: u64,
     }
 }
 
 impl<K: Stencil> Shape<K> for RawShape {
     const SIGNATURE: u64 = {
+        // Every entry and launch evaluates this, and `Slot::set` relies on it.
         assert!(K::DRIFTING < FIELDS, "`Stencil::DRIFTING` must be one of the five fields: 0 to 4");
         signature::<K>("stencil", &[layout::of::<K::Rule>()])
     };
@@ -200,12 +227,13 @@ impl<K: Stencil> Shape<K> for RawShape {
 
     #[inline(always)]
     unsafe fn on_cpu(_: &Args<K>, part: &Part) {
-        // SAFETY: the caller's promise; this thread is the whole crew.
-        unsafe { sweep::work::<K, _>(&mut cpu::Thread, &part.shape, part.job as usize) }
+        // SAFETY: the caller passes the arrays that `RawShape` describes, and gives each job to one
+        // thread, which is then all of that job's workers.
+        unsafe { sweep::run_job::<K, _>(&mut cpu::Thread, &part.shape, part.job as usize) }
     }
 }
 
-/// Calls `f` on 0 to 7, unrolled, so that arrays stay in registers.
+/// Builds an array from `f(0)` to `f(7)`. The calls are unrolled, so that the array stays in registers.
 #[inline(always)]
 pub fn eight<T>(f: impl Fn(usize) -> T) -> [T; 8] {
     [f(0), f(1), f(2), f(3), f(4), f(5), f(6), f(7)]

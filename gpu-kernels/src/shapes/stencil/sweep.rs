@@ -1,245 +1,261 @@
-//! What a crew does for a job. The devices differ only in their [`Crew`] and [`Lanes`].
+//! The stencil's algorithm, which both devices share. They differ only in their [`Workers`].
 //!
-//! In each phase one worker has each tile. It writes that tile's numbers alone, and reads only
-//! planes that the phase does not write elsewhere.
+//! The phases of a step are separated by barriers. In each phase a tile belongs to one worker, which
+//! writes only that tile's values, and reads other tiles only in planes that the phase does not write.
 
-use super::crew::{Crew, Lanes};
-use super::slot::{Mark, SENT_PLANES, Slot};
-use super::{FIELDS, Job, RawShape, Record, Report, Seed, Source, Stencil, TILE};
+use super::slot::{Mark, OUTFLOW_PLANES, Slot, TILE_WIDTH};
+use super::workers::{TileTask, TileValues, Workers};
+use super::{Counters, FIELDS, Job, RawShape, Record, Seed, Source, Stencil, TILE};
 use crate::shared::Shared;
 use core::marker::PhantomData;
 use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-// The bits of `Mark::Own`. Above them is one more than the index of the tile's first source.
+// The bits of `Mark::Flags`.
+/// The tile has a live cell.
 const ALIVE: u32 = 1;
-/// Its planes of parcels are not all zeros.
+/// The tile's planes of outflows are not all zeros.
 const SENDING: u32 = 2;
+/// The bits from this one up hold 1 + the index of the tile's first source, or 0 if it has none.
 const SOURCE_SHIFT: u32 = 2;
 
-/// All of the 3 × 3 tiles around a tile, and the tile itself.
+/// Masks of the 3 × 3 tiles centred on a tile, in row-major order: all nine, and the centre.
 const ALL_AROUND: u32 = 0x1ff;
 const ITSELF: u32 = 1 << 4;
 
-/// The tiles that hold any of some cells, or a neighbour of one. Both are bits counted by rows.
+const _: () = assert!(TILE_WIDTH == 8 && TILE == 32, "`tiles_around` has masks for 8 × 4 cells");
+
+/// Takes a mask of a tile's cells, and returns the mask of the 3 × 3 tiles that may hold one of those
+/// cells or a neighbour of one. Both masks are in row-major order.
 #[inline(always)]
-fn reach(cells: u32) -> u32 {
-    const LEFT: u32 = 0x0101_0101;
+fn tiles_around(cells: u32) -> u32 {
+    const LEFT_COLUMN: u32 = 0x0101_0101;
     let across = |cells: u32| {
-        u32::from(cells & LEFT != 0)
+        u32::from(cells & LEFT_COLUMN != 0)
             | u32::from(cells != 0) << 1
-            | u32::from(cells & LEFT << 7 != 0) << 2
+            | u32::from(cells & LEFT_COLUMN << 7 != 0) << 2
     };
     across(cells & 0xff) | across(cells) << 3 | across(cells >> 24) << 6
 }
 
+/// A flag as a value, so that it can travel in [`TileValues`].
 #[inline(always)]
 fn number(flag: bool) -> f64 {
     if flag { 1.0 } else { 0.0 }
 }
 
-/// Does one job.
+/// Runs the job with this index.
 ///
 /// # Safety
 ///
-/// The shape's arrays must be as it describes them, with every place outside the margin. The whole
-/// crew must make this call, and nothing else may use the job's slot, report or records meanwhile.
+/// The arrays must be as [`RawShape`] describes them, and must include this job. Every thread of the
+/// workers must make this call, and nothing else may use the job's slot, counters or records meanwhile.
 #[inline(always)]
-pub(super) unsafe fn work<K: Stencil, C: Crew>(crew: &mut C, shape: &RawShape, index: usize) {
-    // SAFETY: the caller's promise.
+pub(super) unsafe fn run_job<K: Stencil, W: Workers>(
+    workers: &mut W,
+    shape: &RawShape,
+    index: usize,
+) {
+    // SAFETY: `index` is in bounds for the jobs and counters, and for the rules if the job advances. The
+    // job's items are in bounds for its sources or records, and a job that reads has a record for each
+    // cell of its listed tiles. Every offset has a seed. The weights are only accessed atomically.
     unsafe {
         let job = shape.jobs.pointer::<Job>().add(index).read();
-        let report = shape.reports.pointer::<Report>().add(index);
-        let slot = Slot::new(shape, job.slot, report);
-        let (first, count) = (job.items[0] as usize, job.items[1] - job.items[0]);
+        let counters = shape.counters.pointer::<Counters>().add(index);
+        let slot = Slot::new(shape, job.slot, counters);
+        let (first, count) = (job.first_item as usize, job.end_item - job.first_item);
         let seeds = shape.seeds.pointer::<Seed>();
         let records = shape.records.pointer::<Record>().wrapping_add(first);
         match job.task {
-            Job::FILL => crew.each(slot.layout.places(), |place| {
-                // Pages that stay zeros then cost a CPU no memory.
-                let fields = K::seed(seeds.add(place as usize).read()).into_iter().enumerate();
+            Job::FILL => workers.for_each(slot.layout.padded_cells(), |offset| {
+                // Zeros are not written, so on a CPU the pages of untouched planes are never mapped.
+                let fields = K::seed(seeds.add(offset as usize).read()).into_iter().enumerate();
                 for (plane, value) in fields.filter(|(_, value)| value.to_bits() != 0) {
-                    slot.set(plane, place as usize, value);
+                    slot.set(plane, offset as usize, value);
                 }
             }),
-            Job::CLEAR => each_listed_cell(crew, &slot, |_, tile, place| {
-                let fields = K::seed(seeds.add(place).read()).into_iter().chain([0.0; SENT_PLANES]);
-                fields.enumerate().for_each(|(plane, value)| slot.set(plane, place, value));
-                for mark in [Mark::Listed, Mark::Woken, Mark::Touched, Mark::Own] {
+            Job::CLEAR => for_each_listed_cell(workers, &slot, |_, tile, offset| {
+                let fields =
+                    K::seed(seeds.add(offset).read()).into_iter().chain([0.0; OUTFLOW_PLANES]);
+                fields.enumerate().for_each(|(plane, value)| slot.set(plane, offset, value));
+                for mark in [Mark::Listed, Mark::Woken, Mark::Touched, Mark::Flags] {
                     slot.mark(tile, mark).store(0, Relaxed);
                 }
             }),
-            Job::WRITE => crew.each(count, |item| {
-                let Record { place, fields } = records.add(item as usize).read();
-                (0..FIELDS).for_each(|plane| slot.set(plane, place as usize, fields[plane]));
-                let tile = slot.layout.tile_of(place as u32);
-                slot.enlist(tile);
-                slot.mark(tile, Mark::Own).fetch_or(u32::from(K::is_alive(fields)), Relaxed);
+            Job::WRITE => workers.for_each(count, |item| {
+                let Record { offset, fields } = records.add(item as usize).read();
+                (0..FIELDS).for_each(|plane| slot.set(plane, offset as usize, fields[plane]));
+                let tile = slot.layout.tile_of(offset as u32);
+                slot.add_to_list(tile);
+                slot.mark(tile, Mark::Flags).fetch_or(u32::from(K::is_alive(fields)), Relaxed);
             }),
-            Job::READ => each_listed_cell(crew, &slot, |item, _, place| {
-                let record = Record { place: place as u64, fields: slot.cell(place).canonical() };
+            Job::READ => for_each_listed_cell(workers, &slot, |item, _, offset| {
+                let record =
+                    Record { offset: offset as u64, fields: slot.cell(offset).canonical() };
                 records.add(item as usize).write(record);
             }),
             _ => {
-                let sweep = Sweep::<K, C> {
-                    crew: PhantomData,
-                    slot,
-                    rule: shape.rules.pointer::<K::Rule>().add(index).read(),
-                    sources: core::slice::from_raw_parts(
-                        shape.sources.pointer::<Source>().add(first),
-                        count as usize,
-                    ),
-                };
-                let weight = [&raw mut (*report).weight.total, &raw mut (*report).weight.most];
-                sweep.advance(crew, job.steps, weight.map(|part| AtomicU64::from_ptr(part)));
+                let rule = shape.rules.pointer::<K::Rule>().add(index).read();
+                let sources = shape.sources.pointer::<Source>().add(first);
+                let sources = core::slice::from_raw_parts(sources, count as usize);
+                let stepper = Stepper::<K, W> { workers: PhantomData, slot, rule, sources };
+                let weight = [&raw mut (*counters).weight.total, &raw mut (*counters).weight.most];
+                stepper.advance(workers, job, weight.map(|part| AtomicU64::from_ptr(part)));
             }
         }
     }
 }
 
-/// Visits each cell of the listed tiles, with its count, its tile and its place.
+/// Calls `visit(number, tile, offset)` on each cell of the listed tiles, numbering them from 0.
 #[inline(always)]
-fn each_listed_cell(crew: &impl Crew, slot: &Slot, visit: impl Fn(u32, u32, usize)) {
-    crew.each(slot.listed() * TILE, |item| {
+fn for_each_listed_cell(workers: &impl Workers, slot: &Slot, visit: impl Fn(u32, u32, usize)) {
+    workers.for_each(slot.listed() * TILE, |item| {
         let tile = slot.tile(item / TILE);
-        visit(item, tile, slot.layout.place_in(tile, item % TILE / 8, item % 8));
+        visit(item, tile, slot.layout.offset_in(tile, item % TILE / TILE_WIDTH, item % TILE_WIDTH));
     });
 }
 
-struct Sweep<'a, K: Stencil, C> {
-    crew: PhantomData<C>,
+/// Advances one slot.
+struct Stepper<'a, K: Stencil, W> {
+    workers: PhantomData<W>,
     slot: Slot<'a>,
     rule: K::Rule,
     sources: &'a [Source],
 }
 
-impl<K: Stencil, C: Crew> Sweep<'_, K, C> {
-    /// Sources are fed as the step before ends, which spares each step a third barrier.
+impl<K: Stencil, W: Workers> Stepper<'_, K, W> {
+    /// Takes a job's steps, and then accumulates the total and the largest weight in `weight`.
+    ///
+    /// A step's sources are applied at the end of the step before, which saves a third barrier.
     #[inline(always)]
-    fn advance(&self, crew: &mut C, [done, last]: [u32; 2], weight: [&AtomicU64; 2]) {
-        let slot = &self.slot;
+    fn advance(&self, workers: &mut W, job: Job, weight: [&AtomicU64; 2]) {
+        let (slot, done, last) = (&self.slot, job.steps_done, job.last_step);
         let get = |tile, mark| slot.mark(tile, mark).load(Relaxed);
-        self.open_sources(crew, done + 1);
-        crew.barrier();
+        self.start_sources(workers, done + 1);
+        workers.barrier();
         let mut listed = slot.listed();
-        // Sending lengthens the list, so all must have read it first.
-        crew.barrier();
+        // Sending lengthens the list, so every worker must have read its length first.
+        workers.barrier();
 
         for step in done + 1..last + 1 {
             let is_awake = |index| {
                 let tile = slot.tile(index);
-                let (own, woken) = (get(tile, Mark::Own), get(tile, Mark::Woken));
+                let (flags, woken) = (get(tile, Mark::Flags), get(tile, Mark::Woken));
                 let awake = (woken == step) | (step == done + 1);
-                (awake & (own & (ALIVE | SENDING) != 0), [tile, own, 0])
+                (awake & (flags & (ALIVE | SENDING) != 0), TileTask { tile, flags, touched: 0 })
             };
-            crew.each_tile(
+            workers.for_each_tile(
                 listed,
                 is_awake,
                 #[inline(always)]
-                |[tile, own, _]| self.send(tile, own, step),
+                |task| self.send(task.tile, task.flags, step),
             );
-            crew.barrier();
+            workers.barrier();
 
             listed = slot.listed();
             let has_work = |index| {
                 let tile = slot.tile(index);
-                let (own, touched) = (get(tile, Mark::Own), get(tile, Mark::Touched) == step);
-                (touched | (own != 0), [tile, own, touched.into()])
+                let (flags, touched) = (get(tile, Mark::Flags), get(tile, Mark::Touched) == step);
+                (touched | (flags != 0), TileTask { tile, flags, touched: touched.into() })
             };
-            crew.each_tile(
+            workers.for_each_tile(
                 listed,
                 has_work,
                 #[inline(always)]
-                |[tile, own, touched]| {
-                    if !((touched == 0) & (own == ALIVE) && self.rest(tile)) {
-                        self.settle(tile, own, step, step < last);
+                |TileTask { tile, flags, touched }| {
+                    if !((touched == 0) & (flags == ALIVE) && self.rest(tile)) {
+                        self.settle(tile, flags, step, step < last);
                     }
                 },
             );
-            crew.barrier();
+            workers.barrier();
         }
 
-        let any = |index| (true, [slot.tile(index), 0, 0]);
-        crew.each_tile(
+        let any = |index| (true, TileTask { tile: slot.tile(index), flags: 0, touched: 0 });
+        workers.for_each_tile(
             listed,
             any,
             #[inline(always)]
-            |[tile, ..]| self.close(tile, weight),
+            |task| self.finish(task.tile, weight),
         );
     }
 
-    /// The sources of a tile, given its [`Mark::Own`].
+    /// The sources of a tile, given its [`Mark::Flags`].
     #[inline(always)]
-    fn sources_of(&self, tile: u32, own: u32) -> impl Iterator<Item = &Source> {
-        let from_first = self.sources.get(((own >> SOURCE_SHIFT) as usize).wrapping_sub(1)..);
+    fn sources_of(&self, tile: u32, flags: u32) -> impl Iterator<Item = &Source> {
+        let from_first = self.sources.get(((flags >> SOURCE_SHIFT) as usize).wrapping_sub(1)..);
         from_first.unwrap_or_default().iter().take_while(move |source| source.tile == tile)
     }
 
+    /// Applies the sources for the first step, and records each tile's first source in its flags.
     #[inline(always)]
-    fn open_sources(&self, crew: &C, step: u32) {
+    fn start_sources(&self, workers: &W, step: u32) {
         let slot = &self.slot;
-        crew.each(
+        workers.for_each(
             self.sources.len() as u32,
             #[inline(always)]
             |index| {
-                let Source { place, tile, amount } = self.sources[index as usize];
-                let fields = K::feed(&self.rule, step, slot.cell(place as usize), amount);
-                (0..FIELDS).for_each(|plane| slot.set(plane, place as usize, fields[plane]));
+                let Source { offset, tile, amount } = self.sources[index as usize];
+                let fields = K::feed(&self.rule, step, slot.cell(offset as usize), amount);
+                (0..FIELDS).for_each(|plane| slot.set(plane, offset as usize, fields[plane]));
                 if index == 0 || self.sources[index as usize - 1].tile != tile {
-                    slot.enlist(tile);
-                    slot.mark(tile, Mark::Own)
+                    slot.add_to_list(tile);
+                    slot.mark(tile, Mark::Flags)
                         .fetch_or((index + 1) << SOURCE_SHIFT | ALIVE, Relaxed);
                 }
             },
         );
     }
 
+    /// The first phase of a step: stores a tile's outflows, and marks the tiles that they may enter.
     #[inline(always)]
-    fn send(&self, tile: u32, own: u32, step: u32) {
+    fn send(&self, tile: u32, flags: u32, step: u32) {
         let (slot, rule) = (&self.slot, &self.rule);
-        let stirs = C::lanes(
+        let may_flow = W::compute(
             slot,
             tile,
             #[inline(always)]
-            |place| [number(K::stirs(rule, slot.cell(place), &slot.around(place)))],
+            |offset| [number(K::stirs(rule, slot.cell(offset), &slot.around(offset)))],
         );
-        let stirring = stirs.nonzero(0);
-        if stirring != 0 {
-            let parcels = C::lanes(
+        let flowing = may_flow.nonzero(0);
+        if flowing != 0 {
+            let flows = W::compute(
                 slot,
                 tile,
                 #[inline(always)]
-                |place| {
+                |offset| {
                     let ([a, b, c, d, e, f, g, h], label) =
-                        K::send(rule, slot.cell(place), &slot.around(place));
+                        K::send(rule, slot.cell(offset), &slot.around(offset));
                     [a, b, c, d, e, f, g, h, label]
                 },
             );
-            parcels.store::<SENT_PLANES>(slot, tile, FIELDS);
-            C::each_bit(
-                reach(stirring),
+            flows.store::<OUTFLOW_PLANES>(slot, tile, FIELDS);
+            W::for_each_bit(
+                tiles_around(flowing),
                 #[inline(always)]
                 |which| {
-                    let near = slot.layout.beside(tile, which);
+                    let near = slot.layout.tile_near(tile, which);
                     slot.mark(near, Mark::Touched).store(step, Relaxed);
-                    slot.enlist(near);
+                    slot.add_to_list(near);
                 },
             );
-            self.set_own(tile, own, own | SENDING);
-        } else if own & SENDING != 0 {
-            C::lanes(slot, tile, |_| [0.0; SENT_PLANES]).store::<SENT_PLANES>(slot, tile, FIELDS);
-            self.set_own(tile, own, own & !SENDING);
+            self.set_flags(tile, flags, flags | SENDING);
+        } else if flags & SENDING != 0 {
+            W::compute(slot, tile, |_| [0.0; OUTFLOW_PLANES])
+                .store::<OUTFLOW_PLANES>(slot, tile, FIELDS);
+            self.set_flags(tile, flags, flags & !SENDING);
         }
     }
 
-    /// False, with nothing changed, if the tile must settle after all.
+    /// The fast path of the second phase, for a tile that no flow has touched. Returns false, with
+    /// nothing changed, if some cell needs the full update after all.
     #[inline(always)]
     fn rest(&self, tile: u32) -> bool {
-        let drifted = C::lanes(
+        let drifted = W::compute(
             &self.slot,
             tile,
             #[inline(always)]
-            |place| {
-                let attempt = K::rest(&self.rule, self.slot.cell(place));
+            |offset| {
+                let attempt = K::rest(&self.rule, self.slot.cell(offset));
                 [attempt.value, number(!attempt.sure)]
             },
         );
@@ -250,27 +266,30 @@ impl<K: Stencil, C: Crew> Sweep<'_, K, C> {
         sure
     }
 
+    /// The second phase of a step: updates a tile's cells, applies the next step's sources if there are
+    /// `more_steps`, and wakes the tiles near a disturbed cell.
     #[inline(always)]
-    fn settle(&self, tile: u32, own: u32, step: u32, more_steps: bool) {
+    fn settle(&self, tile: u32, flags: u32, step: u32, more_steps: bool) {
         let (slot, rule) = (&self.slot, &self.rule);
-        let mut cells = C::lanes(
+        // Each cell's new fields, followed by two flags: whether it is alive, and whether it is disturbed.
+        let mut cells = W::compute(
             slot,
             tile,
             #[inline(always)]
-            |place| {
-                let (before, (sent, received)) = (slot.cell(place), slot.parcels(place));
+            |offset| {
+                let (before, (sent, received)) = (slot.cell(offset), slot.flows(offset));
                 let after @ [a, b, c, d, e] = K::settle(rule, step, before, sent, &received);
                 [a, b, c, d, e, number(K::is_alive(after)), number(K::disturbs(before, after))]
             },
         );
         let mut alive = cells.nonzero(FIELDS) != 0;
         let mut woken =
-            reach(cells.nonzero(FIELDS + 1)) | if own & SENDING != 0 { ITSELF } else { 0 };
-        if more_steps && own >> SOURCE_SHIFT != 0 {
+            tiles_around(cells.nonzero(FIELDS + 1)) | if flags & SENDING != 0 { ITSELF } else { 0 };
+        if more_steps && flags >> SOURCE_SHIFT != 0 {
             (alive, woken) = (true, ALL_AROUND);
-            for source in self.sources_of(tile, own) {
+            for source in self.sources_of(tile, flags) {
                 cells.update(
-                    slot.layout.lane_of(tile, source.place),
+                    slot.layout.lane_of(tile, source.offset),
                     #[inline(always)]
                     |[a, b, c, d, e, ..]| {
                         let [a, b, c, d, e] =
@@ -281,36 +300,39 @@ impl<K: Stencil, C: Crew> Sweep<'_, K, C> {
             }
         }
         cells.store_changes::<FIELDS>(slot, tile);
-        C::each_bit(
+        W::for_each_bit(
             woken,
             #[inline(always)]
             |which| {
-                slot.mark(slot.layout.beside(tile, which), Mark::Woken).store(step + 1, Relaxed);
+                slot.mark(slot.layout.tile_near(tile, which), Mark::Woken).store(step + 1, Relaxed);
             },
         );
-        self.set_own(tile, own, own & !ALIVE | u32::from(alive));
+        self.set_flags(tile, flags, flags & !ALIVE | u32::from(alive));
     }
 
-    /// Weighs a tile, and forgets its sources.
+    /// Adds a tile's cells to the slot's weight, and removes this job's sources from its flags.
     #[inline(always)]
-    fn close(&self, tile: u32, [total, most]: [&AtomicU64; 2]) {
+    fn finish(&self, tile: u32, [total, most]: [&AtomicU64; 2]) {
         let slot = &self.slot;
-        let own = slot.mark(tile, Mark::Own).load(Relaxed);
-        let alive = C::lanes(slot, tile, |place| [number(K::is_alive(slot.cell(place)))]);
+        let flags = slot.mark(tile, Mark::Flags).load(Relaxed);
+        let alive = W::compute(slot, tile, |offset| [number(K::is_alive(slot.cell(offset)))]);
         let mut counted = alive.nonzero(0);
-        for source in self.sources_of(tile, own).filter(|source| source.amount == 0.0) {
-            counted &= !(1 << slot.layout.lane_of(tile, source.place));
+        for source in self.sources_of(tile, flags).filter(|source| source.amount == 0.0) {
+            counted &= !(1 << slot.layout.lane_of(tile, source.offset));
         }
-        C::each_bit(counted, |lane| {
-            let cell = slot.cell(slot.layout.place_in(tile, lane / 8, lane % 8));
+        W::for_each_bit(counted, |lane| {
+            let cell = slot.cell(slot.layout.offset_in(tile, lane / TILE_WIDTH, lane % TILE_WIDTH));
             total.fetch_add(K::weight(cell), Relaxed);
             most.fetch_max(K::weight(cell), Relaxed);
         });
-        self.set_own(tile, own, own & (ALIVE | SENDING));
+        self.set_flags(tile, flags, flags & (ALIVE | SENDING));
     }
 
+    /// Stores a tile's flags if they have changed, from one thread of its worker.
     #[inline(always)]
-    fn set_own(&self, tile: u32, was: u32, now: u32) {
-        C::each_bit((was != now).into(), |_| self.slot.mark(tile, Mark::Own).store(now, Relaxed));
+    fn set_flags(&self, tile: u32, was: u32, now: u32) {
+        W::for_each_bit((was != now).into(), |_| {
+            self.slot.mark(tile, Mark::Flags).store(now, Relaxed)
+        });
     }
 }

@@ -1,9 +1,12 @@
-//! The strongest-terms shape, over rows × columns.
+//! The strongest-terms shape: a top-k sum for each column of a table of rows × columns.
 //!
-//! Each column (an instant) sums terms from a few of the rows (satellites): those that always
-//! count, and the greatest few of those that are ranked. The sums go into a histogram. A column
-//! meets its rows in order, so its sum does not depend on how the work is cut. Rows are culled
-//! twice: for a span of columns, then for each of its tiles.
+//! Each column (an instant) sums [`Term`]s from a few of the rows (satellites): the k largest of the
+//! ranked terms, and any terms that always count. The sums go into a histogram. This is how the
+//! interference of a constellation at a ground station is added up.
+//!
+//! Each column visits its rows in order, so its sum does not depend on how the work is divided. Rows
+//! that cannot contribute are culled twice: for a [`SPAN`] of columns, and then for each [`TILE`] of
+//! it. Launch a kernel with `Device::strongest`.
 
 mod cpu;
 #[cfg(target_arch = "nvptx64")]
@@ -19,13 +22,16 @@ use crate::shared::{Shared, shared_struct};
 use core::cell::Cell;
 
 /// A kernel of the strongest-terms shape.
+///
+/// The functions that take `CAREFUL` have a quick and a careful form; see [`Attempt`].
 pub trait Strongest: Kernel {
-    /// A row at a column.
+    /// The state of one row at one column, such as a satellite's position.
     type Item: Copy + Default;
-    /// What can be made of a kept item without branches.
+    /// The part of a kept item's term that can be computed without branches, and so in vectors.
     type Value: Copy + Default;
 
-    /// False only if no item of the row is kept from column `first` to column `last`, inclusive.
+    /// The culling test. It may return false only if none of the row's items from column `first` to
+    /// column `last`, inclusive, is [kept](Self::keeps).
     fn admits<const CAREFUL: bool>(
         args: &Args<Self>,
         row: usize,
@@ -33,56 +39,60 @@ pub trait Strongest: Kernel {
         last: u32,
     ) -> Attempt<bool>;
 
-    /// Computes one item.
+    /// Computes the item of a row and a column.
     fn item<const CAREFUL: bool>(args: &Args<Self>, row: usize, column: u32)
     -> Attempt<Self::Item>;
 
-    /// The filter.
+    /// The filter: whether an item can contribute a term.
     fn keeps(args: &Args<Self>, item: Self::Item) -> bool;
 
-    /// The map. The quick form also meets items that were not kept, and must not panic on them.
+    /// The map: computes an item's value. The quick form is also called on items that were not kept,
+    /// and must not panic on them.
     fn value<const CAREFUL: bool>(args: &Args<Self>, item: Self::Item) -> Attempt<Self::Value>;
 
-    /// What a kept value offers to its column's sum.
+    /// Converts a kept item's value to a candidate term of its column's sum.
     fn term(args: &Args<Self>, value: Self::Value) -> Term;
 
-    /// The histogram's bin for a column's sum, and a key, of which the launch finds the least.
+    /// Converts a column's sum to `(bin, key)`. The column is counted in that bin of the histogram,
+    /// and the launch finds the minimum key of all columns.
     fn tally(args: &Args<Self>, column: u32, sum: f64) -> (u32, u64);
 }
 
-/// One row's offer to one column. A term that is both ranked and always counted counts once.
+/// One row's candidate term for one column's sum. If it is both `ranked` and `always`, it counts once.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Term {
-    /// Not negative, and not NaN. A ranked term loses its last bit.
+    /// The amount, which must not be negative or NaN. Ranking clears its least significant bit.
     pub value: f64,
-    /// Whether it competes for one of the [`Extent::places`].
+    /// Whether the term competes to be among the largest [`Extent::places`] of its column.
     pub ranked: bool,
-    /// Whether it counts without a place.
+    /// Whether the term is summed even if it is not among the largest.
     pub always: bool,
 }
 
 shared_struct! {
     /// The size of one launch.
     pub struct Extent [16 bytes] {
-        /// Rows of items.
+        /// The number of rows of items.
         pub rows: u32,
-        /// Columns of items.
+        /// The number of columns of items.
         pub columns: u32,
-        /// How many ranked terms a column sums.
+        /// The k of top-k: how many of its largest ranked terms a column sums.
         pub places: u32,
-        /// Bins in the histogram.
+        /// The number of bins in the histogram.
         pub bins: u32,
     }
 }
 
 impl Extent {
-    /// [`SPAN`]s of columns, rounded up.
+    /// The number of [`SPAN`]s that cover the columns.
     #[inline(always)]
     pub fn spans(&self) -> u32 {
         self.columns.div_ceil(SPAN)
     }
 
-    /// The words that a span works in. They start at zero; the first [`SPAN`] end as its keys.
+    /// The number of `u64`s of scratch memory that a span needs. They must start at zero, and the
+    /// first [`SPAN`] of them hold the columns' keys afterwards.
+    #[doc(hidden)]
     #[inline(always)]
     pub fn words_per_span(&self) -> usize {
         (self.places as usize + 1) * SPAN as usize
@@ -90,27 +100,29 @@ impl Extent {
 }
 
 shared_struct! {
-    /// The shape's arguments.
+    /// The shape's arguments as they are passed to a device.
+    #[doc(hidden)]
     pub struct RawShape [72 bytes] {
         /// The size of the launch.
         pub extent: Extent,
         /// On a GPU, the first span of this launch and the one after its last.
         pub spans: [u32; 2],
-        /// [`Extent::words_per_span`] for each span.
+        /// Scratch memory: [`Extent::words_per_span`] `u64`s for each span.
         pub words: RawSlice,
         /// The histogram, which starts at zero.
         pub counts: RawSlice,
-        /// One element: the least key, which starts at its greatest.
+        /// One `u64`: the minimum key, which starts at `u64::MAX`.
         pub least: RawSlice,
     }
 }
 
 shared_struct! {
-    /// One span of columns, on a CPU.
+    /// One CPU thread's unit of work: one span of columns.
+    #[doc(hidden)]
     pub struct Part [80 bytes] {
-        /// The whole launch. The part uses its own span's words alone.
+        /// The whole launch. The part uses only its own span's scratch memory.
         pub shape: RawShape,
-        /// Which span.
+        /// The index of the span.
         pub span: u64,
     }
 }
@@ -123,57 +135,63 @@ impl<K: Strongest> Shape<K> for RawShape {
     unsafe fn on_cpu(args: &Args<K>, &Part { shape, span }: &Part) {
         let Self { extent, words, counts, least, .. } = shape;
         let first = span as usize * extent.words_per_span();
-        let words = words.part::<u64>(first..first + extent.words_per_span());
-        // SAFETY: the caller's promise.
-        let (words, sinks) = unsafe { (words.get_mut(), (counts.get(), &least.get()[0])) };
-        cpu::sum_span(args, extent, span as u32, words, sinks);
+        let scratch = words.part::<u64>(first..first + extent.words_per_span());
+        // SAFETY: the caller keeps the arrays live. No other thread has this span's scratch memory,
+        // and the histogram and the minimum are only accessed atomically.
+        let (scratch, counts, least) =
+            unsafe { (scratch.get_mut(), counts.get(), &least.get()[0]) };
+        cpu::sum_span(args, extent, span as u32, scratch, counts, least);
     }
 }
 
-/// One column's words, [`SPAN`] apart: the sum of the terms that always count, then the places,
-/// greatest first. A place's last bit says that its term is in that sum already.
+/// One column's running state in the scratch memory, as the bits of `f64`s.
+///
+/// Entry 0 is the sum of the terms that always count. Entries 1 to `places` are the largest ranked
+/// terms, in descending order; a set lowest bit marks one that is already in entry 0. The entries are
+/// [`SPAN`] apart, so that neighbouring lanes access neighbouring addresses.
 #[derive(Clone, Copy)]
 struct Column<'a> {
-    words: &'a [Cell<u64>],
+    scratch: &'a [Cell<u64>],
     places: usize,
 }
 
 impl<'a> Column<'a> {
     #[inline(always)]
-    fn new(span_words: &'a [Cell<u64>], extent: Extent, column: u32) -> Self {
-        Self { words: &span_words[(column % SPAN) as usize..], places: extent.places as usize }
+    fn new(span_scratch: &'a [Cell<u64>], extent: Extent, column: u32) -> Self {
+        Self { scratch: &span_scratch[(column % SPAN) as usize..], places: extent.places as usize }
     }
 
     #[inline(always)]
-    fn word(self, index: usize) -> &'a Cell<u64> {
-        &self.words[index * SPAN as usize]
+    fn entry(self, index: usize) -> &'a Cell<u64> {
+        &self.scratch[index * SPAN as usize]
     }
 
+    /// Adds a term. Ranking is an insertion sort on the bits, which order as non-negative floats do.
     #[inline(always)]
     fn add(self, term: Term) {
         if term.always {
-            self.word(0).set((f64::from_bits(self.word(0).get()) + term.value).to_bits());
+            self.entry(0).set((f64::from_bits(self.entry(0).get()) + term.value).to_bits());
         }
         let mut entry = term.value.canonical().to_bits() & !1 | u64::from(term.always);
         let mut place = 1;
         while term.ranked && place <= self.places && entry != 0 {
-            let held = self.word(place).get();
-            self.word(place).set(held.max(entry));
+            let held = self.entry(place).get();
+            self.entry(place).set(held.max(entry));
             entry = held.min(entry);
             place += 1;
         }
     }
 
-    /// Tallies the column's sum, and leaves the key in its first word.
+    /// Sums the column, stores its key in entry 0, and returns its bin and key.
     #[inline(always)]
-    fn close<K: Strongest>(self, args: &Args<K>, column: u32) -> (u32, u64) {
-        let mut sum = f64::from_bits(self.word(0).get());
+    fn finish<K: Strongest>(self, args: &Args<K>, column: u32) -> (u32, u64) {
+        let mut sum = f64::from_bits(self.entry(0).get());
         for place in 0..self.places {
-            let entry = self.word(place + 1).get();
+            let entry = self.entry(place + 1).get();
             sum += f64::from_bits(if entry & 1 == 0 { entry } else { 0 });
         }
         let (bin, key) = K::tally(args, column, sum);
-        self.word(0).set(key);
+        self.entry(0).set(key);
         (bin, key)
     }
 }

@@ -1,9 +1,9 @@
-//! A copy of each kernel's loop for each instruction set.
+//! Compiles each kernel's loop once for each instruction set, and chooses among them at run time.
 
 use samebits_kernels::kernel::{Kernel, RawLaunch, Shape};
 use std::fmt;
 
-/// The vector instructions that kernels use. No result depends on it.
+/// The vector instructions that kernels use on the CPU. No result depends on the choice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum InstructionSet {
     /// What the build's target guarantees: NEON on Arm, and SSE2 without fused multiply-add on x86.
@@ -15,7 +15,7 @@ pub enum InstructionSet {
 }
 
 impl InstructionSet {
-    /// Those that this machine has, best first.
+    /// The instruction sets that this machine has, best first.
     pub fn available() -> Vec<Self> {
         let mut sets = vec![];
         #[cfg(target_arch = "x86_64")]
@@ -31,19 +31,7 @@ impl InstructionSet {
         sets.extend([Self::Baseline]);
         sets
     }
-}
 
-impl fmt::Display for InstructionSet {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(match self {
-            Self::Baseline => "baseline",
-            Self::Avx2 => "AVX2",
-            Self::Avx512 => "AVX-512",
-        })
-    }
-}
-
-impl InstructionSet {
     /// Does one part of a launch with this set's copy of the kernel.
     ///
     /// # Safety
@@ -58,13 +46,14 @@ impl InstructionSet {
             ($($features:literal)?) => {{
                 $(#[target_feature(enable = $features)])?
                 unsafe fn part<K: Kernel, S: Shape<K>>(launch: &RawLaunch<S::Part, K::Params>) {
-                    // SAFETY: the caller's promise.
+                    // SAFETY: the caller of `call` keeps the tables live and vouches for the part.
                     unsafe { S::on_cpu(&launch.args::<K>(), &launch.shape) }
                 }
                 part::<K, S>(launch)
             }};
         }
-        // SAFETY: the caller's promise.
+        // SAFETY: the machine has this set's features. A compiled entry takes the address of this same
+        // `RawLaunch` type, since `S` is the shape that it was compiled for.
         unsafe {
             // Decided at compile time, so that the host never compiles another crate's loops.
             if const { K::CPU.is_none() } {
@@ -81,5 +70,15 @@ impl InstructionSet {
                 entries[self as usize](std::ptr::from_ref(launch).cast())
             }
         }
+    }
+}
+
+impl fmt::Display for InstructionSet {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::Baseline => "baseline",
+            Self::Avx2 => "AVX2",
+            Self::Avx512 => "AVX-512",
+        })
     }
 }

@@ -14,17 +14,17 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 use std::{fmt, iter};
 
-/// About what it costs to wake the pool's threads and wait for them.
-const WAKING: Duration = Duration::from_micros(20);
+/// The approximate time to wake the pool's threads and wait for them.
+const WAKE_TIME: Duration = Duration::from_micros(20);
 
 /// How a launch's items may be cut into parts.
 #[derive(Clone, Copy)]
 pub struct Cut {
-    /// The items in a part, if they are quick. A power of two.
+    /// The most items in a part, which is the size used for quick items. It is a power of two.
     pub most: usize,
     /// Every part starts at a multiple of this power of two.
     pub granule: usize,
-    /// Whether fewer items than that can be worth sharing out.
+    /// Whether items may be so slow that even fewer than `most` are worth sharing among threads.
     pub may_be_slow: bool,
 }
 
@@ -36,7 +36,7 @@ pub struct Cpu {
     instruction_set: InstructionSet,
     /// `None` for the rayon pool of the calling thread.
     pool: Option<Arc<rayon::ThreadPool>>,
-    /// Once it is raised, the tasks that are left do nothing.
+    /// Once this flag is true, the remaining parts of a launch are skipped.
     pub(crate) stop: Stop,
 }
 
@@ -61,13 +61,7 @@ impl Cpu {
             .map_or_else(rayon::current_num_threads, |pool| pool.current_num_threads())
     }
 
-    fn run(&self, kernel: &'static str, work: impl FnOnce() + Send) -> Result<()> {
-        self.run_here(kernel, || match &self.pool {
-            Some(pool) => pool.install(work),
-            None => work(),
-        })
-    }
-
+    /// Runs `work` on the calling thread, and turns a panic or an interruption into an error.
     fn run_here(&self, kernel: &'static str, work: impl FnOnce()) -> Result<()> {
         catch_unwind(AssertUnwindSafe(work)).map_err(|_| Error::KernelPanic(kernel))?;
         self.stop.check()
@@ -81,15 +75,16 @@ impl Cpu {
     /// must meet [`Shape::on_cpu`].
     pub unsafe fn call<K: Kernel, S: Shape<K>>(&self, common: &Common<K>, part: S::Part) {
         if self.stop.check().is_ok() {
-            // SAFETY: the caller's promise; a `Cpu` holds only an instruction set that the machine has.
+            // SAFETY: a `Cpu` holds only an instruction set that the machine has, `begin` has checked
+            // the shape, and the caller vouches for the tables and the part.
             unsafe { self.instruction_set.call::<K, S>(&common.with(part)) }
         }
     }
 
-    /// Gives each of `len` items to exactly one call of the worker.
+    /// Divides `0..len` into ranges, and gives each range to exactly one call of the worker.
     ///
-    /// This and the next two are not generic, which spares the build a copy of rayon's machinery for
-    /// each of very many kernels.
+    /// This, `one_by_one` and `scatter` take `dyn` closures, so that rayon's machinery is compiled once
+    /// and not for each of hundreds of kernels.
     pub fn share(&self, kernel: &'static str, len: usize, cut: Cut, worker: Worker) -> Result<()> {
         let (mut done, mut size) = (0, cut.most);
         // Only a clock can tell a few slow items, which need every thread, from a few quick ones.
@@ -101,7 +96,7 @@ impl Cpu {
             let (start, mut next) = (Instant::now(), cut.granule);
             let mut first_parts = iter::from_fn(|| {
                 let part = done..len.min(done + next);
-                (done == 0 || start.elapsed() < WAKING).then_some(())?;
+                (done == 0 || start.elapsed() < WAKE_TIME).then_some(())?;
                 (done, next) = (part.end, fit((8 * next).min(share)));
                 (!part.is_empty()).then_some(part)
             });
@@ -120,13 +115,13 @@ impl Cpu {
         };
         match (len - done).div_ceil(size) {
             0 => self.stop.check(),
-            // One part does not even start a pool.
+            // A single part runs on this thread, without waking the pool.
             parts if parts == 1 || self.threads() == 1 => self.run_here(kernel, take_parts),
             parts => self.scatter(kernel, parts.min(self.threads()) as u32, &|_| take_parts()),
         }
     }
 
-    /// Does each of some long parts on one thread, starting them in order.
+    /// Calls `work` on each of `0..parts`, for parts that are long. Threads take them in order.
     pub fn one_by_one(
         &self,
         kernel: &'static str,
@@ -139,14 +134,16 @@ impl Cpu {
         })
     }
 
-    /// The same, with threads at work on parts that are far apart, so that they share few cache lines.
+    /// Calls `work` on each of `0..parts`. Threads work on parts that are far apart, so that they share
+    /// few cache lines.
     pub fn scatter(
         &self,
         kernel: &'static str,
         parts: u32,
         work: &(dyn Fn(u32) + Sync),
     ) -> Result<()> {
-        self.run(kernel, || (0..parts).into_par_iter().with_max_len(1).for_each(work))
+        let all = || (0..parts).into_par_iter().with_max_len(1).for_each(work);
+        self.run_here(kernel, || self.pool.as_ref().map_or_else(all, |pool| pool.install(all)))
     }
 }
 

@@ -2,11 +2,12 @@
 
 use super::{Gpu, check};
 use crate::Result;
+use cust::error::CudaResult;
 use cust::memory::{CopyDestination, DeviceBuffer, DevicePointer};
 use std::mem::ManuallyDrop;
 use std::sync::Arc;
 
-/// A plain device allocation, which keeps its card open. Null when empty.
+/// A device allocation, which keeps its card's context alive. An empty one has a null address.
 pub struct Buffer {
     bytes: ManuallyDrop<DeviceBuffer<u8>>,
     is_borrowed: bool,
@@ -15,7 +16,7 @@ pub struct Buffer {
 
 impl Buffer {
     pub fn zeros(gpu: &Arc<Gpu>, len: usize) -> Result<Self> {
-        // SAFETY: filled below, before anything can read it.
+        // SAFETY: the bytes are filled below, before anything can read them.
         let mut buffer = Self::new(gpu, || unsafe { DeviceBuffer::uninitialized(len) })?;
         buffer.fill(len, 0)?;
         Ok(buffer)
@@ -25,25 +26,24 @@ impl Buffer {
         Self::new(gpu, || DeviceBuffer::from_slice(bytes))
     }
 
+    /// Wraps memory that another library owns.
+    ///
     /// # Safety
     ///
     /// The bytes must be on that card, and outlive the buffer.
     pub unsafe fn borrowed(gpu: &Arc<Gpu>, address: u64, len: usize) -> Self {
-        // SAFETY: the caller's promise; it is never dropped.
+        // SAFETY: the memory is valid for the buffer's life, and `is_borrowed` keeps it from being freed.
         let bytes = unsafe { DeviceBuffer::from_raw_parts(DevicePointer::from_raw(address), len) };
         Self { bytes: ManuallyDrop::new(bytes), is_borrowed: true, gpu: gpu.clone() }
     }
 
-    fn new(
-        gpu: &Arc<Gpu>,
-        make: impl FnOnce() -> cust::error::CudaResult<DeviceBuffer<u8>>,
-    ) -> Result<Self> {
+    fn new(gpu: &Arc<Gpu>, make: impl FnOnce() -> CudaResult<DeviceBuffer<u8>>) -> Result<Self> {
         gpu.enter()?;
         let bytes = ManuallyDrop::new(check("allocate", make())?);
         Ok(Self { bytes, is_borrowed: false, gpu: gpu.clone() })
     }
 
-    /// Copies out `into.len()` bytes.
+    /// Copies `into.len()` bytes to the host, starting at byte `first`.
     pub fn read(&self, first: usize, into: &mut [u8]) -> Result<()> {
         if into.is_empty() {
             return Ok(());
@@ -52,7 +52,7 @@ impl Buffer {
         check("copy to the host", self.bytes.index(first..first + into.len()).copy_to(into))
     }
 
-    /// Copies over the first bytes.
+    /// Copies bytes from the host to the start of the buffer.
     pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
         if bytes.is_empty() {
             return Ok(());

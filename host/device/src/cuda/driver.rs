@@ -1,7 +1,7 @@
 //! The first calls to the driver, and those that cust lacks, made directly.
 //!
 //! cust panics when there is no driver, and its status enum lacks several of the codes that a
-//! broken or busy installation returns. These calls name each, with its cure.
+//! broken or busy installation returns. These calls explain each of those, and how to fix it.
 
 use crate::{Error, Result};
 use libloading::Library;
@@ -10,7 +10,7 @@ use std::ptr::{null, null_mut};
 use std::sync::OnceLock;
 
 const FILE: &str = if cfg!(windows) { "nvcuda.dll" } else { "libcuda.so.1" };
-/// An empty module with the header of ours.
+/// An empty module with the same header as the kernels' PTX. If the driver loads it, it is new enough.
 const EMPTY_PTX: &CStr = c".version 6.0\n.target sm_70\n.address_size 64\n";
 
 /// `CUDA_ERROR_NO_DEVICE`.
@@ -27,16 +27,27 @@ fn library() -> Result<&'static Library> {
         .ok_or_else(|| Error::Device(format!("no NVIDIA driver: {FILE} cannot be loaded")))
 }
 
-/// Calls a function of the driver, and turns its status into a [`Result`].
+/// Looks up a function of the driver.
+///
+/// # Safety
+///
+/// `F` must be the function's type.
+unsafe fn function<F: Copy>(name: &str) -> Result<F> {
+    let too_old = |_| Error::Device(format!("the NVIDIA driver is too old: it lacks {name}"));
+    // SAFETY: `F` is the function's type, and the library is never unloaded.
+    unsafe { library()?.get::<F>(name) }.map(|function| *function).map_err(too_old)
+}
+
+/// Calls a function of the driver, and turns its status into a [`Result`]. Each argument is written
+/// as `value => C type`, and the types must be those of `cuda.h`.
 macro_rules! call {
     ($name:ident($($argument:expr => $type:ty),*)) => {
-        library()?
-            .get::<unsafe extern "C" fn($($type),*) -> u32>(stringify!($name))
-            .map_err(|_| Error::Device(format!("the NVIDIA driver is too old: it lacks {}", stringify!($name))))
+        function::<unsafe extern "C" fn($($type),*) -> u32>(stringify!($name))
             .and_then(|function| explain(function($($argument),*)))
     };
 }
 
+/// Turns a driver status into an error that tells the user the cause.
 fn explain(status: u32) -> Result<()> {
     let cause = match status {
         0 => return Ok(()),
@@ -59,14 +70,14 @@ fn explain(status: u32) -> Result<()> {
     Err(Error::Device(cause))
 }
 
-/// A status by its number, its name and the driver's words for it.
+/// Formats a status with its number, and with the driver's name and description of it.
 pub fn describe(status: u32) -> String {
-    let [name, words] = ["cuGetErrorName", "cuGetErrorString"].map(|function| {
+    let [name, words] = ["cuGetErrorName", "cuGetErrorString"].map(|name| {
         type Describe = unsafe extern "C" fn(u32, *mut *const c_char) -> u32;
         let mut text = null();
         // SAFETY: the signature is that of both functions, which leave null or a static C string.
         unsafe {
-            library().ok()?.get::<Describe>(function).ok()?(status, &mut text);
+            function::<Describe>(name).ok()?(status, &mut text);
             (!text.is_null()).then(|| CStr::from_ptr(text).to_string_lossy())
         }
     });
@@ -78,17 +89,16 @@ pub fn describe(status: u32) -> String {
 
 /// Loads and initialises the driver.
 pub fn start() -> Result<()> {
-    // SAFETY: the signature is the driver's.
+    // SAFETY: `cuInit` takes one unsigned int of flags, and may be called any number of times.
     unsafe { call!(cuInit(0 => c_uint)) }
 }
 
 /// False if there is no driver, or it sees no GPU. Neither is a failure to report.
 pub fn is_installed() -> bool {
-    // SAFETY: the signature is the driver's.
-    let start = |driver: &Library| unsafe {
-        driver.get::<unsafe extern "C" fn(c_uint) -> u32>("cuInit").map(|start| start(0)).ok()
-    };
-    library().is_ok_and(|driver| start(driver) != Some(NO_DEVICE))
+    type Init = unsafe extern "C" fn(c_uint) -> u32;
+    // SAFETY: that is the type of `cuInit`, which may be called any number of times.
+    library().is_ok()
+        && !unsafe { function::<Init>("cuInit").is_ok_and(|init| init(0) == NO_DEVICE) }
 }
 
 /// The ordinal of the card that an address was allocated on, if the driver knows the address.
@@ -97,9 +107,9 @@ pub fn card_holding(address: u64) -> Option<u32> {
     const ORDINAL: c_uint = 9;
     let mut ordinal: c_int = -1;
     // SAFETY: the signature is the driver's, and this attribute is one `int`.
-    let asked = (|| unsafe {
+    let asked = unsafe {
         call!(cuPointerGetAttribute(&mut ordinal => *mut c_int, ORDINAL => c_uint, address => u64))
-    })();
+    };
     asked.ok().and_then(|()| ordinal.try_into().ok())
 }
 
@@ -121,24 +131,24 @@ pub fn with_tried_context<T>(device: c_int, open: impl FnOnce() -> Result<T>) ->
     }
 }
 
-/// Puts back the thread's CUDA context when it is dropped.
+/// Restores the thread's CUDA context when it is dropped.
 ///
 /// Using a GPU makes its context current, which other CUDA libraries take as a change of device.
 pub struct CallersContext(Handle);
 
 impl CallersContext {
-    /// Notes the context, which is null if the driver has not started.
+    /// Saves the calling thread's current context, which is null if the driver has not started.
     pub fn keep() -> Self {
         let mut context = null_mut();
-        // SAFETY: the signature is the driver's.
-        let _ = (|| unsafe { call!(cuCtxGetCurrent(&mut context => *mut Handle)) })();
+        // SAFETY: `cuCtxGetCurrent` writes one handle through its only argument.
+        let _ = unsafe { call!(cuCtxGetCurrent(&mut context => *mut Handle)) };
         Self(context)
     }
 }
 
 impl Drop for CallersContext {
     fn drop(&mut self) {
-        // SAFETY: the signature is the driver's, and the handle is null or its own.
-        let _ = (|| unsafe { call!(cuCtxSetCurrent(self.0 => Handle)) })();
+        // SAFETY: the signature is the driver's, and the handle is null or came from the driver.
+        let _ = unsafe { call!(cuCtxSetCurrent(self.0 => Handle)) };
     }
 }

@@ -1,4 +1,4 @@
-//! From the work of a launch to its blocks and threads.
+//! Sizes a launch's grid and blocks from its amount of work, and starts it.
 
 use super::{Gpu, LaunchShape, Work};
 use cust::error::{CudaError, CudaResult};
@@ -9,7 +9,7 @@ use std::ffi::c_void;
 const WARP: u32 = 32;
 
 impl Gpu {
-    /// Starts a function, without waiting for it.
+    /// Launches a function, without waiting for it to finish.
     ///
     /// # Safety
     ///
@@ -21,59 +21,45 @@ impl Gpu {
         work: Work,
         layout: LaunchShape,
     ) -> CudaResult<()> {
-        let room = |warps: u32| {
-            let at_once = function.max_active_blocks_per_multiprocessor((WARP * warps).into(), 0);
-            at_once.map(|blocks| (blocks * self.multiprocessors).min(layout.max_blocks))
+        let resident_blocks = |warps: u32| {
+            let each = function.max_active_blocks_per_multiprocessor((WARP * warps).into(), 0);
+            each.map(|blocks| (blocks * self.multiprocessors).min(layout.max_blocks))
         };
-        let (blocks, warps, together) = match work {
-            Work::Tasks { tasks, .. } => {
-                let warps = layout.warps_per_block;
-                (tasks.div_ceil(warps).min(layout.max_blocks), warps, false)
+        let (mut warps, mut shared, mut is_cooperative) = (layout.warps_per_block, 0, false);
+        let blocks = match work {
+            Work::Tasks { tasks, shared_bytes } => {
+                shared = warps * shared_bytes;
+                tasks.div_ceil(warps).min(layout.max_blocks)
             }
-            Work::AtOnce(tasks) => {
-                let warps = layout.warps_per_block;
-                (tasks.div_ceil(warps).min(room(warps)?), warps, false)
-            }
-            Work::Crews { crews, tiles } => {
+            Work::AtOnce(tasks) => tasks.div_ceil(warps).min(resident_blocks(warps)?),
+            Work::BlockGroups { groups, tiles } => {
                 let most = function.get_attribute(FunctionAttribute::MaxThreadsPerBlock)? as u32;
-                let warps = (4 * layout.warps_per_block).min(most / WARP);
-                let each = (room(warps)? / crews).min(tiles.div_ceil(warps)).max(1);
-                (crews * each, warps, each > 1)
+                warps = (4 * warps).min(most / WARP);
+                let each = (resident_blocks(warps)? / groups).min(tiles.div_ceil(warps)).max(1);
+                is_cooperative = each > 1;
+                groups * each
             }
         };
-        if !together {
-            let shared =
-                if let Work::Tasks { shared_bytes, .. } = work { warps * shared_bytes } else { 0 };
-            // SAFETY: the caller's promise.
-            return unsafe {
-                self.stream.launch(function, blocks, WARP * warps, shared, &[argument])
-            };
+        let threads = WARP * warps;
+        if !is_cooperative {
+            // SAFETY: the function takes this one argument, for which the caller vouches.
+            return unsafe { self.stream.launch(function, blocks, threads, shared, &[argument]) };
         }
         // A cooperative launch runs all its blocks at once, so that they can wait for one another.
-        let (function, stream, threads) = (function.to_raw(), self.stream.as_inner(), WARP * warps);
-        // SAFETY: the caller's promise.
-        match unsafe {
-            cuLaunchCooperativeKernel(
-                function,
-                blocks,
-                1,
-                1,
-                threads,
-                1,
-                1,
-                0,
-                stream,
-                &mut argument,
-            )
-        } {
-            CUresult::CUDA_SUCCESS => Ok(()),
-            CUresult::CUDA_ERROR_OUT_OF_MEMORY => Err(CudaError::OutOfMemory),
-            CUresult::CUDA_ERROR_NOT_SUPPORTED => Err(CudaError::NotSupported),
-            CUresult::CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE => {
-                Err(CudaError::LaunchOutOfResources)
-            }
-            CUresult::CUDA_ERROR_UNKNOWN => Err(CudaError::UnknownError),
-            _ => Err(CudaError::LaunchFailed),
-        }
+        // cust has no wrapper for it.
+        let (entry, stream, arguments) = (function.to_raw(), self.stream.as_inner(), &mut argument);
+        // SAFETY: both handles are live, and the function takes this one argument, for which the
+        // caller vouches.
+        let status = unsafe {
+            cuLaunchCooperativeKernel(entry, blocks, 1, 1, threads, 1, 1, 0, stream, arguments)
+        };
+        Err(match status {
+            CUresult::CUDA_SUCCESS => return Ok(()),
+            CUresult::CUDA_ERROR_OUT_OF_MEMORY => CudaError::OutOfMemory,
+            CUresult::CUDA_ERROR_NOT_SUPPORTED => CudaError::NotSupported,
+            CUresult::CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE => CudaError::LaunchOutOfResources,
+            CUresult::CUDA_ERROR_UNKNOWN => CudaError::UnknownError,
+            _ => CudaError::LaunchFailed,
+        })
     }
 }

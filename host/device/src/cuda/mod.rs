@@ -25,9 +25,10 @@ use std::sync::{Mutex, PoisonError};
 pub struct Gpu {
     info: GpuInfo,
     multiprocessors: u32,
-    /// Loaded on first use. Held throughout a launch, since a module has one panic flag.
+    /// Modules are loaded on first use. The lock is held throughout a launch, since all the entries
+    /// of a module share one panic flag.
     modules: Mutex<HashMap<&'static str, Loaded>>,
-    /// Ordered with the default stream, where copies and fills run.
+    /// The stream of launches. It synchronises with the default stream, where copies and fills run.
     stream: Stream,
     context: Context,
 }
@@ -58,7 +59,7 @@ impl Loaded {
     }
 }
 
-/// Words a driver error for users.
+/// Turns a driver error into a message for users. `doing` completes "the GPU failed to …".
 fn check<T>(doing: &str, result: CudaResult<T>) -> Result<T> {
     result.map_err(|error| {
         let cause = match error {
@@ -78,14 +79,14 @@ fn unlisted_status() -> u32 {
         CudaError::UnknownError as u32
     }
     {
-        // Our stand-in for cust_raw keeps the code, and its function then hides the one above.
+        // The patched cust_raw saves the code, and its function then shadows the one above.
         #[allow(unused_imports)]
         use cust::sys::*;
         last_unlisted_status()
     }
 }
 
-/// A card's peak of f64 instructions a second.
+/// A card's peak rate of f64 instructions.
 fn f64_per_second(device: Device, compute_capability: (i32, i32)) -> CudaResult<f64> {
     // The f32 lanes of a multiprocessor, from the CUDA programming guide's table of throughputs.
     let lanes = if compute_capability <= (8, 0) { 64.0 } else { 128.0 };
@@ -104,36 +105,29 @@ pub fn list() -> Result<Vec<GpuInfo>> {
         let device = Device::get_device(ordinal)?;
         let major = device.get_attribute(DeviceAttribute::ComputeCapabilityMajor)?;
         let minor = device.get_attribute(DeviceAttribute::ComputeCapabilityMinor)?;
-        let memory_bytes = device.total_memory()? as u64;
         Ok(GpuInfo {
             ordinal,
             name: device.name()?,
-            memory_bytes,
+            memory_bytes: device.total_memory()? as u64,
             compute_capability: (major, minor),
             f64_per_second: f64_per_second(device, (major, minor))?,
             has_watchdog: device.get_attribute(DeviceAttribute::KernelExecTimeout)? != 0,
         })
     };
-    check(
-        "describe itself",
-        Device::num_devices().and_then(|count| (0..count).map(describe).collect()),
-    )
+    let count = check("describe itself", Device::num_devices())?;
+    check("describe itself", (0..count).map(describe).collect())
 }
 
 impl Gpu {
     pub fn open(ordinal: u32) -> Result<Self> {
         let cards = list()?;
         let Some(info) = cards.get(ordinal as usize).cloned() else {
-            return Err(Error::Device(format!(
-                "there is no gpu:{ordinal}; the driver lists {}",
-                cards.len()
-            )));
+            let why = format!("there is no gpu:{ordinal}; the driver lists {}", cards.len());
+            return Err(Error::Device(why));
         };
         if let (major @ ..7, minor) = info.compute_capability {
-            let name = info.name;
-            return Err(Error::Device(format!(
-                "{name} has compute capability {major}.{minor}, and 7.0 is needed"
-            )));
+            let why = format!("has compute capability {major}.{minor}, and 7.0 is needed");
+            return Err(Error::Device(format!("{} {why}", info.name)));
         }
         let device = check("open", Device::get_device(ordinal))?;
         let context =
@@ -157,8 +151,8 @@ impl Gpu {
         check("describe itself", cust::memory::mem_get_info()).map(|(free, _)| free)
     }
 
-    /// Makes sure that some bytes of another library's are this card's memory. A kernel that read
-    /// any others would ruin the context, for that library too.
+    /// Checks that an array from another library is in this card's memory. A kernel that read any other
+    /// address would poison the context, for that library too.
     pub fn check_holds(&self, address: u64, bytes: usize) -> Result<()> {
         self.enter()?;
         let is_held = |address| driver::card_holding(address) == Some(self.info.ordinal);
@@ -180,7 +174,8 @@ impl Gpu {
     ///
     /// # Safety
     ///
-    /// `S` must be the raw form of `K`'s shape, and `launch` must meet that shape's `on_gpu`.
+    /// `S` must be the raw form of `K`'s shape, and `launch` must meet the safety conditions of that
+    /// shape's `on_gpu`.
     pub(super) unsafe fn launch<K: Kernel, S>(
         &self,
         mut launch: RawLaunch<S, K::Params>,
@@ -202,7 +197,8 @@ impl Gpu {
         let run = || {
             let function = module.get_function(K::NAME)?;
             let argument = (&raw mut launch).cast();
-            // SAFETY: the caller's promise; the entry takes this one argument, by value.
+            // SAFETY: the signature check shows that the entry takes this one argument, by value, and
+            // the caller vouches for its contents.
             unsafe { self.start(&function, argument, work, layout)? };
             // This copy waits for the kernel, and reports its failure.
             let mut flag = module.get_global::<u32>(c"SAMEBITS_PANICKED")?;

@@ -19,8 +19,10 @@ unsafe extern "C" {
     fn shfl_sync_idx(mask: u32, value: u32, lane: u32, clamp: u32) -> u32;
     #[link_name = "llvm.nvvm.vote.ballot.sync"]
     fn vote_ballot_sync(mask: u32, vote: bool) -> u32;
+    /// CUDA's `__syncthreads`: waits for the block's threads, and makes their writes visible to one
+    /// another. Every thread of the block must make this call together.
     #[link_name = "llvm.nvvm.barrier0"]
-    fn barrier0();
+    pub fn sync_block();
     #[link_name = "llvm.nvvm.barrier.cta.red.or.aligned.all"]
     fn barrier_or(barrier: u32, vote: bool) -> bool;
     #[link_name = "llvm.nvvm.bar.warp.sync"]
@@ -57,17 +59,6 @@ pub fn block() -> (u32, u32) {
 pub fn warp_in_block() -> (u32, u32) {
     // SAFETY: reading special registers has no preconditions.
     unsafe { (nvptx::_thread_idx_x() / WARP, nvptx::_block_dim_x() / WARP) }
-}
-
-/// CUDA's `__syncthreads`: waits for the block's threads, and makes their writes visible to one another.
-///
-/// # Safety
-///
-/// Every thread of the block must make this call together.
-#[inline(always)]
-pub unsafe fn sync_block() {
-    // SAFETY: the whole block arrives at this barrier, as the caller guarantees.
-    unsafe { barrier0() }
 }
 
 /// CUDA's `__syncthreads_or`: a [`sync_block`] that also returns whether any thread votes true.

@@ -3,6 +3,9 @@
 use std::fs;
 use std::path::Path;
 
+/// How rustc writes a float's type in error E0599, "no method named …".
+const FLOATS: [&str; 5] = ["`f32`", "`f64`", "`{float}`", "`&f32`", "`&f64`"];
+
 /// Returns the compiler's errors, followed by a fix for each that is recognised.
 pub fn on(errors: &str, manifest: &Path) -> String {
     let mut text = format!("the kernels do not compile for the GPU:\n{errors}");
@@ -12,12 +15,8 @@ pub fn on(errors: &str, manifest: &Path) -> String {
             crates do without std given `default-features = false`.\n";
     }
     for (error, place) in errors.lines().zip(errors.lines().skip(1)) {
-        let is_of_float = ["`f32`", "`f64`", "`{float}`", "`&f32`", "`&f64`"]
-            .iter()
-            .any(|real| error.contains(real));
-        if let (true, Some(method)) =
-            (error.starts_with("error[E0599]") && is_of_float, error.split('`').nth(1))
-        {
+        if error.starts_with("error[E0599]") && FLOATS.iter().any(|real| error.contains(real)) {
+            let method = error.split('`').nth(1).unwrap_or_default();
             let place = place.trim_start_matches([' ', '-', '>']);
             let function = function_at(place, manifest).map(|name| format!("`{name}` at "));
             text += &format!(

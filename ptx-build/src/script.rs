@@ -25,8 +25,7 @@ pub fn build() -> Result<(), String> {
     fs::create_dir_all(&out).map_err(about(&out))?;
     let (triple, features) = (variable("TARGET")?, variable("CARGO_CFG_FEATURE")?);
     let package = format!("{}@{}", variable("CARGO_PKG_NAME")?, variable("CARGO_PKG_VERSION")?);
-    let architecture = variable("CARGO_CFG_TARGET_ARCH")?;
-    let sets = instruction_sets(&architecture)?;
+    let sets = instruction_sets(&triple)?;
 
     // Every profile and package of a target folder shares one build of `core` and the dependencies.
     let profile = out.ancestors().find(|folder| folder.join(".cargo-lock").exists());
@@ -36,7 +35,7 @@ pub fn build() -> Result<(), String> {
     let dependencies = inputs::dependencies(&compiler, &package, &features, &triple)?;
     write(out.join("dependencies.txt"), dependencies)?;
 
-    load_llvm(&compiler.sysroot()?, &architecture)?;
+    load_llvm(&compiler.sysroot()?, &triple)?;
     let program = Program::new(&bitcode, &package, variable("CARGO_MANIFEST_DIR")?.as_ref())?;
     // This prefix keeps the symbols apart from those of another build of the package in one program.
     let build =
@@ -44,12 +43,12 @@ pub fn build() -> Result<(), String> {
     let has_lines = variable("DEBUG")? != "false";
     let groups: Vec<_> = program.kernels.chunks(program.kernels.len().isqrt()).collect();
     let made = in_parallel(sets.len() + groups.len(), |job| match sets.get(job) {
-        Some(set) => program.object(&triple, set, &build, has_lines).map(|object| vec![object]),
+        Some(set) => program.object(set, &build, has_lines).map(|object| vec![object]),
         None => program.ptx(groups[job - sets.len()]),
     })?;
     let mut objects = made.concat();
     let texts = objects.split_off(sets.len());
-    objects.push(program.ptx_object(&triple, &sets[0], &build, &texts)?);
+    objects.push(program.ptx_object(&sets[0], &build, &texts)?);
 
     let mut archiver = compiler.tool("AR", "ar");
     archiver.arg("crs").arg(out.join(format!("lib{build}.a")));

@@ -90,7 +90,7 @@ impl Orbit {
         let axis = Interval { low, high: self.axis * most * most * (1.0 + libration) };
 
         let amplitude = self.drag.eccentricity_amplitude;
-        let rate = self.eccentricity[1] + deep.map_or(0.0, |deep| deep.drift().eccentricity);
+        let rate = self.eccentricity[1] + deep.map_or(0.0, |deep| deep.drift.eccentricity);
         let start = self.eccentricity[0] + amplitude * self.drag.sin_anomaly;
         let secular = range(&[start, rate], 0, from, to);
         let lunisolar = deep.map_or(0.0, |deep| deep.amplitude().eccentricity);
@@ -135,7 +135,7 @@ impl Orbit {
         if !(e < 0.95 && p > 0.5) || (deep.is_some() && self.tilt.cos < -0.8) {
             return UNBOUNDED_TRAVEL;
         }
-        let drift = deep.map(|deep| *deep.drift()).unwrap_or_default();
+        let drift = deep.map(|deep| deep.drift).unwrap_or_default();
         let (a, apogee) = (axis.high, axis.high * (1.0 + e));
         // By the vis-viva equation, the speed at perigee is this multiple of a dM/dt.
         let perigee_speed = sqrt((1.0 + e) / (1.0 - e));

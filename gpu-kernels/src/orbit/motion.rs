@@ -106,10 +106,8 @@ impl Orbit {
         // The NaN of an absent satellite spreads from one factor, which is cheaper than six selects.
         let unit = if live { 1.0 } else { NAN };
         let State { position, velocity } = outcome.state;
-        Attempt {
-            value: State { position: position * unit, velocity: velocity * unit },
-            sure: sure | !live,
-        }
+        let value = State { position: position * unit, velocity: velocity * unit };
+        Attempt { value, sure: sure | !live }
     }
 
     // The GPU calls one copy, to keep its code small. The CPU must inline it, or it would not be
@@ -240,14 +238,10 @@ fn osculate<const CAREFUL: bool>(
     let transverse_speed =
         circular_speed * fma(wave, fma(tilt.speed_2u, cos_2u, tilt.radius_mean), beta * a_over_r);
     let metres = radius * EARTH_RADIUS;
-    let state = State {
-        position: in_space(metres * cos_u, metres * sin_u),
-        velocity: in_space(
-            fma(radial_speed, cos_u, -(transverse_speed * sin_u)),
-            fma(radial_speed, sin_u, transverse_speed * cos_u),
-        ),
-    };
-    (state, radius, e2)
+    let position = in_space(metres * cos_u, metres * sin_u);
+    // The velocity is the radial and transverse speeds, rotated by u.
+    let (across, along) = add((sin_u, cos_u), (transverse_speed, radial_speed));
+    (State { position, velocity: in_space(along, across) }, radius, e2)
 }
 
 /// An angle as its sine and cosine.

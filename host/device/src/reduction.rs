@@ -57,14 +57,9 @@ impl Device {
 
     /// Allocates the results for map-reduce launches that list up to `list_capacity` items.
     pub fn reduction(&self, list_capacity: usize) -> Result<Reduction> {
-        let sink = |len| Sink::new(self, len);
-        Ok(Reduction {
-            counts: sink(0)?,
-            least: sink(0)?,
-            list: sink(list_capacity)?,
-            listed: sink(1)?,
-            is_ordered: true,
-        })
+        let (counts, least) = (Sink::new(self, 0)?, Sink::new(self, 0)?);
+        let (list, listed) = (Sink::new(self, list_capacity)?, Sink::new(self, 1)?);
+        Ok(Reduction { counts, least, list, listed, is_ordered: true })
     }
 }
 

@@ -67,23 +67,20 @@ impl Device {
 
         // Four slots for each thread or multiprocessor even out runs of different cost.
         let (useful, bytes) = match &self.backend {
-            Backend::Cpu(cpu) => {
-                (if cpu.threads() == 1 { 1 } else { 4 * cpu.threads() }, CPU_BYTES)
-            }
+            Backend::Cpu(cpu) if cpu.threads() == 1 => (1, CPU_BYTES),
+            Backend::Cpu(cpu) => (4 * cpu.threads(), CPU_BYTES),
             Backend::Gpu(gpu, _) => (4 * gpu.multiprocessors() as usize, gpu.free_bytes()? / 2),
         };
-        let count = most
-            .min(useful)
-            .min(bytes / (8 * layout.values_len() + 4 * layout.tracking_len()))
-            .max(1);
+        let count =
+            most.min(useful).min(bytes / (8 * layout.numbers() + 4 * layout.words())).max(1);
         let mut slots = Slots {
             device: self.clone(),
             columns: columns as u32,
             rows: rows as u32,
             layout,
             seeds,
-            values: self.zeros(count * layout.values_len() + LINE)?,
-            tracking: self.zeros(count * layout.tracking_len())?,
+            values: self.zeros(count * layout.numbers() + LINE)?,
+            tracking: self.zeros(count * layout.words())?,
             listed: vec![0; count],
             kernel: PhantomData,
         };
@@ -230,13 +227,11 @@ impl<K: Stencil> Slots<K> {
         let (job_array, rules) = (device.upload(jobs)?, device.upload(rules)?);
         let sources = device.upload(sources)?;
         let values = self.values.raw_mut(device)?;
+        let address = values.address.next_multiple_of(8 * LINE as u64);
         let shape = RawShape {
             layout: self.layout,
             seeds: self.seeds.raw(device)?,
-            values: RawSlice {
-                address: values.address.next_multiple_of(8 * LINE as u64),
-                len: values.len - LINE as u64,
-            },
+            values: RawSlice { address, len: values.len - LINE as u64 },
             tracking: self.tracking.raw_mut(device)?,
             jobs: job_array.raw(device)?,
             counters: counters.raw_mut(device)?,

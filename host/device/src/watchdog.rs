@@ -13,28 +13,6 @@ pub(super) const SLICE_UNDER_WATCHDOG: Duration = Duration::from_millis(100);
 /// The largest factor by which a slice grows over the one before.
 const MAX_GROWTH: f64 = 4.0;
 
-/// Calls `launch` on consecutive slices of `0..len`, each taking about the `target` time if one is given.
-///
-/// A slice's length is a multiple of `least`, unless `most` or the end of the range limits it.
-fn in_slices(
-    target: Option<Duration>,
-    len: usize,
-    [least, most]: [usize; 2],
-    mut launch: impl FnMut(Range<usize>) -> Result<()>,
-) -> Result<()> {
-    let (mut done, mut size) = (0, if target.is_some() { least } else { most });
-    while done < len {
-        let (slice, began) = (done..done + size.min(most).min(len - done), Instant::now());
-        done = slice.end;
-        launch(slice.clone())?;
-        if let Some(target) = target {
-            let growth = target.div_duration_f64(began.elapsed()).min(MAX_GROWTH);
-            size = ((slice.len() as f64 * growth) as usize / least).max(1) * least;
-        }
-    }
-    Ok(())
-}
-
 impl Device {
     /// Returns a clone of this device that, on a GPU, cuts its work into launches of about `target`.
     ///
@@ -43,14 +21,27 @@ impl Device {
         Self { launch_time: self.is_gpu().then_some(target), ..self.clone() }
     }
 
-    /// Cuts `len` units of work into launches. `sizes` holds the least and the most units in one.
+    /// Calls `launch` on consecutive slices of `0..len`, each taking about the device's target time if
+    /// it has one.
+    ///
+    /// A slice's length is a multiple of `least`, unless `most` or the end of the range limits it.
     pub(super) fn in_slices(
         &self,
         len: usize,
-        sizes: [usize; 2],
-        launch: impl FnMut(Range<usize>) -> Result<()>,
+        [least, most]: [usize; 2],
+        mut launch: impl FnMut(Range<usize>) -> Result<()>,
     ) -> Result<()> {
-        in_slices(self.launch_time, len, sizes, launch)
+        let (mut done, mut size) = (0, if self.launch_time.is_some() { least } else { most });
+        while done < len {
+            let (slice, began) = (done..done + size.min(most).min(len - done), Instant::now());
+            done = slice.end;
+            launch(slice.clone())?;
+            if let Some(target) = self.launch_time {
+                let growth = target.div_duration_f64(began.elapsed()).min(MAX_GROWTH);
+                size = ((slice.len() as f64 * growth) as usize / least).max(1) * least;
+            }
+        }
+        Ok(())
     }
 
     /// Cuts one-warp tasks into launches, and calls `launch` with the `[first, end]` of each.
@@ -82,7 +73,7 @@ mod tests {
             all.push(slice);
             Ok(())
         };
-        in_slices(target, len, [4, 1000], launch).unwrap();
+        Device { launch_time: target, ..Device::cpu() }.in_slices(len, [4, 1000], launch).unwrap();
         assert!(all.iter().cloned().flatten().eq(0..len));
         all
     }

@@ -15,25 +15,25 @@ const MOST_UNROLLED: u32 = 1000;
 const INLINE_THRESHOLD: &str = "2750";
 
 /// One of the CPU's instruction sets. The names and features are those that `samebits-device` uses.
-pub struct InstructionSet {
+pub struct InstructionSet<'a> {
     pub name: &'static str,
-    cpu: &'static str,
-    features: &'static str,
+    target: Target<'a>,
 }
 
 /// The instruction sets of a CPU architecture, with the baseline first.
 ///
 /// The IR has the GPU's sizes, alignments and byte order, so only architectures that share them work.
-pub fn instruction_sets(architecture: &str) -> Result<Vec<InstructionSet>, String> {
+pub fn instruction_sets(triple: &str) -> Result<Vec<InstructionSet<'_>>, String> {
     const AVX2: &str = "+avx2,+fma,+bmi,+bmi2";
     const AVX512: &str = "+avx2,+fma,+bmi,+bmi2,+avx512f,+avx512bw,+avx512dq,+avx512vl";
-    let x86 = |name, features| InstructionSet { name, cpu: "x86-64", features };
-    match architecture {
+    let target = |cpu, features| Target { triple, cpu, features, has_vectors: true };
+    let x86 = |name, features| InstructionSet { name, target: target("x86-64", features) };
+    match triple.split('-').next().unwrap_or_default() {
         "x86_64" => Ok(vec![x86("baseline", ""), x86("avx2", AVX2), x86("avx512", AVX512)]),
         "aarch64" => {
-            Ok(vec![InstructionSet { name: "baseline", cpu: "generic", features: "+neon" }])
+            Ok(vec![InstructionSet { name: "baseline", target: target("generic", "+neon") }])
         }
-        _ => Err(format!("kernels run on x86_64 and aarch64, and not on {architecture}")),
+        other => Err(format!("kernels run on x86_64 and aarch64, and not on {other}")),
     }
 }
 
@@ -117,15 +117,12 @@ impl Program {
     /// An object file of every kernel for one instruction set, under symbols that begin with `build`.
     pub fn object(
         &self,
-        triple: &str,
         set: &InstructionSet,
         build: &str,
         has_lines: bool,
     ) -> Result<Vec<u8>, String> {
-        let mut module = Module::link(
-            if has_lines { &self.bitcode } else { &self.stripped },
-            &set.target(triple),
-        )?;
+        let bitcode = if has_lines { &self.bitcode } else { &self.stripped };
+        let mut module = Module::link(bitcode, &set.target)?;
         module.clear_assembly();
         module.keep_only(|name| name.starts_with("samebits/cpu/"))?;
         arithmetic::use_platform_memcmp(&module);
@@ -137,9 +134,9 @@ impl Program {
                 value.remove_attribute("convergent");
             }
             function.set_attributes(&[
-                ("target-cpu", set.cpu),
+                ("target-cpu", set.target.cpu),
                 ("tune-cpu", "generic"),
-                ("target-features", set.features),
+                ("target-features", set.target.features),
                 ("probe-stack", "inline-asm"),
                 ("function-inline-threshold", INLINE_THRESHOLD),
             ]);
@@ -154,23 +151,16 @@ impl Program {
     /// An object file of each kernel's PTX, as a C string.
     pub fn ptx_object(
         &self,
-        triple: &str,
         set: &InstructionSet,
         build: &str,
         texts: &[Vec<u8>],
     ) -> Result<Vec<u8>, String> {
         // An empty file is an empty module.
-        let module = Module::link(&[vec![]], &set.target(triple))?;
+        let module = Module::link(&[vec![]], &set.target)?;
         for (kernel, ptx) in self.kernels.iter().zip(texts) {
             module.add_text(&format!("{build}/ptx/{}", kernel.key), ptx);
         }
         module.into_object()
-    }
-}
-
-impl InstructionSet {
-    fn target<'a>(&self, triple: &'a str) -> Target<'a> {
-        Target { triple, cpu: self.cpu, features: self.features, has_vectors: true }
     }
 }
 

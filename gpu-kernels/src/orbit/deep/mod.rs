@@ -16,7 +16,7 @@ shared_struct! {
     pub struct DeepSpace [776 bytes] {
         bodies: [Body; 2],
         /// The secular rates that the Sun and Moon cause together, per minute.
-        drift: Change,
+        pub(super) drift: Change,
         resonance: Resonance,
     }
 }
@@ -70,10 +70,6 @@ impl DeepSpace {
 
     pub(super) fn prepare(&mut self, t: f64) {
         self.resonance.prepare(t);
-    }
-
-    pub(super) fn drift(&self) -> &Change {
-        &self.drift
     }
 
     /// An upper bound on the size of the periodic change in each element.

@@ -141,11 +141,8 @@ impl Resonance {
             rate = fma(term.size, sin, rate);
             slope = fma(term.size * term.of_longitude, cos, slope);
         }
-        IntegratorState {
-            time,
-            longitude,
-            motion: [motion, rate, slope * (motion + self.longitude_drift)],
-        }
+        let curve = slope * (motion + self.longitude_drift);
+        IntegratorState { time, longitude, motion: [motion, rate, curve] }
     }
 }
 

@@ -59,8 +59,8 @@ impl Workers for Thread {
             // the kernel's loads, and vectorises the loop.
             let mut vectors = [[0.0; TILE_WIDTH as usize]; N];
             for column in 0..TILE_WIDTH as usize {
-                for (vector, number) in vectors.iter_mut().zip(values(first + column)) {
-                    vector[column] = number;
+                for (vector, value) in vectors.iter_mut().zip(values(first + column)) {
+                    vector[column] = value;
                 }
             }
             for (plane, vector) in planes.0.iter_mut().zip(vectors) {
@@ -75,8 +75,8 @@ impl<const N: usize> TileValues<N> for Planes<N> {
     #[inline(always)]
     fn nonzero(&self, which: usize) -> u32 {
         let mut bits = 0;
-        for (lane, &number) in self.0[which].iter().enumerate() {
-            bits |= u64::from(number != 0.0) << lane;
+        for (lane, &value) in self.0[which].iter().enumerate() {
+            bits |= u64::from(value != 0.0) << lane;
         }
         bits as u32
     }
@@ -85,20 +85,19 @@ impl<const N: usize> TileValues<N> for Planes<N> {
     fn update(&mut self, lane: u32, change: impl Fn([f64; N]) -> [f64; N]) {
         let lane = (lane % TILE) as usize;
         let values = change(core::array::from_fn(|which| self.0[which][lane]));
-        for (plane, number) in self.0.iter_mut().zip(values) {
-            plane[lane] = number;
+        for (plane, value) in self.0.iter_mut().zip(values) {
+            plane[lane] = value;
         }
     }
 
     #[inline(always)]
     fn store<const COUNT: usize>(&self, slot: &Slot, tile: u32, first_plane: usize) {
         for (which, plane) in self.0[..COUNT].iter().enumerate() {
-            for (row, values) in
-                (0..TILE_HEIGHT).zip(plane.as_chunks::<{ TILE_WIDTH as usize }>().0)
-            {
+            let (rows, _) = plane.as_chunks::<{ TILE_WIDTH as usize }>();
+            for (row, values) in (0..TILE_HEIGHT).zip(rows) {
                 let first = slot.layout.offset_in(tile, row, 0);
-                for (column, &number) in values.iter().enumerate() {
-                    slot.set(first_plane + which, first + column, number);
+                for (column, &value) in values.iter().enumerate() {
+                    slot.set(first_plane + which, first + column, value);
                 }
             }
         }

@@ -189,9 +189,9 @@ shared_struct! {
         pub layout: Layout,
         /// A [`Seed`] for each cell, margin included.
         pub seeds: RawSlice,
-        /// The cells' values: [`Layout::values_len`] `f64`s for each slot.
+        /// The cells' values: [`Layout::numbers`] `f64`s for each slot.
         pub values: RawSlice,
-        /// The tiles' marks and their list: [`Layout::tracking_len`] `u32`s for each slot.
+        /// The tiles' marks and their list: [`Layout::words`] `u32`s for each slot.
         pub tracking: RawSlice,
         /// The [`Job`]s, no two of which are for the same slot.
         pub jobs: RawSlice,

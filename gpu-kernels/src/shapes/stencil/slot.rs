@@ -74,13 +74,13 @@ impl Layout {
 
     /// The number of `f64`s in all the planes of a slot.
     #[inline(always)]
-    pub fn values_len(&self) -> usize {
+    pub fn numbers(&self) -> usize {
         (FIELDS + OUTFLOW_PLANES) * self.plane_len as usize
     }
 
     /// The number of `u32`s that track a slot's tiles: their marks, and then the list.
     #[inline(always)]
-    pub fn tracking_len(&self) -> usize {
+    pub fn words(&self) -> usize {
         self.marks_len() + (self.padded_cells() / TILE) as usize
     }
 
@@ -158,8 +158,8 @@ impl Slot<'_> {
         unsafe {
             Self {
                 layout,
-                values: shape.values.pointer::<f64>().add(slot * layout.values_len()),
-                tracking: shape.tracking.pointer::<AtomicU32>().add(slot * layout.tracking_len()),
+                values: shape.values.pointer::<f64>().add(slot * layout.numbers()),
+                tracking: shape.tracking.pointer::<AtomicU32>().add(slot * layout.words()),
                 listed: AtomicU32::from_ptr(&raw mut (*counters).listed),
             }
         }

@@ -89,9 +89,8 @@ pub(super) unsafe fn run_job<K: Stencil, W: Workers>(
                 slot.mark(tile, Mark::Flags).fetch_or(u32::from(K::is_alive(fields)), Relaxed);
             }),
             Job::READ => for_each_listed_cell(workers, &slot, |item, _, offset| {
-                let record =
-                    Record { offset: offset as u64, fields: slot.cell(offset).canonical() };
-                records.add(item as usize).write(record);
+                let fields = slot.cell(offset).canonical();
+                records.add(item as usize).write(Record { offset: offset as u64, fields });
             }),
             _ => {
                 let rule = shape.rules.pointer::<K::Rule>().add(index).read();

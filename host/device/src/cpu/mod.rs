@@ -46,10 +46,8 @@ impl Cpu {
     }
 
     pub fn new(instruction_set: InstructionSet, threads: usize) -> Result<Self> {
-        require!(
-            InstructionSet::available().contains(&instruction_set),
-            "this CPU lacks {instruction_set}"
-        );
+        let available = InstructionSet::available();
+        require!(available.contains(&instruction_set), "this CPU lacks {instruction_set}");
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
         let pool = pool.map_err(|error| Error::Device(format!("cannot start threads: {error}")))?;
         Ok(Self { instruction_set, pool: Some(Arc::new(pool)), stop: Stop::default() })
@@ -107,11 +105,8 @@ impl Cpu {
         let taken = AtomicUsize::new(done);
         let take_parts = || {
             let starts = iter::repeat_with(|| taken.fetch_add(size, Relaxed));
-            worker(
-                &mut starts
-                    .take_while(|&start| start < len)
-                    .map(|start| start..len.min(start + size)),
-            )
+            let starts = starts.take_while(|&start| start < len);
+            worker(&mut starts.map(|start| start..len.min(start + size)))
         };
         match (len - done).div_ceil(size) {
             0 => self.stop.check(),

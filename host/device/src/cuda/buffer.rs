@@ -3,7 +3,7 @@
 use super::{Gpu, check};
 use crate::Result;
 use cust::error::CudaResult;
-use cust::memory::{CopyDestination, DeviceBuffer, DevicePointer};
+use cust::memory::{CopyDestination, DeviceBuffer, DevicePointer, DeviceSlice};
 use std::mem::ManuallyDrop;
 use std::sync::Arc;
 
@@ -16,14 +16,15 @@ pub struct Buffer {
 
 impl Buffer {
     pub fn zeros(gpu: &Arc<Gpu>, len: usize) -> Result<Self> {
+        gpu.enter()?;
         // SAFETY: the bytes are filled below, before anything can read them.
-        let mut buffer = Self::new(gpu, || unsafe { DeviceBuffer::uninitialized(len) })?;
-        buffer.fill(len, 0)?;
-        Ok(buffer)
+        let mut buffer = Self::owning(gpu, unsafe { DeviceBuffer::uninitialized(len) })?;
+        buffer.fill(len, 0).map(|()| buffer)
     }
 
     pub fn copy_of(gpu: &Arc<Gpu>, bytes: &[u8]) -> Result<Self> {
-        Self::new(gpu, || DeviceBuffer::from_slice(bytes))
+        gpu.enter()?;
+        Self::owning(gpu, DeviceBuffer::from_slice(bytes))
     }
 
     /// Wraps memory that another library owns.
@@ -37,37 +38,35 @@ impl Buffer {
         Self { bytes: ManuallyDrop::new(bytes), is_borrowed: true, gpu: gpu.clone() }
     }
 
-    fn new(gpu: &Arc<Gpu>, make: impl FnOnce() -> CudaResult<DeviceBuffer<u8>>) -> Result<Self> {
-        gpu.enter()?;
-        let bytes = ManuallyDrop::new(check("allocate", make())?);
+    fn owning(gpu: &Arc<Gpu>, allocated: CudaResult<DeviceBuffer<u8>>) -> Result<Self> {
+        let bytes = ManuallyDrop::new(check("allocate", allocated)?);
         Ok(Self { bytes, is_borrowed: false, gpu: gpu.clone() })
+    }
+
+    /// Makes the context current, and returns `len` of the bytes from `first`. It returns `None` if
+    /// `len` is 0, since an empty buffer has no address to give the driver.
+    fn part(&self, first: usize, len: usize) -> Result<Option<DeviceSlice<u8>>> {
+        (len != 0)
+            .then(|| self.gpu.enter().map(|()| self.bytes.index(first..first + len)))
+            .transpose()
     }
 
     /// Copies `into.len()` bytes to the host, starting at byte `first`.
     pub fn read(&self, first: usize, into: &mut [u8]) -> Result<()> {
-        if into.is_empty() {
-            return Ok(());
-        }
-        self.gpu.enter()?;
-        check("copy to the host", self.bytes.index(first..first + into.len()).copy_to(into))
+        let Some(part) = self.part(first, into.len())? else { return Ok(()) };
+        check("copy to the host", part.copy_to(into))
     }
 
     /// Copies bytes from the host to the start of the buffer.
     pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
-        if bytes.is_empty() {
-            return Ok(());
-        }
-        self.gpu.enter()?;
-        check("copy from the host", self.bytes.index(0..bytes.len()).copy_from(bytes))
+        let Some(mut part) = self.part(0, bytes.len())? else { return Ok(()) };
+        check("copy from the host", part.copy_from(bytes))
     }
 
     /// Sets the first `len` bytes.
     pub fn fill(&mut self, len: usize, byte: u8) -> Result<()> {
-        if len == 0 {
-            return Ok(());
-        }
-        self.gpu.enter()?;
-        check("fill memory", self.bytes.index(0..len).set_8(byte))
+        let Some(mut part) = self.part(0, len)? else { return Ok(()) };
+        check("fill memory", part.set_8(byte))
     }
 
     /// The address, if the buffer is on that card.

@@ -86,34 +86,29 @@ fn unlisted_status() -> u32 {
     }
 }
 
-/// A card's peak rate of f64 instructions.
-fn f64_per_second(device: Device, compute_capability: (i32, i32)) -> CudaResult<f64> {
+/// Reads a card's properties from the driver.
+fn describe(ordinal: u32) -> CudaResult<GpuInfo> {
+    let device = Device::get_device(ordinal)?;
+    let get = |attribute| device.get_attribute(attribute);
+    let major = get(DeviceAttribute::ComputeCapabilityMajor)?;
+    let minor = get(DeviceAttribute::ComputeCapabilityMinor)?;
     // The f32 lanes of a multiprocessor, from the CUDA programming guide's table of throughputs.
-    let lanes = if compute_capability <= (8, 0) { 64.0 } else { 128.0 };
-    let [multiprocessors, kilohertz, f32_per_f64] = [
-        DeviceAttribute::MultiprocessorCount,
-        DeviceAttribute::ClockRate,
-        DeviceAttribute::SingleToDoublePrecisionPerfRatio,
-    ]
-    .map(|attribute| device.get_attribute(attribute).map(f64::from));
-    Ok(multiprocessors? * lanes * 1e3 * kilohertz? / f32_per_f64?.max(1.0))
+    let lanes = if (major, minor) <= (8, 0) { 64.0 } else { 128.0 };
+    let multiprocessors = f64::from(get(DeviceAttribute::MultiprocessorCount)?);
+    let kilohertz = f64::from(get(DeviceAttribute::ClockRate)?);
+    let f32_per_f64 = f64::from(get(DeviceAttribute::SingleToDoublePrecisionPerfRatio)?.max(1));
+    Ok(GpuInfo {
+        ordinal,
+        name: device.name()?,
+        memory_bytes: device.total_memory()? as u64,
+        compute_capability: (major, minor),
+        f64_per_second: multiprocessors * lanes * 1e3 * kilohertz / f32_per_f64,
+        has_watchdog: get(DeviceAttribute::KernelExecTimeout)? != 0,
+    })
 }
 
 pub fn list() -> Result<Vec<GpuInfo>> {
     driver::start()?;
-    let describe = |ordinal| {
-        let device = Device::get_device(ordinal)?;
-        let major = device.get_attribute(DeviceAttribute::ComputeCapabilityMajor)?;
-        let minor = device.get_attribute(DeviceAttribute::ComputeCapabilityMinor)?;
-        Ok(GpuInfo {
-            ordinal,
-            name: device.name()?,
-            memory_bytes: device.total_memory()? as u64,
-            compute_capability: (major, minor),
-            f64_per_second: f64_per_second(device, (major, minor))?,
-            has_watchdog: device.get_attribute(DeviceAttribute::KernelExecTimeout)? != 0,
-        })
-    };
     let count = check("describe itself", Device::num_devices())?;
     check("describe itself", (0..count).map(describe).collect())
 }
@@ -194,7 +189,7 @@ impl Gpu {
         };
         loaded.check_signature(K::NAME, K::SIGNATURE)?;
         let module = &loaded.module;
-        let run = || {
+        let mut run = || {
             let function = module.get_function(K::NAME)?;
             let argument = (&raw mut launch).cast();
             // SAFETY: the signature check shows that the entry takes this one argument, by value, and
@@ -209,10 +204,8 @@ impl Gpu {
             }
             Ok(panicked != 0)
         };
-        match check(&format!("run `{}`", K::NAME), { run }())? {
-            true => Err(Error::KernelPanic(K::NAME)),
-            false => Ok(()),
-        }
+        let panicked = check(&format!("run `{}`", K::NAME), run())?;
+        if panicked { Err(Error::KernelPanic(K::NAME)) } else { Ok(()) }
     }
 }
 

@@ -14,10 +14,10 @@ type Text = *const c_char;
 
 static API: OnceLock<Api> = OnceLock::new();
 
-/// Loads the toolchain's LLVM, and initialises its code generators for the GPU and for the CPU's
-/// architecture, which is `x86_64` or `aarch64`.
-pub fn load(sysroot: &Path, architecture: &str) -> Result<(), String> {
-    let back_ends = ["NVPTX", if architecture == "x86_64" { "X86" } else { "AArch64" }];
+/// Loads the toolchain's LLVM, and initialises its code generators for the GPU and for the CPU of a
+/// target triple, which is x86-64 or AArch64.
+pub fn load(sysroot: &Path, triple: &str) -> Result<(), String> {
+    let back_ends = ["NVPTX", if triple.starts_with("x86_64") { "X86" } else { "AArch64" }];
     let folder = sysroot.join("lib");
     let files = folder.read_dir().into_iter().flatten().flatten();
     let is_llvm = |name: &str| name.starts_with(&format!("libLLVM{DLL_SUFFIX}"));

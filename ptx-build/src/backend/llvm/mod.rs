@@ -15,6 +15,9 @@ use std::ffi::{CStr, CString, c_char};
 use std::ptr::{null, null_mut};
 use std::{iter, slice};
 
+/// One of LLVM's functions that give the next element of a list, or null at its end.
+type Next = unsafe fn(Ref) -> Ref;
+
 /// The machine to generate code for.
 pub struct Target<'a> {
     pub triple: &'a str,
@@ -49,11 +52,16 @@ fn c_string(text: &str) -> CString {
 /// If `call` returns other than 0, it must have stored a C string.
 unsafe fn checked(call: impl FnOnce(*mut *const c_char) -> i32) -> Result<(), String> {
     let mut message = null();
-    match call(&mut message) {
-        0 => Ok(()),
-        // SAFETY: the call failed, so it stored a C string in `message`.
-        _ => Err(format!("LLVM: {}", unsafe { CStr::from_ptr(message) }.to_string_lossy())),
-    }
+    // SAFETY: a call that failed has stored a C string in `message`.
+    if call(&mut message) == 0 { Ok(()) } else { Err(unsafe { error_text(message) }) }
+}
+
+/// # Safety
+///
+/// `message` must point to a C string.
+unsafe fn error_text(message: *const c_char) -> String {
+    // SAFETY: the string is live and ends in a NUL, and is copied at once.
+    format!("LLVM: {}", unsafe { CStr::from_ptr(message) }.to_string_lossy())
 }
 
 /// Copies and frees a memory buffer.
@@ -74,23 +82,18 @@ unsafe fn take_bytes(buffer: Ref) -> Vec<u8> {
 impl Module {
     /// Links some files of bitcode, which may have been compiled for another target.
     pub fn link(files: &[Vec<u8>], target: &Target) -> Result<Self, String> {
-        const AGGRESSIVE: i32 = 3;
-        const POSITION_INDEPENDENT: i32 = 2;
+        // `LLVMCodeGenLevelAggressive`, `LLVMRelocPIC` and `LLVMCodeModelDefault`.
+        const O3: i32 = 3;
+        const PIC: i32 = 2;
+        const MODEL: i32 = 0;
         let [triple, cpu, features] = [target.triple, target.cpu, target.features].map(c_string);
         // SAFETY: each reference is used once LLVM has made it. Parsing takes over its buffer, and
         // linking the module that it adds.
         unsafe {
             let mut back_end = null_mut();
             checked(|message| LLVMGetTargetFromTriple(triple.as_ptr(), &mut back_end, message))?;
-            let machine = LLVMCreateTargetMachine(
-                back_end,
-                triple.as_ptr(),
-                cpu.as_ptr(),
-                features.as_ptr(),
-                AGGRESSIVE,
-                POSITION_INDEPENDENT,
-                0,
-            );
+            let [triple, cpu, features] = [&triple, &cpu, &features].map(|text| text.as_ptr());
+            let machine = LLVMCreateTargetMachine(back_end, triple, cpu, features, O3, PIC, MODEL);
             let (context, has_vectors) = (LLVMContextCreate(), target.has_vectors);
             let mut all = Self { context, module: null_mut(), machine, has_vectors };
             for file in files {
@@ -111,7 +114,7 @@ impl Module {
             let layout = LLVMCreateTargetDataLayout(machine);
             LLVMSetModuleDataLayout(all.module, layout);
             LLVMDisposeTargetData(layout);
-            LLVMSetTarget(all.module, triple.as_ptr());
+            LLVMSetTarget(all.module, triple);
             Ok(all)
         }
     }
@@ -151,11 +154,7 @@ impl Module {
     /// # Safety
     ///
     /// `first` must be null or a value of this module, whose list `next` follows.
-    unsafe fn list(
-        &self,
-        first: Ref,
-        next: unsafe fn(Ref) -> Ref,
-    ) -> impl Iterator<Item = Value<'_>> {
+    unsafe fn list(&self, first: Ref, next: Next) -> impl Iterator<Item = Value<'_>> {
         // SAFETY: the list is this module's, and `&self` keeps its values from being deleted.
         unsafe { follow(first, next).map(|raw| Value::new(self, raw)) }
     }
@@ -196,12 +195,7 @@ impl Module {
             let error =
                 LLVMRunPasses(self.module, c_string(passes).as_ptr(), self.machine, options);
             LLVMDisposePassBuilderOptions(options);
-            checked(|message| {
-                if !error.is_null() {
-                    *message = LLVMGetErrorMessage(error);
-                }
-                (!error.is_null()).into()
-            })
+            if error.is_null() { Ok(()) } else { Err(error_text(LLVMGetErrorMessage(error))) }
         }
     }
 
@@ -253,7 +247,7 @@ impl Drop for Module {
 /// # Safety
 ///
 /// `first` must be null or on a list that `next` follows, and that stays while the iterator is used.
-unsafe fn follow(first: Ref, next: unsafe fn(Ref) -> Ref) -> impl Iterator<Item = Ref> {
+unsafe fn follow(first: Ref, next: Next) -> impl Iterator<Item = Ref> {
     let present = |raw: Ref| (!raw.is_null()).then_some(raw);
     // SAFETY: `raw` is not null, and is on the list that `next` follows.
     iter::successors(present(first), move |&raw| present(unsafe { next(raw) }))

@@ -97,6 +97,10 @@ impl<'m> Value<'m> {
         }
     }
 
+    fn is_instruction(self) -> bool {
+        matches!(self.kind(), Kind::Instruction(_))
+    }
+
     fn is_global(self) -> bool {
         matches!(self.kind(), Kind::Function | Kind::Variable)
     }
@@ -221,7 +225,7 @@ impl<'m> Value<'m> {
 
     /// Replaces one of an instruction's operands with another value of its type.
     pub fn set_operand(self, index: usize, value: Self) {
-        assert!(matches!(self.kind(), Kind::Instruction(_)));
+        assert!(self.is_instruction());
         assert!(self.operands().nth(index).is_some_and(|old| old.raw_type() == value.raw_type()));
         // SAFETY: the assertions show an instruction that has this operand, of the same type.
         unsafe { LLVMSetOperand(self.raw, index as u32, value.raw) }
@@ -237,12 +241,10 @@ impl<'m> Value<'m> {
         let (module, symbol) = (self.module.module, c_string(name));
         // SAFETY: `kind` is a function's type, from the two callers.
         unsafe {
-            let found = LLVMGetNamedFunction(module, symbol.as_ptr());
-            let raw = if found.is_null() {
-                LLVMAddFunction(module, symbol.as_ptr(), kind)
-            } else {
-                found
-            };
+            let mut raw = LLVMGetNamedFunction(module, symbol.as_ptr());
+            if raw.is_null() {
+                raw = LLVMAddFunction(module, symbol.as_ptr(), kind);
+            }
             assert!(LLVMGlobalGetValueType(raw) == kind, "`{name}` has another type");
             Self::new(self.module, raw)
         }
@@ -258,7 +260,7 @@ impl<'m> Value<'m> {
 
     /// Adds a call before this instruction, to a function whose result has this one's type.
     pub fn call_before(self, callee: Callee, arguments: &[Self]) -> Self {
-        assert!(matches!(self.kind(), Kind::Instruction(_)));
+        assert!(self.is_instruction());
         let types: Vec<Ref> = arguments.iter().map(|value| value.raw_type()).collect();
         let values: Vec<Ref> = arguments.iter().map(|value| value.raw).collect();
         let count = values.len() as u32;
@@ -300,9 +302,7 @@ impl<'m> Value<'m> {
     pub fn clear_fast_math(self) {
         // SAFETY: only an instruction that can have the flags is given them.
         unsafe {
-            if matches!(self.kind(), Kind::Instruction(_))
-                && LLVMCanValueUseFastMathFlags(self.raw) != 0
-            {
+            if self.is_instruction() && LLVMCanValueUseFastMathFlags(self.raw) != 0 {
                 LLVMSetFastMathFlags(self.raw, 0);
             }
         }
@@ -310,7 +310,7 @@ impl<'m> Value<'m> {
 
     /// The source file and line of an instruction.
     pub fn place(self) -> Option<(PathBuf, u32)> {
-        matches!(self.kind(), Kind::Instruction(_)).then_some(())?;
+        self.is_instruction().then_some(())?;
         // SAFETY: it is an instruction, and each text has the length that LLVM stores.
         unsafe {
             let [folder, file] = [LLVMGetDebugLocDirectory, LLVMGetDebugLocFilename].map(|get| {
@@ -328,15 +328,12 @@ impl<'m> Value<'m> {
         // SAFETY: each kind of value goes to the function for it.
         unsafe {
             let attribute = LLVMGetEnumAttributeKindForName(name.as_ptr().cast(), name.len());
-            match self.kind() {
-                Kind::Function => {
-                    LLVMRemoveEnumAttributeAtIndex(self.raw, WHOLE_FUNCTION, attribute)
-                }
-                Kind::Instruction(Opcode::Call) => {
-                    LLVMRemoveCallSiteEnumAttribute(self.raw, WHOLE_FUNCTION, attribute)
-                }
-                _ => {}
-            }
+            let remove = match self.kind() {
+                Kind::Function => LLVMRemoveEnumAttributeAtIndex,
+                Kind::Instruction(Opcode::Call) => LLVMRemoveCallSiteEnumAttribute,
+                _ => return,
+            };
+            remove(self.raw, WHOLE_FUNCTION, attribute)
         }
     }
 

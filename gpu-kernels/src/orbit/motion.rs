@@ -239,9 +239,11 @@ fn osculate<const CAREFUL: bool>(
         circular_speed * fma(wave, fma(tilt.speed_2u, cos_2u, tilt.radius_mean), beta * a_over_r);
     let metres = radius * EARTH_RADIUS;
     let position = in_space(metres * cos_u, metres * sin_u);
-    // The velocity is the radial and transverse speeds, rotated by u.
-    let (across, along) = add((sin_u, cos_u), (transverse_speed, radial_speed));
-    (State { position, velocity: in_space(along, across) }, radius, e2)
+    let velocity = in_space(
+        fma(radial_speed, cos_u, -(transverse_speed * sin_u)),
+        fma(radial_speed, sin_u, transverse_speed * cos_u),
+    );
+    (State { position, velocity }, radius, e2)
 }
 
 /// An angle as its sine and cosine.

@@ -165,9 +165,11 @@ impl RawShape {
     #[inline(always)]
     unsafe fn outputs<'a>(&self) -> Outputs<'a> {
         // SAFETY: each array holds `u64`s, is live, and is only accessed atomically.
-        let [listed, counts, least, list] =
-            unsafe { [self.listed.get(), self.counts.get(), self.least.get(), self.list.get()] };
-        Outputs { counts, least, list, listed: &listed[0] }
+        unsafe {
+            let listed = &self.listed.get::<AtomicU64>()[0];
+            let (counts, least, list) = (self.counts.get(), self.least.get(), self.list.get());
+            Outputs { counts, least, list, listed }
+        }
     }
 }
 

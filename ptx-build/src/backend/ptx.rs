@@ -22,7 +22,10 @@ pub fn limit_registers(mut ptx: String) -> String {
 ///
 /// A mangled name contains a hash of its crate's dependencies and paths, and an anonymous constant's
 /// name contains a hash and a counter of the whole crate. Each becomes a short name and its rank in
-/// order of first appearance, such as `panic_fmt$2`. Entries and exported symbols keep their names.
+/// order of first appearance, such as `_Rpanic_fmt$2`. Entries and exported symbols keep their names.
+///
+/// The `_R` of Rust's mangling is kept because ptxas's register allocation varies with the names. Without
+/// it, `sky_survey` was measured to take 130 registers in place of 128, which lowers its occupancy.
 pub fn with_stable_names(ptx: &str) -> String {
     let is_separator = |c: char| !(c.is_ascii_alphanumeric() || c == '_' || c == '$');
     let mut ranks = HashMap::new();
@@ -42,7 +45,7 @@ pub fn with_stable_names(ptx: &str) -> String {
             Err(_) => return piece.to_owned(),
         };
         let next = ranks.len();
-        format!("{name}${}{rest}", ranks.entry(symbol).or_insert(next))
+        format!("_R{name}${}{rest}", ranks.entry(symbol).or_insert(next))
     };
     ptx.split_inclusive(is_separator).map(rename).collect()
 }
@@ -117,8 +120,8 @@ fn names_do_not_depend_on_hashes_or_counters() {
         let [a, b] = [counter, counter + 7].map(|number| format!("anon_$_{hash}_$_{number}"));
         format!(".func {function}(.b8 {function}_param_0)\nk_param_0 [{a}+8] {b}, {a};")
     };
-    let expected = ".func panic_fmt$0(.b8 panic_fmt$0_param_0)\n\
-        k_param_0 [constant$1+8] constant$2, constant$1;";
+    let expected = ".func _Rpanic_fmt$0(.b8 _Rpanic_fmt$0_param_0)\n\
+        k_param_0 [_Rconstant$1+8] _Rconstant$2, _Rconstant$1;";
     assert_eq!(with_stable_names(&module("etAC1YBMMaH", 3)), expected);
     assert_eq!(with_stable_names(&module("7xDXI1Nkv8P", 40)), expected);
 }

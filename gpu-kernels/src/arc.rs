@@ -21,7 +21,8 @@
 use crate::geometry::{Horizon, angle_between};
 use crate::kernel::Attempt;
 use crate::math::{atan2, fma, negate_if, polynomial, sqrt};
-use crate::shared::{NAN, shared_struct};
+use crate::shared;
+use crate::shared::NAN;
 use glam::DVec3;
 
 /// The radius of the arc in metres, as in Recommendation ITU-R S.1503.
@@ -33,45 +34,44 @@ pub fn geostationary(lon_deg: f64) -> DVec3 {
     DVec3::new(cos, sin, 0.0) * ARC_RADIUS
 }
 
-shared_struct! {
-    /// A station, with what the solver needs of its view of the arc.
-    pub struct Station [160 bytes] {
-        /// The station's position and vertical.
-        pub horizon: Horizon,
-        /// X = `x_of · (ux, uz)`.
-        x_of: [f64; 2],
-        /// Y = `y_of · uy`.
-        y_of: f64,
-        /// Z = `z_of · (ux, uz)`.
-        z_of: [f64; 2],
-        /// cos θ = (cos φ + m) / (1 + m cos φ).
-        m: f64,
-        /// √(1 − m²): sin θ = `root` · sin φ / (1 + m cos φ).
-        root: f64,
-        /// The station's position is (`px`, 0, `pz`), in meridian axes and units of the arc's radius.
-        px: f64,
-        pz: f64,
-        /// (1 + m cos φ)(cos θ − px) = `ahead · (1, cos φ)`.
-        ahead: [f64; 2],
-        /// The east end of the visible arc as (cos φ, sin φ); NaN if none of it is visible.
-        end: [f64; 2],
-    }
+/// A station, with what the solver needs of its view of the arc.
+#[shared(bytes = 160)]
+pub struct Station {
+    /// The station's position and vertical.
+    pub horizon: Horizon,
+    /// X = `x_of · (ux, uz)`.
+    x_of: [f64; 2],
+    /// Y = `y_of · uy`.
+    y_of: f64,
+    /// Z = `z_of · (ux, uz)`.
+    z_of: [f64; 2],
+    /// cos θ = (cos φ + m) / (1 + m cos φ).
+    m: f64,
+    /// √(1 − m²): sin θ = `root` · sin φ / (1 + m cos φ).
+    root: f64,
+    /// The station's position is (`px`, 0, `pz`), in meridian axes and units of the arc's radius.
+    px: f64,
+    pz: f64,
+    /// (1 + m cos φ)(cos θ − px) = `ahead · (1, cos φ)`.
+    ahead: [f64; 2],
+    /// The east end of the visible arc as (cos φ, sin φ); NaN if none of it is visible.
+    end: [f64; 2],
 }
 
-shared_struct! {
-    /// Alpha, and the point of the arc where it is reached. All NaN if no arc is visible.
-    pub struct Nearest [56 bytes] {
-        /// Alpha, in 0..=180.
-        pub alpha_deg: f64,
-        /// Alpha with the sign that S.1503 gives it: positive south of the arc.
-        pub signed_alpha_deg: f64,
-        /// The arc point's longitude, within ±180.
-        pub arc_lon_deg: f64,
-        /// The arc point's longitude less the satellite's, within ±180.
-        pub delta_lon_deg: f64,
-        /// The arc point, Earth-fixed, in metres.
-        pub arc_point: DVec3,
-    }
+/// Alpha, and the point of the arc where it is reached. All NaN if no arc is visible.
+#[shared(bytes = 56)]
+#[derive(Default)]
+pub struct Nearest {
+    /// Alpha, in 0..=180.
+    pub alpha_deg: f64,
+    /// Alpha with the sign that S.1503 gives it: positive south of the arc.
+    pub signed_alpha_deg: f64,
+    /// The arc point's longitude, within ±180.
+    pub arc_lon_deg: f64,
+    /// The arc point's longitude less the satellite's, within ±180.
+    pub delta_lon_deg: f64,
+    /// The arc point, Earth-fixed, in metres.
+    pub arc_point: DVec3,
 }
 
 impl Station {

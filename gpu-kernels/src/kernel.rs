@@ -284,9 +284,3 @@ macro_rules! named_tables {
     };
 }
 pub(crate) use named_tables;
-
-/// Another name for [`own_entry!`](crate::own_entry).
-macro_rules! entry {
-    ($($words:tt)*) => { $crate::own_entry!($($words)*); };
-}
-pub(crate) use entry;

@@ -4,10 +4,11 @@
 //! heat, and freezes into new ground. Lengths are metres and temperatures kelvins. Levels are
 //! measured from a cell's own ground, so that a high altitude costs no digits.
 
-use crate::kernel::{Attempt, Kernel, entry};
+use crate::kernel::{Attempt, Kernel};
 use crate::math::{exp, fma, inverse_cbrt};
+use crate::own_entry;
 use crate::shapes::stencil::{Fields, Parcel, Seed, Stencil, eight};
-use crate::shared::shared_struct;
+use crate::shared;
 use core::f64::consts::FRAC_1_SQRT_2;
 
 /// The temperature that marks a border cell. Lava that flows into one is lost from the map.
@@ -48,33 +49,31 @@ impl From<Cell> for Fields {
     }
 }
 
-shared_struct! {
-    /// A quantity whose logarithm is linear in the temperature.
-    pub struct Rheology [16 bytes] {
-        /// The quantity's value at the vent's temperature.
-        pub at_vent: f64,
-        /// The change of its natural logarithm for each kelvin.
-        pub slope: f64,
-    }
+/// A quantity whose logarithm is linear in the temperature.
+#[shared(bytes = 16)]
+pub struct Rheology {
+    /// The quantity's value at the vent's temperature.
+    pub at_vent: f64,
+    /// The change of its natural logarithm for each kelvin.
+    pub slope: f64,
 }
 
-shared_struct! {
-    /// The model's parameters, converted to the form that the kernel uses.
-    pub struct Rule [64 bytes] {
-        /// The temperature at a vent.
-        pub vent: f64,
-        /// The temperature at and below which lava freezes.
-        pub freezing: f64,
-        /// The relaxation rate: the fraction of the way to a level surface that lava moves in one step.
-        /// It is at most 1.
-        pub relaxation: Rheology,
-        /// The square of the thickness that lava needs to move on the flat. Its slope is not positive.
-        pub yield_squared: Rheology,
-        /// The radiative cooling coefficient: in one step, 1 / T³ grows by this divided by the thickness.
-        pub cooling: f64,
-        /// 1 / the area of a cell.
-        pub inverse_area: f64,
-    }
+/// The model's parameters, converted to the form that the kernel uses.
+#[shared(bytes = 64)]
+pub struct Rule {
+    /// The temperature at a vent.
+    pub vent: f64,
+    /// The temperature at and below which lava freezes.
+    pub freezing: f64,
+    /// The relaxation rate: the fraction of the way to a level surface that lava moves in one step.
+    /// It is at most 1.
+    pub relaxation: Rheology,
+    /// The square of the thickness that lava needs to move on the flat. Its slope is not positive.
+    pub yield_squared: Rheology,
+    /// The radiative cooling coefficient: in one step, 1 / T³ grows by this divided by the thickness.
+    pub cooling: f64,
+    /// 1 / the area of a cell.
+    pub inverse_area: f64,
 }
 
 impl Rule {
@@ -152,7 +151,7 @@ fn filled_level(molten: f64, [a, b, c, d, e, f, g, h]: [f64; 8]) -> f64 {
 /// The automaton. A [`Seed`] is the altitude, and 0 or [`BORDER`]; a source's amount is the
 /// thickness that a vent adds in each step.
 pub struct Lava;
-entry!(Lava: stencil as lava in "lava");
+own_entry!(Lava: stencil as lava in "lava");
 
 impl Kernel for Lava {
     type Params = ();

@@ -2,17 +2,16 @@
 
 use super::Horizon;
 use crate::math::{fma, sin_cos_degrees, sqrt};
-use crate::shared::shared_struct;
+use crate::shared;
 use glam::DVec3;
 
-shared_struct! {
-    /// An ellipsoid of revolution.
-    pub struct Earth [16 bytes] {
-        /// The equatorial radius in metres.
-        pub radius: f64,
-        /// The flattening, (a − b) / a, which is zero for a sphere.
-        pub flattening: f64,
-    }
+/// An ellipsoid of revolution.
+#[shared(bytes = 16)]
+pub struct Earth {
+    /// The equatorial radius in metres.
+    pub radius: f64,
+    /// The flattening, (a − b) / a, which is zero for a sphere.
+    pub flattening: f64,
 }
 
 impl Earth {

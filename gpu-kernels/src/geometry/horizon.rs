@@ -2,46 +2,44 @@
 
 use super::length;
 use crate::math::{atan2, fma, sin_cos_degrees, sqrt};
-use crate::shared::shared_struct;
+use crate::shared;
 use glam::DVec3;
 use nalgebra::{Matrix3, Vector3};
 
-shared_struct! {
-    /// A point, such as a station, and the direction of its local vertical.
-    ///
-    /// Its *meridian axes* are the Earth-fixed axes, rotated about z to put the point at longitude 0.
-    pub struct Horizon [56 bytes] {
-        /// The Earth-fixed position, in metres.
-        pub position: DVec3,
-        /// The sine of the longitude.
-        pub sin_lon: f64,
-        /// The cosine of the longitude.
-        pub cos_lon: f64,
-        /// The sine of the geodetic latitude.
-        pub sin_lat: f64,
-        /// The cosine of the geodetic latitude.
-        pub cos_lat: f64,
-    }
+/// A point, such as a station, and the direction of its local vertical.
+///
+/// Its *meridian axes* are the Earth-fixed axes, rotated about z to put the point at longitude 0.
+#[shared(bytes = 56)]
+pub struct Horizon {
+    /// The Earth-fixed position, in metres.
+    pub position: DVec3,
+    /// The sine of the longitude.
+    pub sin_lon: f64,
+    /// The cosine of the longitude.
+    pub cos_lon: f64,
+    /// The sine of the geodetic latitude.
+    pub sin_lat: f64,
+    /// The cosine of the geodetic latitude.
+    pub cos_lat: f64,
 }
 
-shared_struct! {
-    /// The look angles and range from a station to a target.
-    pub struct Look [24 bytes] {
-        /// The elevation above the geodetic horizon.
-        pub elevation_deg: f64,
-        /// The azimuth, from north through east, in 0..360.
-        pub azimuth_deg: f64,
-        /// The straight-line distance.
-        pub range_m: f64,
-    }
+/// The look angles and range from a station to a target.
+#[shared(bytes = 24)]
+#[derive(Default)]
+pub struct Look {
+    /// The elevation above the geodetic horizon.
+    pub elevation_deg: f64,
+    /// The azimuth, from north through east, in 0..360.
+    pub azimuth_deg: f64,
+    /// The straight-line distance.
+    pub range_m: f64,
 }
 
-shared_struct! {
-    /// A minimum elevation, below which a station ignores satellites.
-    pub struct ElevationMask [16 bytes] {
-        sin: f64,
-        cos: f64,
-    }
+/// A minimum elevation, below which a station ignores satellites.
+#[shared(bytes = 16)]
+pub struct ElevationMask {
+    sin: f64,
+    cos: f64,
 }
 
 impl ElevationMask {

@@ -2,7 +2,6 @@
 
 use super::{DeepSpace, Orbit, State};
 use crate::{Attempt, kernel, shared};
-use glam::DVec3;
 
 /// The reference frame in which a [`State`] is given.
 #[shared(bytes = 8)]
@@ -33,10 +32,4 @@ pub fn states<const CAREFUL: bool>(
     instant: i64,
 ) -> Attempt<State> {
     orbits[orbit].state::<CAREFUL>(deep, frame, instant)
-}
-
-/// The positions of [`States`].
-#[kernel(map, ptx = "propagate")]
-pub fn positions(orbits: &[Orbit], deep: &[DeepSpace], #[row] orbit: usize, instant: i64) -> DVec3 {
-    states::<true>(Frame::TEME, orbits, deep, orbit, instant).value.position
 }

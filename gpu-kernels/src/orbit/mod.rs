@@ -9,6 +9,8 @@
 //! The usual symbols are used: a is the semi-major axis, e the eccentricity, p = a (1 − e²), i the
 //! inclination, Ω the node, ω the argument of perigee, M the mean anomaly and u the argument of latitude.
 
+use crate::shared;
+
 mod deep;
 mod envelope;
 mod filed;
@@ -20,12 +22,10 @@ mod sidereal;
 
 pub use deep::DeepSpace;
 pub use filed::FiledElements;
-pub use kernels::{Frame, Positions, States};
+pub use kernels::{Frame, States};
 pub use lifetime::Failure;
 pub use motion::{Fault, State};
 pub use sgp4::MeanElements;
-
-use crate::shared::shared_struct;
 
 /// The unit of length in metres: the equatorial radius of WGS72.
 const EARTH_RADIUS: f64 = 6_378_135.0;
@@ -39,74 +39,74 @@ const J4: f64 = -0.000_001_655_97;
 /// A minute in nanoseconds.
 const MINUTE: i64 = 60_000_000_000;
 
-shared_struct! {
-    /// The precomputed terms that give one satellite's position at any instant.
-    pub struct Orbit [368 bytes] {
-        /// The instant of the elements.
-        epoch: i64,
-        /// The first and last instants at which the satellite exists.
-        live: [i64; 2],
-        /// 1 + the satellite's index in the [`DeepSpace`] table, or 0 for a near-Earth orbit.
-        deep: u64,
-        /// A bound on how far the satellite moves in Earth-fixed axes while it is live, as a polynomial
-        /// in the minutes that pass, highest power first: a speed, and a constant in metres.
-        travel_bound: [f64; 2],
+/// The precomputed terms that give one satellite's position at any instant.
+#[shared(bytes = 368)]
+#[derive(Default)]
+pub struct Orbit {
+    /// The instant of the elements.
+    epoch: i64,
+    /// The first and last instants at which the satellite exists.
+    live: [i64; 2],
+    /// 1 + the satellite's index in the [`DeepSpace`] table, or 0 for a near-Earth orbit.
+    deep: u64,
+    /// A bound on how far the satellite moves in Earth-fixed axes while it is live, as a polynomial
+    /// in the minutes that pass, highest power first: a speed, and a constant in metres.
+    travel_bound: [f64; 2],
 
-        // Polynomials in the time since the epoch, lowest power first.
-        anomaly: [f64; 2],
-        perigee: [f64; 2],
-        node: [f64; 3],
-        earth_angle: [f64; 3],
-        /// Drag's factor on √a, which is 1 at the epoch. The coefficients are those of t¹ to t⁴.
-        axis_decay: [f64; 4],
-        /// What drag adds to M + ω. The coefficients are those of t² to t⁵.
-        along_track_drag: [f64; 4],
-        eccentricity: [f64; 2],
+    // Polynomials in the time since the epoch, lowest power first.
+    anomaly: [f64; 2],
+    perigee: [f64; 2],
+    node: [f64; 3],
+    earth_angle: [f64; 3],
+    /// Drag's factor on √a, which is 1 at the epoch. The coefficients are those of t¹ to t⁴.
+    axis_decay: [f64; 4],
+    /// What drag adds to M + ω. The coefficients are those of t² to t⁵.
+    along_track_drag: [f64; 4],
+    eccentricity: [f64; 2],
 
-        /// The semi-major axis at the epoch.
-        axis: f64,
-        /// The mean eccentricity is raised to at least this.
-        min_eccentricity: f64,
-        drag: PeriodicDrag,
-        tilt: Inclination,
-        /// J2 / 2 for the short-period terms; 0 if there are none.
-        half_j2: f64,
-    }
+    /// The semi-major axis at the epoch.
+    axis: f64,
+    /// The mean eccentricity is raised to at least this.
+    min_eccentricity: f64,
+    drag: PeriodicDrag,
+    tilt: Inclination,
+    /// J2 / 2 for the short-period terms; 0 if there are none.
+    half_j2: f64,
 }
 
-shared_struct! {
-    /// The periodic effects of drag within each revolution.
-    struct PeriodicDrag [48 bytes] {
-        /// The anomaly gains, and the perigee loses, `rate` t + `size` ((1 + η cos M)³ −
-        /// `cube_at_epoch`).
-        rate: f64,
-        size: f64,
-        eta: f64,
-        cube_at_epoch: f64,
-        /// The eccentricity loses `eccentricity_amplitude` (sin M − `sin_anomaly`), where
-        /// `sin_anomaly` is sin M at the epoch.
-        eccentricity_amplitude: f64,
-        sin_anomaly: f64,
-    }
+/// The periodic effects of drag within each revolution.
+#[shared(bytes = 48)]
+#[derive(Default)]
+struct PeriodicDrag {
+    /// The anomaly gains, and the perigee loses, `rate` t + `size` ((1 + η cos M)³ −
+    /// `cube_at_epoch`).
+    rate: f64,
+    size: f64,
+    eta: f64,
+    cube_at_epoch: f64,
+    /// The eccentricity loses `eccentricity_amplitude` (sin M − `sin_anomaly`), where
+    /// `sin_anomaly` is sin M at the epoch.
+    eccentricity_amplitude: f64,
+    sin_anomaly: f64,
 }
 
-shared_struct! {
-    /// The inclination, and the periodic terms' factors that depend on it alone.
-    struct Inclination [88 bytes] {
-        angle: f64,
-        sin: f64,
-        cos: f64,
-        /// J3's long-period terms, in e sin ω and in the longitude.
-        long_eccentricity: f64,
-        long_longitude: f64,
-        /// J2's short-period terms: two in the radius, one each in u, Ω and i, and one in the speeds.
-        radius_mean: f64,
-        radius_cos_2u: f64,
-        track: f64,
-        node: f64,
-        inclination: f64,
-        speed_2u: f64,
-    }
+/// The inclination, and the periodic terms' factors that depend on it alone.
+#[shared(bytes = 88)]
+#[derive(Default)]
+struct Inclination {
+    angle: f64,
+    sin: f64,
+    cos: f64,
+    /// J3's long-period terms, in e sin ω and in the longitude.
+    long_eccentricity: f64,
+    long_longitude: f64,
+    /// J2's short-period terms: two in the radius, one each in u, Ω and i, and one in the speeds.
+    radius_mean: f64,
+    radius_cos_2u: f64,
+    track: f64,
+    node: f64,
+    inclination: f64,
+    speed_2u: f64,
 }
 
 impl Inclination {

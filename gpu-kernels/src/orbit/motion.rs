@@ -3,17 +3,17 @@
 use super::{DeepSpace, EARTH_RADIUS, Frame, Inclination, KE, Orbit};
 use crate::kernel::Attempt;
 use crate::math::{cos, fma, polynomial, sin, sin_cos, sqrt, wrap_angle};
-use crate::shared::{NAN, shared_struct};
+use crate::shared;
+use crate::shared::NAN;
 use glam::DVec3;
 
-shared_struct! {
-    /// A satellite's position and velocity. Both are NaN at an instant when it does not exist.
-    pub struct State [48 bytes] {
-        /// The position, in metres.
-        pub position: DVec3,
-        /// The velocity, in metres per second.
-        pub velocity: DVec3,
-    }
+/// A satellite's position and velocity. Both are NaN at an instant when it does not exist.
+#[shared(bytes = 48)]
+pub struct State {
+    /// The position, in metres.
+    pub position: DVec3,
+    /// The velocity, in metres per second.
+    pub velocity: DVec3,
 }
 
 const ABSENT: State = State { position: DVec3::splat(NAN), velocity: DVec3::splat(NAN) };

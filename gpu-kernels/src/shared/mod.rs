@@ -87,36 +87,3 @@ macro_rules! without_nan {
     )*};
 }
 without_nan!((), u8, i8, u16, i16, u32, i32, u64, i64);
-
-/// Declares a [`Shared`] struct. The size after its name is asserted on both targets, and `Pod`
-/// forbids padding, so the two layouts are the same.
-macro_rules! shared_struct {
-    (
-        $(#[$doc:meta])*
-        $visibility:vis struct $name:ident [$bytes:literal bytes] {
-            $($(#[$field_doc:meta])* $field_visibility:vis $field:ident: $type:ty,)*
-        }
-    ) => {
-        $(#[$doc])*
-        #[repr(C)]
-        #[derive(Clone, Copy, Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
-        $visibility struct $name {
-            $($(#[$field_doc])* $field_visibility $field: $type,)*
-        }
-
-        const _: () = assert!(size_of::<$name>() == $bytes && align_of::<$name>() <= 8);
-
-        impl $crate::shared::Shared for $name {
-            const LAYOUT: u64 = $crate::shared::layout::of_type::<Self>(
-                concat!($(stringify!($field), " "),*),
-                &[$(<$type as $crate::shared::Shared>::LAYOUT),*],
-            );
-
-            #[inline(always)]
-            fn canonical(self) -> Self {
-                Self { $($field: $crate::shared::Shared::canonical(self.$field),)* }
-            }
-        }
-    };
-}
-pub(crate) use shared_struct;

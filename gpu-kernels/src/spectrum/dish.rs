@@ -1,26 +1,25 @@
 //! The gain of a geostationary network's earth station: Recommendation ITU-R S.1428-1.
 
 use crate::math::{exp, fma, ln, sqrt};
-use crate::shared::shared_struct;
+use crate::shared;
 use core::f64::consts::{LN_10, LOG10_E};
 
 /// The least diameter, in wavelengths, that the pattern is defined for.
 pub const LEAST_WAVELENGTHS: f64 = 20.0;
 
-shared_struct! {
-    /// An antenna's gain pattern. Gains are in dBi, and angles in degrees off the boresight.
-    pub struct Dish [80 bytes] {
-        /// The diameter in wavelengths, D/λ.
-        wavelengths: f64,
-        peak: f64,
-        /// The constant gain between the main lobe and the side lobes: the Recommendation's G1.
-        shoulder: f64,
-        /// The angles at which four segments end: the main lobe, the shoulder, the side lobes of
-        /// 29 − 25 log φ, and those of 34 − 30 log φ.
-        ends: [f64; 4],
-        /// The constant gains from the end of the side lobes to 80°, from there to 120°, and beyond.
-        far: [f64; 3],
-    }
+/// An antenna's gain pattern. Gains are in dBi, and angles in degrees off the boresight.
+#[shared(bytes = 80)]
+pub struct Dish {
+    /// The diameter in wavelengths, D/λ.
+    wavelengths: f64,
+    peak: f64,
+    /// The constant gain between the main lobe and the side lobes: the Recommendation's G1.
+    shoulder: f64,
+    /// The angles at which four segments end: the main lobe, the shoulder, the side lobes of
+    /// 29 − 25 log φ, and those of 34 − 30 log φ.
+    ends: [f64; 4],
+    /// The constant gains from the end of the side lobes to 80°, from there to 120°, and beyond.
+    far: [f64; 3],
 }
 
 #[inline(always)]

@@ -5,29 +5,27 @@
 //! Rows keep their own points, so a table with holes takes no more room than its file.
 
 use crate::math::fma;
-use crate::shared::shared_struct;
+use crate::shared;
 
-shared_struct! {
-    /// A node of the mask: either a table, whose children are rows, or a row, whose children are
-    /// [`Point`]s.
-    pub struct Branch [16 bytes] {
-        /// A row's angle. For a table, the sine of the latitude from which it is the nearest.
-        pub at: f64,
-        /// The index of the first child. The children are in strictly ascending order of angle.
-        pub first: u32,
-        /// The number of children, which is at least one.
-        pub count: u32,
-    }
+/// A node of the mask: either a table, whose children are rows, or a row, whose children are
+/// [`Point`]s.
+#[shared(bytes = 16)]
+pub struct Branch {
+    /// A row's angle. For a table, the sine of the latitude from which it is the nearest.
+    pub at: f64,
+    /// The index of the first child. The children are in strictly ascending order of angle.
+    pub first: u32,
+    /// The number of children, which is at least one.
+    pub count: u32,
 }
 
-shared_struct! {
-    /// A value of the mask.
-    pub struct Point [16 bytes] {
-        /// The point's angle, in degrees.
-        pub at: f64,
-        /// The power flux-density, in dB(W/m²).
-        pub pfd: f64,
-    }
+/// A value of the mask.
+#[shared(bytes = 16)]
+pub struct Point {
+    /// The point's angle, in degrees.
+    pub at: f64,
+    /// The power flux-density, in dB(W/m²).
+    pub pfd: f64,
 }
 
 /// Binary search among `count` indices from `first`, whose keys `at` ascend. Returns the last index whose

@@ -30,7 +30,7 @@ pub use error::{Error, Result};
 pub use map::Mapping;
 pub use message::{Message, option, option_with};
 pub use reduction::Reduction;
-pub use run::{Inputs, Total};
+pub use run::{Inputs, Outputs, Total};
 pub use samebits_kernels as kernels;
 pub use slots::{Leg, Slots};
 pub use sums::Sums;

@@ -1,6 +1,6 @@
 //! The typed, safe launch of the map shape.
 
-use super::cpu::Cut;
+use super::cpu::Chunking;
 use super::reduction::task_count;
 use super::{Array, ArraysOf, Backend, Device, Work};
 use crate::require;
@@ -92,8 +92,9 @@ impl Device {
                 unsafe { self.launch::<K, _>(&common, shape, Work::of_tasks(tasks)) }
             });
         };
-        let (width, cut) = (input.len as usize, Cut { most: 4096, granule: 1, may_be_slow: true });
-        cpu.share(K::NAME, output.len as usize, cut, &|ranges| {
+        let (width, chunking) =
+            (input.len as usize, Chunking { most: 4096, granule: 1, may_be_slow: true });
+        cpu.share(K::NAME, output.len as usize, chunking, &|ranges| {
             for Range { mut start, end } in ranges {
                 while start < end {
                     let (row, column) = (start / width, start % width);

@@ -1,6 +1,6 @@
 //! Typed, safe launches of the zip and fold shapes, on arrays of any length, on the host or the device.
 
-use super::cpu::Cut;
+use super::cpu::Chunking;
 use super::{ArraysOf, Backend, Device, Input, Target, Work};
 use crate::Result;
 use crate::require;
@@ -66,8 +66,8 @@ impl Device {
         if let Backend::Cpu(cpu) = &self.backend {
             let (left, right) = (left.on_cpu(self)?, right.on_cpu(self)?);
             let (output, notes) = (output.on_cpu(self)?, notes.on_cpu(self)?);
-            let cut = Cut { most: 1 << 13, granule: 1, may_be_slow: !K::BUILT_IN };
-            return cpu.share(K::NAME, len, cut, &|ranges| {
+            let chunking = Chunking { most: 1 << 13, granule: 1, may_be_slow: !K::BUILT_IN };
+            return cpu.share(K::NAME, len, chunking, &|ranges| {
                 for range in ranges {
                     let part = zip::RawShape {
                         left: left.part::<L>(range.clone()),
@@ -123,9 +123,12 @@ impl Device {
             Backend::Cpu(cpu) => {
                 let (left, right) = (left.on_cpu(self)?, right.on_cpu(self)?);
                 let all = Mutex::new(Totals::default());
-                let cut =
-                    Cut { most: 1 << 16, granule: fold::granule::<K>(), may_be_slow: !K::BUILT_IN };
-                cpu.share(K::NAME, len, cut, &|ranges| {
+                let chunking = Chunking {
+                    most: 1 << 16,
+                    granule: fold::granule::<K>(),
+                    may_be_slow: !K::BUILT_IN,
+                };
+                cpu.share(K::NAME, len, chunking, &|ranges| {
                     let (mut own, mut least) = (Totals::default(), [u64::MAX; 2]);
                     for range in ranges {
                         let part = fold::Part {

@@ -21,11 +21,15 @@ const UNCLOSED: &str = "a quotation mark is never closed";
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 #[repr(u8)]
 pub enum Delimiter {
+    /// Commas
     Comma = b',',
+    /// Semicolons
     Semicolon = b';',
+    /// Tabs
     Tab = b'\t',
+    /// Vertical bars
     Bar = b'|',
-    // Any run of spaces and tabs.
+    /// Any run of spaces and tabs
     Space = b' ',
 }
 

@@ -103,7 +103,7 @@ impl Course {
 
     /// The steps for the next launch, in a slot that has touched `tiles` tiles. They end at the step
     /// `last`, or sooner at a change in a vent's rate, a check of the stopping rule or the work limit.
-    pub fn next_leg(&self, slot: usize, tiles: u32, last: u32) -> Leg<Lava> {
+    pub fn next_launch(&self, slot: usize, tiles: u32, last: u32) -> Leg<Lava> {
         let (done, eruption) = (self.progress.step, &self.eruption);
         let check = (done + 1).next_multiple_of(CHECK_EVERY);
         let sources = eruption.sources(done + 1);
@@ -115,7 +115,7 @@ impl Course {
     }
 
     /// Records a launch's steps, and updates the stopping rule from the slot's weight after them.
-    pub fn finish_leg(&mut self, leg: &Leg<Lava>, weight: Weight) {
+    pub fn finish_launch(&mut self, leg: &Leg<Lava>, weight: Weight) {
         let (progress, rule) = (&mut self.progress, &self.rule);
         let [molten_m, thickest_m] =
             [weight.total, weight.most].map(|part| part as f64 / WEIGHT_PER_METRE);

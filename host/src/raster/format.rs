@@ -77,7 +77,7 @@ impl Format {
 }
 
 /// The first byte of a map's or outline's text that is not white space. A TIFF has none.
-pub(crate) fn first_text_byte(path: &Path) -> Result<Option<u8>> {
+pub(crate) fn first_nonblank_byte(path: &Path) -> Result<Option<u8>> {
     if Format::of_file(path)? == Format::Tif {
         return Ok(None);
     }

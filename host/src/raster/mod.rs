@@ -16,7 +16,7 @@ mod stored;
 mod xml;
 
 pub use crs::Crs;
-pub(crate) use format::first_text_byte;
+pub(crate) use format::first_nonblank_byte;
 pub use format::{Format, write};
 pub(crate) use geotiff::write_bands;
 pub use grid::{Grid, MAX_CELLS};

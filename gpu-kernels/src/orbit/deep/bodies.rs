@@ -5,18 +5,17 @@ use crate::math::{atan2, fma, polynomial, sin, sin_cos, sqrt};
 use crate::orbit::Orbit;
 use crate::orbit::motion::SinCos;
 use crate::orbit::sidereal::{DAY, J2000};
-use crate::shared::shared_struct;
+use crate::shared;
 use glam::{DMat3, DVec3};
 
-shared_struct! {
-    /// One body's periodic terms, as factors of functions of its true anomaly f.
-    pub(super) struct Body [144 bytes] {
-        /// The body's mean anomaly, as a polynomial in time.
-        anomaly: [f64; 2],
-        eccentricity: f64,
-        /// The coefficients of −cos 2f / 4, −sin 2f / 4 and sin f.
-        terms: [Change; 3],
-    }
+/// One body's periodic terms, as factors of functions of its true anomaly f.
+#[shared(bytes = 144)]
+pub(super) struct Body {
+    /// The body's mean anomaly, as a polynomial in time.
+    anomaly: [f64; 2],
+    eccentricity: f64,
+    /// The coefficients of −cos 2f / 4, −sin 2f / 4 and sin f.
+    terms: [Change; 3],
 }
 
 impl Body {

@@ -6,33 +6,32 @@ mod resonance;
 use super::Orbit;
 use super::motion::Mean;
 use crate::math::{atan2, fma, sin_cos, wrap_angle};
-use crate::shared::shared_struct;
+use crate::shared;
 use bodies::Body;
 use core::f64::consts::{PI, TAU};
 use resonance::Resonance;
 
-shared_struct! {
-    /// The deep-space terms of one [`Orbit`].
-    pub struct DeepSpace [776 bytes] {
-        bodies: [Body; 2],
-        /// The secular rates that the Sun and Moon cause together, per minute.
-        pub(super) drift: Change,
-        resonance: Resonance,
-    }
+/// The deep-space terms of one [`Orbit`].
+#[shared(bytes = 776)]
+pub struct DeepSpace {
+    bodies: [Body; 2],
+    /// The secular rates that the Sun and Moon cause together, per minute.
+    pub(super) drift: Change,
+    resonance: Resonance,
 }
 
-shared_struct! {
-    /// A change in the elements.
-    pub(super) struct Change [40 bytes] {
-        pub eccentricity: f64,
-        pub inclination: f64,
-        pub anomaly: f64,
-        /// The change of ω in a secular drift. In a periodic term it is Δω + ΔΩ cos i, which stays
-        /// finite at i = 0.
-        pub perigee: f64,
-        /// The change of Ω in a secular drift. In a periodic term it is ΔΩ sin i.
-        pub node: f64,
-    }
+/// A change in the elements.
+#[shared(bytes = 40)]
+#[derive(Default)]
+pub(super) struct Change {
+    pub eccentricity: f64,
+    pub inclination: f64,
+    pub anomaly: f64,
+    /// The change of ω in a secular drift. In a periodic term it is Δω + ΔΩ cos i, which stays
+    /// finite at i = 0.
+    pub perigee: f64,
+    /// The change of Ω in a secular drift. In a periodic term it is ΔΩ sin i.
+    pub node: f64,
 }
 
 impl Change {

@@ -7,49 +7,49 @@ use crate::math::{fma, polynomial, sin_cos};
 use crate::orbit::Orbit;
 use crate::orbit::motion::Mean;
 use crate::orbit::sgp4::axis_of;
-use crate::shared::shared_struct;
+use crate::shared;
 
 /// The integrator's step, in minutes.
 const STEP: f64 = 720.0;
 /// SGP4's own rate of the Earth, in radians a minute.
 const EARTH_RATE: f64 = 4.375_269_088_011_3e-3;
 
-shared_struct! {
-    /// The resonance terms of one orbit. They are all zero for an orbit that is not resonant.
-    pub(super) struct Resonance [448 bytes] {
-        /// Revolutions a day: 1 or 2.
-        order: f64,
-        /// How many of the `terms` are in use.
-        count: u64,
-        terms: [Term; 10],
-        perigee: [f64; 2],
-        earth_angle: f64,
-        /// The rate of λ, less the mean motion.
-        longitude_drift: f64,
-        at_epoch: IntegratorState,
-        /// A cached later state, from which the integration resumes for times beyond it.
-        resume: IntegratorState,
-    }
+/// The resonance terms of one orbit. They are all zero for an orbit that is not resonant.
+#[shared(bytes = 448)]
+#[derive(Default)]
+pub(super) struct Resonance {
+    /// Revolutions a day: 1 or 2.
+    order: f64,
+    /// How many of the `terms` are in use.
+    count: u64,
+    terms: [Term; 10],
+    perigee: [f64; 2],
+    earth_angle: f64,
+    /// The rate of λ, less the mean motion.
+    longitude_drift: f64,
+    at_epoch: IntegratorState,
+    /// A cached later state, from which the integration resumes for times beyond it.
+    resume: IntegratorState,
 }
 
-shared_struct! {
-    /// The mean motion changes at the rate `size` sin(`of_perigee` ω + `of_longitude` λ − `phase`).
-    struct Term [32 bytes] {
-        size: f64,
-        of_perigee: f64,
-        of_longitude: f64,
-        phase: f64,
-    }
+/// The mean motion changes at the rate `size` sin(`of_perigee` ω + `of_longitude` λ − `phase`).
+#[shared(bytes = 32)]
+#[derive(Default)]
+struct Term {
+    size: f64,
+    of_perigee: f64,
+    of_longitude: f64,
+    phase: f64,
 }
 
-shared_struct! {
-    /// The integrator's state at a whole number of steps from the epoch.
-    struct IntegratorState [40 bytes] {
-        time: f64,
-        longitude: f64,
-        /// The mean motion and its first two derivatives.
-        motion: [f64; 3],
-    }
+/// The integrator's state at a whole number of steps from the epoch.
+#[shared(bytes = 40)]
+#[derive(Default)]
+struct IntegratorState {
+    time: f64,
+    longitude: f64,
+    /// The mean motion and its first two derivatives.
+    motion: [f64; 3],
 }
 
 impl Resonance {

@@ -2,7 +2,7 @@
 
 use super::{BATCHES_TAKEN, BEST_KEY, COPIES, OFFER_COUNT, OFFERS, RUN, WORDS};
 use super::{Fold, RawShape, Running, Sealed, Sink, batch, fold_run, items_in_flight};
-use crate::device::{WARP, add_to, ballot, lane, load, shuffle, warp};
+use crate::device::{WARP, atomic_add, ballot, lane, load, shuffle, warp};
 use crate::kernel::{Args, Attempt, RawLaunch};
 use crate::shapes::{MOST_IN_FLIGHT, is_unrolled, unrolled};
 use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -17,8 +17,8 @@ struct SharedSink<'a> {
 impl Sink for SharedSink<'_> {
     #[inline(always)]
     fn add(&mut self, word: usize, amount: i64) {
-        // SAFETY: `add_to` needs global memory, and the host allocated the sink there.
-        unsafe { add_to(&self.all[self.first..][..WORDS][word], amount as u64) }
+        // SAFETY: `atomic_add` needs global memory, and the host allocated the sink there.
+        unsafe { atomic_add(&self.all[self.first..][..WORDS][word], amount as u64) }
     }
 
     /// No atomic takes a pair, so each pair whose key is the least so far is listed for the host.

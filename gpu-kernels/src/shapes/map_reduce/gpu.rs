@@ -2,7 +2,7 @@
 //! with a column in each lane. Neighbouring columns are mostly kept together, so lanes stay busy.
 
 use super::{Extent, MapReduce, NO_KEY, Outputs, RawShape, SPAN, TILE, Tally};
-use crate::device::{WARP, add_to, atomic_min, ballot, lane, shuffle, warp};
+use crate::device::{WARP, atomic_add, atomic_min, ballot, lane, shuffle, warp};
 use crate::kernel::{Args, RawLaunch, settle};
 use core::sync::atomic::Ordering::Relaxed;
 
@@ -101,7 +101,7 @@ unsafe fn count(outputs: &Outputs, offset: usize, bin: u32) {
     if starts & 1 != 0 && bin != NOT_KEPT.bin {
         let run = (starts >> 1 | 1 << (WARP - 1 - lane())).trailing_zeros() + 1;
         // SAFETY: the histograms were allocated by the host, so they are in global memory.
-        unsafe { add_to(&outputs.counts[offset + bin as usize], run.into()) };
+        unsafe { atomic_add(&outputs.counts[offset + bin as usize], run.into()) };
     }
 }
 

@@ -17,7 +17,7 @@ mod gpu;
 pub use gpu::on_gpu;
 
 use crate::kernel::{Args, Attempt, Kernel, RawSlice, Shape, signature};
-use crate::shared::shared_struct;
+use crate::shared;
 use core::sync::atomic::AtomicU64;
 
 /// The number of columns in a tile, which share one bound.
@@ -82,18 +82,18 @@ pub struct Tally {
     pub listed: bool,
 }
 
-shared_struct! {
-    /// The size of one launch.
-    pub struct Extent [16 bytes] {
-        /// The number of rows of items.
-        pub rows: u32,
-        /// The number of columns of items.
-        pub columns: u32,
-        /// The number of groups, each of which filters every item.
-        pub groups: u32,
-        /// The number of bins in each group's histogram.
-        pub bins: u32,
-    }
+/// The size of one launch.
+#[shared(bytes = 16)]
+#[derive(Default)]
+pub struct Extent {
+    /// The number of rows of items.
+    pub rows: u32,
+    /// The number of columns of items.
+    pub columns: u32,
+    /// The number of groups, each of which filters every item.
+    pub groups: u32,
+    /// The number of bins in each group's histogram.
+    pub bins: u32,
 }
 
 impl Extent {
@@ -138,24 +138,23 @@ struct Outputs<'a> {
     listed: &'a AtomicU64,
 }
 
-shared_struct! {
-    /// The shape's arguments as they are passed to a device.
-    #[doc(hidden)]
-    pub struct RawShape [88 bytes] {
-        /// The size of the launch.
-        pub extent: Extent,
-        /// On a GPU, the first task of this launch and the one after its last. There is a task for
-        /// each row, batch and span.
-        pub tasks: [u32; 2],
-        /// The histograms, as `u64`s indexed by `[group][bin]`. They start at zero.
-        pub counts: RawSlice,
-        /// The minimum keys, indexed by `[group][column]`. They start at [`NO_KEY`].
-        pub least: RawSlice,
-        /// The indices of the listed items, in no particular order, for as many as fit.
-        pub list: RawSlice,
-        /// One `u64`: the number of listed items, whether or not they fit.
-        pub listed: RawSlice,
-    }
+/// The shape's arguments as they are passed to a device.
+#[doc(hidden)]
+#[shared(bytes = 88)]
+pub struct RawShape {
+    /// The size of the launch.
+    pub extent: Extent,
+    /// On a GPU, the first task of this launch and the one after its last. There is a task for
+    /// each row, batch and span.
+    pub tasks: [u32; 2],
+    /// The histograms, as `u64`s indexed by `[group][bin]`. They start at zero.
+    pub counts: RawSlice,
+    /// The minimum keys, indexed by `[group][column]`. They start at [`NO_KEY`].
+    pub least: RawSlice,
+    /// The indices of the listed items, in no particular order, for as many as fit.
+    pub list: RawSlice,
+    /// One `u64`: the number of listed items, whether or not they fit.
+    pub listed: RawSlice,
 }
 
 impl RawShape {
@@ -173,21 +172,20 @@ impl RawShape {
     }
 }
 
-shared_struct! {
-    /// One CPU thread's unit of work: some rows, over one span of columns and one batch of groups.
-    #[doc(hidden)]
-    pub struct Part [120 bytes] {
-        /// The whole launch.
-        pub shape: RawShape,
-        /// The part's own histograms: a `u32` of zero for each bin of each group in the batch.
-        pub counts: RawSlice,
-        /// The start and end of the rows.
-        pub rows: [u32; 2],
-        /// The index of the span of columns.
-        pub span: u32,
-        /// The index of the batch of groups.
-        pub batch: u32,
-    }
+/// One CPU thread's unit of work: some rows, over one span of columns and one batch of groups.
+#[doc(hidden)]
+#[shared(bytes = 120)]
+pub struct Part {
+    /// The whole launch.
+    pub shape: RawShape,
+    /// The part's own histograms: a `u32` of zero for each bin of each group in the batch.
+    pub counts: RawSlice,
+    /// The start and end of the rows.
+    pub rows: [u32; 2],
+    /// The index of the span of columns.
+    pub span: u32,
+    /// The index of the batch of groups.
+    pub batch: u32,
 }
 
 impl<K: MapReduce> Shape<K> for RawShape {

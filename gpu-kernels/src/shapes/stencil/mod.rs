@@ -24,7 +24,8 @@ pub use gpu::on_gpu;
 pub use slot::Layout;
 
 use crate::kernel::{Args, Attempt, Kernel, RawSlice, Shape, signature};
-use crate::shared::{Shared, layout, shared_struct};
+use crate::shared;
+use crate::shared::{Shared, layout};
 
 /// The number of cells in a tile.
 pub const TILE: u32 = 32;
@@ -100,58 +101,56 @@ pub trait Stencil: Kernel<Params = (), Tables = ()> {
     fn weight(cell: Fields) -> u64;
 }
 
-shared_struct! {
-    /// The sum and the maximum of [`Stencil::weight`] over a slot's live cells, by which the host can
-    /// decide when to stop. The cell of a source whose amount is zero is left out.
-    pub struct Weight [16 bytes] {
-        /// The sum of the weights.
-        pub total: u64,
-        /// The largest weight.
-        pub most: u64,
-    }
+/// The sum and the maximum of [`Stencil::weight`] over a slot's live cells, by which the host can
+/// decide when to stop. The cell of a source whose amount is zero is left out.
+#[shared(bytes = 16)]
+#[derive(Default)]
+pub struct Weight {
+    /// The sum of the weights.
+    pub total: u64,
+    /// The largest weight.
+    pub most: u64,
 }
 
-shared_struct! {
-    /// A cell to which [`Stencil::feed`] is applied at every step of a job.
-    #[doc(hidden)]
-    pub struct Source [16 bytes] {
-        /// The cell's [`Layout::offset`].
-        pub offset: u32,
-        /// The cell's [`Layout::tile_of`]. A job's sources are sorted by this.
-        pub tile: u32,
-        /// The amount that is passed to [`Stencil::feed`].
-        pub amount: f64,
-    }
+/// A cell to which [`Stencil::feed`] is applied at every step of a job.
+#[doc(hidden)]
+#[shared(bytes = 16)]
+pub struct Source {
+    /// The cell's [`Layout::offset`].
+    pub offset: u32,
+    /// The cell's [`Layout::tile_of`]. A job's sources are sorted by this.
+    pub tile: u32,
+    /// The amount that is passed to [`Stencil::feed`].
+    pub amount: f64,
 }
 
-shared_struct! {
-    /// A cell that is being copied to or from a slot.
-    #[doc(hidden)]
-    pub struct Record [48 bytes] {
-        /// The cell's [`Layout::offset`].
-        pub offset: u64,
-        /// The cell's state.
-        pub fields: Fields,
-    }
+/// A cell that is being copied to or from a slot.
+#[doc(hidden)]
+#[shared(bytes = 48)]
+pub struct Record {
+    /// The cell's [`Layout::offset`].
+    pub offset: u64,
+    /// The cell's state.
+    pub fields: Fields,
 }
 
-shared_struct! {
-    /// What a launch does to one slot.
-    #[doc(hidden)]
-    pub struct Job [24 bytes] {
-        /// The index of the slot.
-        pub slot: u32,
-        /// The operation: one of this type's constants.
-        pub task: u32,
-        /// The number of steps that the slot has done before an [`ADVANCE`](Self::ADVANCE).
-        pub steps_done: u32,
-        /// The number of steps that it will have done afterwards.
-        pub last_step: u32,
-        /// The index of the job's first source, or of its first record.
-        pub first_item: u32,
-        /// The index after that of its last source or record.
-        pub end_item: u32,
-    }
+/// What a launch does to one slot.
+#[doc(hidden)]
+#[shared(bytes = 24)]
+#[derive(Default)]
+pub struct Job {
+    /// The index of the slot.
+    pub slot: u32,
+    /// The operation: one of this type's constants.
+    pub task: u32,
+    /// The number of steps that the slot has done before an [`ADVANCE`](Self::ADVANCE).
+    pub steps_done: u32,
+    /// The number of steps that it will have done afterwards.
+    pub last_step: u32,
+    /// The index of the job's first source, or of its first record.
+    pub first_item: u32,
+    /// The index after that of its last source or record.
+    pub end_item: u32,
 }
 
 impl Job {
@@ -167,54 +166,52 @@ impl Job {
     pub const ADVANCE: u32 = 4;
 }
 
-shared_struct! {
-    /// The counters that a job's threads share, and that the host reads afterwards.
-    #[doc(hidden)]
-    pub struct Counters [24 bytes] {
-        /// The length of the slot's list of tiles that have ever been touched. The host carries it
-        /// from one launch to the next.
-        pub listed: u32,
-        /// How many times a block has arrived at a barrier. It starts at 0.
-        pub arrivals: u32,
-        /// The slot's weight after the steps. It starts at 0.
-        pub weight: Weight,
-    }
+/// The counters that a job's threads share, and that the host reads afterwards.
+#[doc(hidden)]
+#[shared(bytes = 24)]
+#[derive(Default)]
+pub struct Counters {
+    /// The length of the slot's list of tiles that have ever been touched. The host carries it
+    /// from one launch to the next.
+    pub listed: u32,
+    /// How many times a block has arrived at a barrier. It starts at 0.
+    pub arrivals: u32,
+    /// The slot's weight after the steps. It starts at 0.
+    pub weight: Weight,
 }
 
-shared_struct! {
-    /// The shape's arguments as they are passed to a device.
-    #[doc(hidden)]
-    pub struct RawShape [144 bytes] {
-        /// The layout of every slot.
-        pub layout: Layout,
-        /// A [`Seed`] for each cell, margin included.
-        pub seeds: RawSlice,
-        /// The cells' values: [`Layout::numbers`] `f64`s for each slot.
-        pub values: RawSlice,
-        /// The tiles' marks and their list: [`Layout::words`] `u32`s for each slot.
-        pub tracking: RawSlice,
-        /// The [`Job`]s, no two of which are for the same slot.
-        pub jobs: RawSlice,
-        /// [`Counters`] for each job.
-        pub counters: RawSlice,
-        /// A [`Stencil::Rule`] for each job, if the jobs advance.
-        pub rules: RawSlice,
-        /// The [`Source`]s of all the jobs. None is in the margin.
-        pub sources: RawSlice,
-        /// The [`Record`]s of all the jobs. None that is to be written is in the margin.
-        pub records: RawSlice,
-    }
+/// The shape's arguments as they are passed to a device.
+#[doc(hidden)]
+#[shared(bytes = 144)]
+pub struct RawShape {
+    /// The layout of every slot.
+    pub layout: Layout,
+    /// A [`Seed`] for each cell, margin included.
+    pub seeds: RawSlice,
+    /// The cells' values: [`Layout::numbers`] `f64`s for each slot.
+    pub values: RawSlice,
+    /// The tiles' marks and their list: [`Layout::words`] `u32`s for each slot.
+    pub tracking: RawSlice,
+    /// The [`Job`]s, no two of which are for the same slot.
+    pub jobs: RawSlice,
+    /// [`Counters`] for each job.
+    pub counters: RawSlice,
+    /// A [`Stencil::Rule`] for each job, if the jobs advance.
+    pub rules: RawSlice,
+    /// The [`Source`]s of all the jobs. None is in the margin.
+    pub sources: RawSlice,
+    /// The [`Record`]s of all the jobs. None that is to be written is in the margin.
+    pub records: RawSlice,
 }
 
-shared_struct! {
-    /// One CPU thread's unit of work: one job.
-    #[doc(hidden)]
-    pub struct Part [152 bytes] {
-        /// The whole launch. The part writes only its own job's slot, counters and records.
-        pub shape: RawShape,
-        /// The index of the job.
-        pub job: u64,
-    }
+/// One CPU thread's unit of work: one job.
+#[doc(hidden)]
+#[shared(bytes = 152)]
+pub struct Part {
+    /// The whole launch. The part writes only its own job's slot, counters and records.
+    pub shape: RawShape,
+    /// The index of the job.
+    pub job: u64,
 }
 
 impl<K: Stencil> Shape<K> for RawShape {

@@ -5,7 +5,7 @@
 //! listed tiles are visited.
 
 use super::{Counters, FIELDS, Fields, NEIGHBOURS, Parcel, RawShape, TILE, eight};
-use crate::shared::shared_struct;
+use crate::shared;
 use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 /// The size of a tile, in cells.
@@ -16,20 +16,19 @@ pub(super) const TILE_HEIGHT: u32 = TILE / TILE_WIDTH;
 pub(super) const OUTFLOW_PLANES: usize = 9;
 const LABEL: usize = FIELDS + 8;
 
-shared_struct! {
-    /// The arrangement of a slot's cells. The grid has a margin of at least one tile on every side,
-    /// so every neighbour of a cell is in bounds.
-    ///
-    /// A cell's *offset* is its row-major index in a plane, margin included. A tile is identified by
-    /// the offset of its first cell divided by the tile's width.
-    pub struct Layout [16 bytes] {
-        /// The cells in a row, margin included.
-        pitch: u32,
-        /// The rows, margin included.
-        rows: u32,
-        /// The distance from one plane to the next, in `f64`s.
-        plane_len: u64,
-    }
+/// The arrangement of a slot's cells. The grid has a margin of at least one tile on every side,
+/// so every neighbour of a cell is in bounds.
+///
+/// A cell's *offset* is its row-major index in a plane, margin included. A tile is identified by
+/// the offset of its first cell divided by the tile's width.
+#[shared(bytes = 16)]
+pub struct Layout {
+    /// The cells in a row, margin included.
+    pitch: u32,
+    /// The rows, margin included.
+    rows: u32,
+    /// The distance from one plane to the next, in `f64`s.
+    plane_len: u64,
 }
 
 impl Layout {

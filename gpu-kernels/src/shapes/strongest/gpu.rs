@@ -2,7 +2,7 @@
 //! lane, and visits the admitted tiles with a column in each lane.
 
 use super::{Column, Extent, RawShape, SPAN, Strongest, TILE};
-use crate::device::{WARP, add_to, atomic_min, ballot, lane, warp};
+use crate::device::{WARP, atomic_add, atomic_min, ballot, lane, warp};
 use crate::kernel::{Args, RawLaunch, settle};
 use core::cell::Cell;
 use core::sync::atomic::AtomicU64;
@@ -37,7 +37,7 @@ pub unsafe fn on_gpu<K: Strongest>(launch: &RawLaunch<RawShape, K::Params>) {
         while column <= last {
             let (bin, key) = Column::new(scratch, extent, column).finish(&args, column);
             // SAFETY: the histogram was allocated by the host, so it is in global memory.
-            unsafe { add_to(&counts[bin as usize], 1) };
+            unsafe { atomic_add(&counts[bin as usize], 1) };
             least_here = least_here.min(key);
             column += WARP;
         }

@@ -18,7 +18,8 @@ pub use gpu::on_gpu;
 pub use super::map_reduce::{SPAN, TILE};
 
 use crate::kernel::{Args, Attempt, Kernel, RawSlice, Shape, signature};
-use crate::shared::{Shared, shared_struct};
+use crate::shared;
+use crate::shared::Shared;
 use core::cell::Cell;
 
 /// A kernel of the strongest-terms shape.
@@ -69,18 +70,18 @@ pub struct Term {
     pub always: bool,
 }
 
-shared_struct! {
-    /// The size of one launch.
-    pub struct Extent [16 bytes] {
-        /// The number of rows of items.
-        pub rows: u32,
-        /// The number of columns of items.
-        pub columns: u32,
-        /// The k of top-k: how many of its largest ranked terms a column sums.
-        pub places: u32,
-        /// The number of bins in the histogram.
-        pub bins: u32,
-    }
+/// The size of one launch.
+#[shared(bytes = 16)]
+#[derive(Default)]
+pub struct Extent {
+    /// The number of rows of items.
+    pub rows: u32,
+    /// The number of columns of items.
+    pub columns: u32,
+    /// The k of top-k: how many of its largest ranked terms a column sums.
+    pub places: u32,
+    /// The number of bins in the histogram.
+    pub bins: u32,
 }
 
 impl Extent {
@@ -99,32 +100,30 @@ impl Extent {
     }
 }
 
-shared_struct! {
-    /// The shape's arguments as they are passed to a device.
-    #[doc(hidden)]
-    pub struct RawShape [72 bytes] {
-        /// The size of the launch.
-        pub extent: Extent,
-        /// On a GPU, the first span of this launch and the one after its last.
-        pub spans: [u32; 2],
-        /// Scratch memory: [`Extent::words_per_span`] `u64`s for each span.
-        pub words: RawSlice,
-        /// The histogram, which starts at zero.
-        pub counts: RawSlice,
-        /// One `u64`: the minimum key, which starts at `u64::MAX`.
-        pub least: RawSlice,
-    }
+/// The shape's arguments as they are passed to a device.
+#[doc(hidden)]
+#[shared(bytes = 72)]
+pub struct RawShape {
+    /// The size of the launch.
+    pub extent: Extent,
+    /// On a GPU, the first span of this launch and the one after its last.
+    pub spans: [u32; 2],
+    /// Scratch memory: [`Extent::words_per_span`] `u64`s for each span.
+    pub words: RawSlice,
+    /// The histogram, which starts at zero.
+    pub counts: RawSlice,
+    /// One `u64`: the minimum key, which starts at `u64::MAX`.
+    pub least: RawSlice,
 }
 
-shared_struct! {
-    /// One CPU thread's unit of work: one span of columns.
-    #[doc(hidden)]
-    pub struct Part [80 bytes] {
-        /// The whole launch. The part uses only its own span's scratch memory.
-        pub shape: RawShape,
-        /// The index of the span.
-        pub span: u64,
-    }
+/// One CPU thread's unit of work: one span of columns.
+#[doc(hidden)]
+#[shared(bytes = 80)]
+pub struct Part {
+    /// The whole launch. The part uses only its own span's scratch memory.
+    pub shape: RawShape,
+    /// The index of the span.
+    pub span: u64,
 }
 
 impl<K: Strongest> Shape<K> for RawShape {

@@ -1,7 +1,9 @@
 //! The zip shape on the GPU: a warp takes consecutive items, a few for each thread.
 
 use super::{RawShape, Zip, items_in_flight, staging_bytes};
-use crate::device::{WARP, here, lane, load, shared_memory, store, sync_warp, warp, warp_in_block};
+use crate::device::{
+    WARP, lane, load, optimisation_barrier, shared_memory, store, sync_warp, warp, warp_in_block,
+};
 use crate::kernel::{RawLaunch, RawSlice};
 use crate::shapes::{MOST_IN_FLIGHT, is_unrolled, unrolled};
 use crate::shared::Shared;
@@ -63,7 +65,9 @@ unsafe fn zip<K: Zip>(launch: &RawLaunch<RawShape, K::Params>, count: usize) {
                     let quick = K::apply::<false>(&args, items[k].0, items[k].1);
                     // The flag and the note come first, or what they are made from would stay in registers.
                     let redo = u32::from(!quick.sure & (index(k) < len));
-                    unsure |= if size_of::<K::Left>() > 32 { here(redo) } else { redo } << k;
+                    unsure |=
+                        if size_of::<K::Left>() > 32 { optimisation_barrier(redo) } else { redo }
+                            << k;
                     if index(k) < len {
                         store(notes, index(k), quick.value.1.canonical());
                     }

@@ -19,7 +19,7 @@ const WAKE_TIME: Duration = Duration::from_micros(20);
 
 /// How a launch's items may be cut into parts.
 #[derive(Clone, Copy)]
-pub struct Cut {
+pub struct Chunking {
     /// The most items in a part, which is the size used for quick items. It is a power of two.
     pub most: usize,
     /// Every part starts at a multiple of this power of two.
@@ -83,15 +83,22 @@ impl Cpu {
     ///
     /// This, `one_by_one` and `scatter` take `dyn` closures, so that rayon's machinery is compiled once
     /// and not for each of hundreds of kernels.
-    pub fn share(&self, kernel: &'static str, len: usize, cut: Cut, worker: Worker) -> Result<()> {
-        let (mut done, mut size) = (0, cut.most);
+    pub fn share(
+        &self,
+        kernel: &'static str,
+        len: usize,
+        chunking: Chunking,
+        worker: Worker,
+    ) -> Result<()> {
+        let (mut done, mut size) = (0, chunking.most);
         // Only a clock can tell a few slow items, which need every thread, from a few quick ones.
         // So this thread starts alone, on growing parts, until waking the others would have paid.
-        if cut.may_be_slow && self.threads() > 1 && len < 4 * self.threads() * cut.most {
-            let fit = |items: usize| items.next_power_of_two().clamp(cut.granule, cut.most);
+        if chunking.may_be_slow && self.threads() > 1 && len < 4 * self.threads() * chunking.most {
+            let fit =
+                |items: usize| items.next_power_of_two().clamp(chunking.granule, chunking.most);
             // Later items may be slower, so no part here is much more than a thread's share.
             let share = (len / self.threads()).max(512);
-            let (start, mut next) = (Instant::now(), cut.granule);
+            let (start, mut next) = (Instant::now(), chunking.granule);
             let mut first_parts = iter::from_fn(|| {
                 let part = done..len.min(done + next);
                 (done == 0 || start.elapsed() < WAKE_TIME).then_some(())?;
@@ -123,8 +130,8 @@ impl Cpu {
         parts: usize,
         work: &(dyn Fn(u64) + Sync),
     ) -> Result<()> {
-        let cut = Cut { most: 1, granule: 1, may_be_slow: false };
-        self.share(kernel, parts, cut, &|ranges| {
+        let chunking = Chunking { most: 1, granule: 1, may_be_slow: false };
+        self.share(kernel, parts, chunking, &|ranges| {
             ranges.flatten().for_each(|part| work(part as u64))
         })
     }
@@ -159,14 +166,15 @@ mod tests {
     /// The parts that three threads are given, and how many of the threads took any.
     fn parts(len: usize, granule: usize, each: Duration) -> (Vec<Range<usize>>, usize) {
         let cpu = Cpu::new(InstructionSet::Baseline, 3).unwrap();
-        let (taken, cut) = (Mutex::new(Vec::new()), Cut { most: 8192, granule, may_be_slow: true });
+        let (taken, chunking) =
+            (Mutex::new(Vec::new()), Chunking { most: 8192, granule, may_be_slow: true });
         let worker = |ranges: &mut dyn Iterator<Item = Range<usize>>| {
             for range in ranges {
                 thread::sleep(each * range.len() as u32);
                 taken.lock().unwrap().push((range, thread::current().id()));
             }
         };
-        cpu.share("test", len, cut, &worker).unwrap();
+        cpu.share("test", len, chunking, &worker).unwrap();
         let (mut parts, threads): (Vec<_>, HashSet<_>) =
             taken.into_inner().unwrap().into_iter().unzip();
         parts.sort_by_key(|part| part.start);

@@ -17,16 +17,22 @@ use strum::{EnumMessage, EnumString, VariantArray};
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 #[serde(rename_all = "lowercase")]
 pub enum Dtype {
+    /// Single precision
     #[strum(serialize = "f32", serialize = "float32", serialize = "float")]
     F32,
+    /// Double precision
     #[strum(serialize = "f64", serialize = "float64", serialize = "double")]
     F64,
+    /// 32-bit integers
     #[strum(serialize = "i32", serialize = "int32")]
     I32,
+    /// 64-bit integers
     #[strum(serialize = "i64", serialize = "int64")]
     I64,
+    /// Pairs of f32
     #[strum(serialize = "complex64", serialize = "c64")]
     Complex64,
+    /// Pairs of f64
     #[strum(serialize = "complex128", serialize = "c128")]
     Complex128,
 }

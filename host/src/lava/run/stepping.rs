@@ -66,8 +66,8 @@ impl Run {
     /// Goes on to that step, or to the end if that comes first. `progress` is told the steps done.
     pub fn advance_to(&mut self, step: u32, mut progress: impl FnMut(u64)) -> Result<()> {
         while !self.is_over() && self.step() < step {
-            let legs = [self.course.next_leg(0, self.slots.tiles(0), step)];
-            self.course.finish_leg(&legs[0], self.slots.advance(&legs)?[0]);
+            let legs = [self.course.next_launch(0, self.slots.tiles(0), step)];
+            self.course.finish_launch(&legs[0], self.slots.advance(&legs)?[0]);
             progress(self.step().into());
         }
         Ok(())
@@ -133,7 +133,7 @@ impl<'a> Ensemble<'a> {
             let going = running.iter_mut().filter(|(.., course)| !course.is_over());
             let mut legs: Vec<_> = going
                 .map(|(slot, _, course)| {
-                    (course.next_leg(*slot, slots.tiles(*slot), u32::MAX), course)
+                    (course.next_launch(*slot, slots.tiles(*slot), u32::MAX), course)
                 })
                 .collect();
             // The longest first, so that the short ones fill in at the end.
@@ -144,7 +144,7 @@ impl<'a> Ensemble<'a> {
             });
             let (legs, courses): (Vec<_>, Vec<_>) = legs.into_iter().unzip();
             for ((leg, course), weight) in legs.iter().zip(courses).zip(slots.advance(&legs)?) {
-                course.finish_leg(leg, weight);
+                course.finish_launch(leg, weight);
             }
 
             let over: Vec<_> = running.extract_if(.., |(.., course)| course.is_over()).collect();

@@ -4,7 +4,7 @@ mod fill;
 mod geojson;
 
 use super::crs::utm_zone;
-use super::{Grid, first_text_byte, shell_word};
+use super::{Grid, first_nonblank_byte, shell_word};
 use crate::files::read_text;
 use crate::{Error, Result};
 use geojson::Outline;
@@ -25,7 +25,7 @@ pub struct Footprint {
 
 /// Whether a file starts as a JSON object does.
 pub fn is_geojson(path: &Path) -> Result<bool> {
-    Ok(first_text_byte(path)? == Some(b'{'))
+    Ok(first_nonblank_byte(path)? == Some(b'{'))
 }
 
 /// Reads the polygons of a GeoJSON file, and finds the cells whose centres are inside any of them.

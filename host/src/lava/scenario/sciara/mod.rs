@@ -7,7 +7,7 @@ mod rates;
 use super::Scenario;
 use crate::device::require;
 use crate::lava::{MAX_VENTS, Mapped, Rules, Terrain, Vent};
-use crate::raster::{Format, Grid, Raster, first_text_byte};
+use crate::raster::{Format, Grid, Raster, first_nonblank_byte};
 use crate::{Error, Result};
 use config::Config;
 use file_set::FileSet;
@@ -30,7 +30,8 @@ fn words(text: &str) -> impl Iterator<Item = (u64, &str)> {
 
 /// Whether a grid's text starts with a number, where a header would be.
 fn is_headerless(path: &Path) -> Result<bool> {
-    Ok(first_text_byte(path)?.is_some_and(|byte| byte.is_ascii_digit() || b"+-.".contains(&byte)))
+    Ok(first_nonblank_byte(path)?
+        .is_some_and(|byte| byte.is_ascii_digit() || b"+-.".contains(&byte)))
 }
 
 fn read_dem(path: &Path, config: &Config) -> Result<Raster> {

@@ -6,9 +6,6 @@
 //! both devices' machine code from that, and links it into the library's ordinary build, which only
 //! refers to it.
 
-#[cfg(any(own_kernels, not(target_arch = "nvptx64")))]
-pub(crate) mod runtime;
-
 pub use samebits_macros::check_dependencies;
 
 /// The most bytes that the driver passes to an entry.
@@ -65,25 +62,17 @@ macro_rules! linked_name {
     };
 }
 
-/// Exports a kernel's PTX entry under the symbol `$entry`, and its signature under `$signature`.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! gpu_entry {
-    ($kernel:ty, $shape:ident, $entry:expr, $signature:expr) => {
-        #[unsafe(export_name = $signature)]
-        static SAMEBITS_SIGNATURE: u64 = <$kernel as $crate::kernel::Entry>::SIGNATURE;
-
-        #[unsafe(export_name = $entry)]
-        unsafe extern "ptx-kernel" fn samebits_on_gpu(
-            launch: $crate::kernel::RawLaunch<
-                $crate::shapes::$shape::RawShape,
-                <$kernel as $crate::kernel::Kernel>::Params,
-            >,
-        ) {
-            // SAFETY: the host's typed launch built the argument, and has checked the signature.
-            unsafe { $crate::shapes::$shape::on_gpu::<$kernel>(&launch) }
-        }
-    };
+/// Turns a kernel's panic on the CPU into the host's, which unwinds through the kernel's frames.
+///
+/// # Safety
+///
+/// `text` must point to `len` readable bytes.
+#[cfg(not(target_arch = "nvptx64"))]
+#[unsafe(no_mangle)]
+unsafe extern "C-unwind" fn samebits_kernel_panicked(text: *const u8, len: usize) -> ! {
+    // SAFETY: the caller promises `len` readable bytes at `text`.
+    let text = unsafe { core::slice::from_raw_parts(text, len) };
+    panic!("a kernel {}", std::string::String::from_utf8_lossy(text));
 }
 
 /// Gives a kernel its entries on both devices: `own_entry!(Kernel: shape as entry_name)`.

@@ -1,6 +1,9 @@
-//! Everything in this crate that depends on the compiler back end, which is rustc's NVPTX target: GPU
-//! intrinsics, inline PTX and the panic handler. The build's counterpart is `samebits-build`'s
+//! Everything in this crate that depends on the compiler back end, which is rustc's NVPTX target: entry
+//! points, intrinsics, inline PTX and the panic handler. The build's counterpart is `samebits-build`'s
 //! `backend` module.
+
+#[cfg(own_kernels)]
+mod runtime;
 
 use crate::kernel::RawSlice;
 use core::arch::{asm, global_asm, nvptx};
@@ -27,6 +30,27 @@ unsafe extern "C" {
     fn barrier_or(barrier: u32, vote: bool) -> bool;
     #[link_name = "llvm.nvvm.bar.warp.sync"]
     fn bar_warp_sync(mask: u32);
+}
+
+/// Exports a kernel's PTX entry under the symbol `$entry`, and its signature under `$signature`.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! gpu_entry {
+    ($kernel:ty, $shape:ident, $entry:expr, $signature:expr) => {
+        #[unsafe(export_name = $signature)]
+        static SAMEBITS_SIGNATURE: u64 = <$kernel as $crate::kernel::Entry>::SIGNATURE;
+
+        #[unsafe(export_name = $entry)]
+        unsafe extern "ptx-kernel" fn samebits_on_gpu(
+            launch: $crate::kernel::RawLaunch<
+                $crate::shapes::$shape::RawShape,
+                <$kernel as $crate::kernel::Kernel>::Params,
+            >,
+        ) {
+            // SAFETY: the host's typed launch built the argument, and has checked the signature.
+            unsafe { $crate::shapes::$shape::on_gpu::<$kernel>(&launch) }
+        }
+    };
 }
 
 /// This thread's index in its warp.
@@ -99,7 +123,7 @@ pub fn shared_memory() -> *mut u8 {
 
 /// An optimisation barrier: makes the compiler compute `value` at this point, and not at its first use.
 #[inline(always)]
-pub fn here(mut value: u32) -> u32 {
+pub fn optimisation_barrier(mut value: u32) -> u32 {
     // SAFETY: the instruction copies a register to itself.
     unsafe { asm!("mov.b32 {0}, {0};", inout(reg32) value, options(nomem)) };
     value
@@ -141,7 +165,7 @@ pub unsafe fn ballot(vote: bool) -> u32 {
 ///
 /// The cell must be in global memory.
 #[inline(always)]
-pub unsafe fn add_to(cell: &AtomicU64, value: u64) {
+pub unsafe fn atomic_add(cell: &AtomicU64, value: u64) {
     // SAFETY: the reference is a live, aligned atomic, which the caller guarantees to be global.
     unsafe { asm!("red.global.add.u64 [{}], {};", in(reg64) cell, in(reg64) value) }
 }
@@ -242,7 +266,7 @@ pub fn instructions() -> u32 {
 fn panic(_info: &core::panic::PanicInfo) -> ! {
     #[cfg(own_kernels)]
     if !SAMEBITS_ON_GPU {
-        crate::own::runtime::panic_on_host(_info);
+        runtime::panic_on_host(_info);
     }
     SAMEBITS_PANICKED.store(1, Ordering::Relaxed);
     exit()

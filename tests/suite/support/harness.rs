@@ -55,12 +55,9 @@ impl Suite {
     /// Registers tests that read outside data through [`shared`].
     pub fn with_shared_data(&mut self, register: impl FnOnce(&mut Self)) {
         let folder = shared_folder();
-        self.lack = (!folder.join("orbits").is_dir()).then(|| Lack {
-            why: format!("no outside data in {}: see docs/test-data.md", folder.display()),
-            variable: "SAMEBITS_REQUIRE_SHARED",
-        });
-        register(self);
-        self.lack = None;
+        let why = format!("no outside data in {}: see docs/test-data.md", folder.display());
+        let why = (!folder.join("orbits").is_dir()).then_some(why);
+        self.unless_lacking(why, "SAMEBITS_REQUIRE_SHARED", register);
     }
 
     /// Registers tests that build a crate, which needs this checkout, cargo and `rust-src`.
@@ -68,13 +65,22 @@ impl Suite {
         let sources = Path::new(env!("CARGO")).with_file_name("../lib/rustlib/src/rust/library");
         let has_sources =
             sources.is_dir() || std::env::var_os("__CARGO_TESTS_ONLY_SRC_ROOT").is_some();
-        self.lack =
-            (!has_sources || !Path::new(env!("CARGO_MANIFEST_DIR")).is_dir()).then(|| Lack {
-                why: "no checkout, or no rust-src".into(),
-                variable: "SAMEBITS_REQUIRE_TOOLCHAIN",
-            });
+        let is_lacking = !has_sources || !Path::new(env!("CARGO_MANIFEST_DIR")).is_dir();
+        let why = is_lacking.then(|| "no checkout, or no rust-src".into());
+        self.unless_lacking(why, "SAMEBITS_REQUIRE_TOOLCHAIN", register);
+    }
+
+    /// Registers tests that cannot run if there is a reason `why`. `variable` makes that a failure.
+    pub fn unless_lacking(
+        &mut self,
+        why: Option<String>,
+        variable: &'static str,
+        register: impl FnOnce(&mut Self),
+    ) {
+        let outer = self.lack.clone();
+        self.lack = outer.clone().or(why.map(|why| Lack { why, variable }));
         register(self);
-        self.lack = None;
+        self.lack = outer;
     }
 
     fn add(

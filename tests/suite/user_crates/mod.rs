@@ -1,6 +1,7 @@
 //! Kernels in crates outside the workspace.
 
 mod refusals;
+mod release;
 mod staleness;
 mod tutorial;
 
@@ -12,6 +13,7 @@ pub fn register(suite: &mut Suite) {
     suite.with_toolchain(|suite| {
         suite.once(every_kind_of_kernel_gives_the_same_bits);
         tutorial::register(suite);
+        release::register(suite);
         refusals::register(suite);
         staleness::register(suite);
     });

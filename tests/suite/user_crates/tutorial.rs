@@ -7,12 +7,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 pub fn register(suite: &mut Suite) {
     suite.once(the_crate_is_light_and_runs);
-    suite.once(the_crate_works_through_samebits);
 }
 
 /// Each block of code that follows a file's name, joined by file.
-fn files() -> BTreeMap<&'static str, String> {
-    let parts: Vec<&str> = include_str!("../../../docs/tutorial.md").split("```").collect();
+fn files(page: &str) -> BTreeMap<&str, String> {
+    let parts: Vec<&str> = page.split("```").collect();
     let mut files = BTreeMap::<_, String>::new();
     for [before, code] in parts.as_chunks().0 {
         let name = before
@@ -29,7 +28,12 @@ fn files() -> BTreeMap<&'static str, String> {
 
 /// The page's package. Each test gives it a name of its own, since they share a target folder.
 pub fn package(name: &str) -> Result<Package> {
-    let (package, mut files) = (Package::new()?, files());
+    package_of(include_str!("../../../docs/tutorial.md"), name)
+}
+
+/// The package of some version of the page.
+pub fn package_of(page: &str, name: &str) -> Result<Package> {
+    let (package, mut files) = (Package::new()?, files(page));
     let manifest = files["Cargo.toml"].replace("\"my-kernels\"", &format!("{name:?}"));
     files.insert("Cargo.toml", manifest + "[lib]\nname = \"my_kernels\"\n");
     files.iter().try_for_each(|(name, text)| package.write(name, text))?;
@@ -52,34 +56,3 @@ fn the_crate_is_light_and_runs() -> Result<()> {
     ensure!(package.run("run --example polar")?.stdout == "[5.0, 1e200] [0.927, 0.000]\n");
     package.run("build --example speed").map(drop)
 }
-
-/// A crate may depend on `samebits` in place of `samebits-device`, as the first release's page has it.
-fn the_crate_works_through_samebits() -> Result<()> {
-    let package = package("through-samebits")?;
-    let manifest = package.folder.text("Cargo.toml")?;
-    package.write(
-        "Cargo.toml",
-        &manifest.replace("samebits-device =", "samebits =").replace("/host/device", "/host"),
-    )?;
-    package.write("src/main.rs", THROUGH_SAMEBITS)?;
-    let ran = package.run("run")?;
-    ensure!(
-        ran.stdout == "-0.7357588823428847 None\n" && ran.stderr.contains("compared nothing"),
-        "{ran:?}"
-    );
-    Ok(())
-}
-
-const THROUGH_SAMEBITS: &str = r#"use my_kernels::*;
-    use samebits::{Device, Error, device::InstructionSet, kernels::DVec3};
-
-    fn main() -> samebits::Result<()> {
-        let cpu = Device::cpu_with(InstructionSet::Baseline, 1)?;
-        let (bodies, mut each) = ([Body { position: DVec3::Y, mass: 2.0 }], cpu.zeros(1)?);
-        cpu.run::<Potential>(DVec3::ZERO, (), (&bodies,), &mut each)?;
-        let result = cpu.run::<MassOf>((), (cpu.upload(&bodies)?,), (&[1],), &mut [0.0]);
-        assert!(matches!(result, Err(Error::KernelPanic("mass_of"))));
-        let difference = samebits::compare::<Potential>([&cpu, &cpu], DVec3::ZERO, (), (&bodies,))?;
-        println!("{} {difference:?}", samebits::arrays::sum(&cpu, &each)?);
-        Ok(())
-    }"#;

@@ -3,10 +3,11 @@
 use super::positions::check;
 use crate::device::{Input, Message, Target};
 use crate::orbits::EarthModel;
-use crate::{Device, Result, arrays};
+use crate::{Device, Result};
 use samebits_kernels::DVec3;
 use samebits_kernels::alpha::checked::{AlphaBetween, AlphaFrom};
 use samebits_kernels::arc::Station;
+use samebits_kernels::arrays::Maximum;
 
 /// Computes alpha in degrees for Earth-fixed positions in metres. `stations` holds one station for all
 /// the satellites, or one for each.
@@ -36,7 +37,7 @@ pub fn alpha_of_positions<'a>(
     }
     // The kernels note each doubtful pair. The host checks the worst again, to say what is wrong with it.
     if !notes.is_empty() {
-        let worst = arrays::argmax(device, &notes)?;
+        let worst = device.reduce::<Maximum<f32>>((), (), (&notes,))?.index as usize;
         let pair = [stations.get(if is_one { 0 } else { worst })?, satellites.get(worst)?];
         if !pair.iter().any(|position| position.is_nan()) {
             let height =

@@ -1,4 +1,4 @@
-//! The run, in chunks of time and blocks of places.
+//! A coverage study, which runs in chunks of time and, within each, in blocks of places.
 
 use super::{Places, tally};
 use crate::orbits::sites::{check_elevation, check_exclusion, check_sites};
@@ -9,9 +9,11 @@ use rayon::prelude::*;
 use samebits_kernels::arc::Station;
 use samebits_kernels::shapes::map_reduce::{BATCH, Extent, SPAN, TILE};
 use samebits_kernels::spectrum::coverage::{Coverage, CoverageParams};
+use serde::{Deserialize, Serialize};
 use std::ops::Range;
+use strum::{EnumMessage, EnumString, VariantArray};
 
-/// Place-instants in a launch, each of which has a key copied back.
+/// Places times instants in a launch. Each such pair has its service copied to the host.
 const CELLS_PER_LAUNCH: usize = 1 << 21;
 
 /// Which usable satellite serves a place.
@@ -19,20 +21,14 @@ const CELLS_PER_LAUNCH: usize = 1 << 21;
 #[strum_discriminants(
     name(ServingRule),
     doc = "Which usable satellite serves a place: a [`Serving`] without its seed.",
-    derive(
-        serde::Serialize,
-        serde::Deserialize,
-        strum::EnumMessage,
-        strum::EnumString,
-        strum::VariantArray
-    ),
+    derive(Serialize, Deserialize, EnumMessage, EnumString, VariantArray),
     serde(rename_all = "lowercase"),
     strum(serialize_all = "lowercase", ascii_case_insensitive)
 )]
 pub enum Serving {
     /// Any of them with equal chance, drawn afresh at each instant.
     Random {
-        /// With the instant and the satellite, all that a draw depends on.
+        /// A draw depends only on this, the instant and the satellite.
         seed: u64,
     },
     /// The one at the greatest elevation.
@@ -42,15 +38,15 @@ pub enum Serving {
 /// When a satellite is usable, and which one serves.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Rules {
-    /// Its least elevation.
+    /// The least elevation of a usable satellite.
     pub min_elevation_deg: f64,
-    /// Its least alpha. Where no arc is visible, nothing is excluded.
+    /// The least alpha of a usable satellite. Where no arc is visible, nothing is excluded.
     pub exclusion_deg: f64,
-    /// The choice among those.
+    /// Which of the usable satellites serves.
     pub serving: Serving,
 }
 
-/// A fleet, places and rules.
+/// A coverage study that is ready to run: a fleet, the places to serve, and the rules of service.
 pub struct CoverageStudy<'a> {
     pub(super) fleet: &'a Fleet,
     pub(super) places: Places,

@@ -1,4 +1,4 @@
-//! The simulation, in chunks of time.
+//! S.1503's time simulation of downlink EPFD, which runs in chunks of time.
 
 use super::{Mask, MaskKind, Receiver};
 use crate::device::{Sums, option, require};
@@ -18,7 +18,7 @@ use std::ops::Range;
 
 /// The most pairs of a station and a longitude in one run.
 pub const MAX_GEOMETRIES: usize = 2000;
-/// The most co-frequency satellites.
+/// The greatest Nco, which is the number of satellites that may serve one place on one frequency.
 pub const MAX_NCO: u32 = 256;
 
 /// A record has, for each geometry, its histogram and then the key of its highest step.
@@ -27,11 +27,11 @@ pub(super) const WORDS: usize = BINS as usize + 1;
 /// Which satellites serve the earth station's area.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Rules {
-    /// Their least alpha.
+    /// The least alpha of a serving satellite.
     pub exclusion_deg: f64,
-    /// Their least elevation.
+    /// The least elevation of a serving satellite.
     pub min_elevation_deg: f64,
-    /// The most of them on one frequency. The strongest are taken.
+    /// The most satellites that serve at once on one frequency. The strongest are taken.
     pub nco: u32,
 }
 
@@ -41,7 +41,7 @@ pub struct Geometry {
     /// The earth station. It serialises as its name.
     #[serde(rename = "station", serialize_with = "by_name")]
     pub site: Site,
-    /// Within ±180.
+    /// The satellite's longitude east, within ±180.
     pub gso_lon_deg: f64,
 }
 
@@ -65,7 +65,8 @@ pub struct EpfdStudy<'a> {
 struct Run<'a> {
     device: &'a Device,
     resident: Resident<'a>,
-    mask: (Array<Branch>, Array<Point>),
+    branches: Array<Branch>,
+    points: Array<Point>,
     sums: Sums,
 }
 
@@ -153,13 +154,21 @@ impl<'a> EpfdStudy<'a> {
     }
 
     fn start<'r>(&'r self, device: &'r Device) -> Result<Run<'r>> {
-        let mask = (device.upload(&self.mask.branches)?, device.upload(&self.mask.points)?);
-        Ok(Run { device, resident: self.fleet.upload(device)?, mask, sums: device.sums()? })
+        let (branches, points) =
+            (device.upload(&self.mask.branches)?, device.upload(&self.mask.points)?);
+        Ok(Run {
+            device,
+            resident: self.fleet.upload(device)?,
+            branches,
+            points,
+            sums: device.sums()?,
+        })
     }
 
     /// The most steps in a launch.
     fn launch_steps(&self, device: &Device) -> u64 {
-        // A card needs many spans to be busy, in up to 512 MB.
+        // A card needs many spans to be busy. Each step takes Nco + 1 words of scratch memory, which is
+        // held to 512 MB on a card and 128 MB on the CPU.
         let (span, threads) = (SPAN as usize, device.cores() as usize);
         let (fewest, most, words) = match device.is_gpu() {
             true => (span, 1 << 24, 1 << 26),
@@ -193,7 +202,7 @@ impl<'a> EpfdStudy<'a> {
             by_azimuth: (self.mask.kind == MaskKind::AzimuthElevation).into(),
         };
         let (rows, columns) = (self.fleet.orbits().len() as u32, (steps.end - steps.start) as u32);
-        let tables = (&run.resident.orbits, &run.resident.deep, &run.mask.0, &run.mask.1);
+        let tables = (&run.resident.orbits, &run.resident.deep, &run.branches, &run.points);
         run.device.strongest::<Epfd>(
             params,
             tables,
@@ -207,20 +216,14 @@ impl Divisible for EpfdStudy<'_> {
     fn identity(&self) -> Identity {
         let Self { mask, receiver, rules, .. } = self;
         let place = |pair: &Geometry| pair.site.place().into_iter().chain([pair.gso_lon_deg]);
-        (self
-            .fleet
-            .identity("epfd")
-            .with(&self.geometries.iter().flat_map(place).collect::<Vec<_>>()))
-        .with(&[
-            receiver.dish_m(),
-            receiver.frequency_mhz(),
-            receiver.limits().refbw_khz,
-            mask.refbw_khz,
-        ])
-        .with(&[rules.exclusion_deg, rules.min_elevation_deg, rules.nco.into()])
-        .with(&[mask.kind == MaskKind::AzimuthElevation].map(u8::from))
-        .with(&mask.branches)
-        .with(&mask.points)
+        let places: Vec<_> = self.geometries.iter().flat_map(place).collect();
+        let limits_khz = receiver.limits().refbw_khz;
+        (self.fleet.identity("epfd").with(&places))
+            .with(&[receiver.dish_m(), receiver.frequency_mhz(), limits_khz, mask.refbw_khz])
+            .with(&[rules.exclusion_deg, rules.min_elevation_deg, rules.nco.into()])
+            .with(&[mask.kind == MaskKind::AzimuthElevation].map(u8::from))
+            .with(&mask.branches)
+            .with(&mask.points)
     }
 
     fn steps(&self) -> u64 {

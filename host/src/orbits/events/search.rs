@@ -1,4 +1,8 @@
-//! The search, in chunks of time. Its steps are the kernels' pieces.
+//! The search for in-line events.
+//!
+//! Time is cut into *pieces* of [`PIECE`] nanoseconds, which are the study's steps. One kernel screens
+//! every satellite, station and piece for those that may hold an event. Another refines each of those
+//! candidates to the millisecond.
 
 use super::{InlineEvent, MILLISECOND};
 use crate::device::{Mapping, Reduction, option, require};
@@ -14,19 +18,20 @@ use samebits_kernels::shapes::map_reduce::{BATCH, Extent, SPAN, TILE};
 use samebits_kernels::spectrum::events::{Fragment, PIECE, Refine, Screen, ScreenParams, Zone};
 use std::ops::Range;
 
-/// Pieces to search in a launch. One piece of time with more than this raises it.
+/// Room for candidates in a launch. One piece of time with more than this raises it.
 const CANDIDATES_PER_CHUNK: usize = 1 << 20;
 /// Stations times pieces of time in a launch.
 const CELLS_PER_CHUNK: usize = 1 << 20;
 
-/// A fleet, stations, and the zone that each keeps.
+/// A fleet, stations, and the exclusion zone around the arc as each station sees it.
 pub struct EventSearch<'a> {
     pub(super) fleet: &'a Fleet,
     pub(super) sites: Vec<Site>,
     pub(super) stations: Vec<Station>,
     pub(super) zone: Zone,
-    /// The least elevation, the zone's angle, and the protected longitude or infinity.
-    settings: [f64; 3],
+    min_elevation_deg: f64,
+    within_deg: f64,
+    gso_lon_deg: Option<f64>,
     most_pieces: usize,
 }
 
@@ -38,6 +43,7 @@ struct Run<'a> {
     /// How many candidates the reduction has room for.
     capacity: usize,
     reduction: Reduction,
+    /// Where the refining kernel is to search: a station, an orbit, and an instant to start from.
     searches: Vec<Event>,
     mapping: Mapping<Refine>,
 }
@@ -63,7 +69,9 @@ impl<'a> EventSearch<'a> {
             sites: sites.to_vec(),
             stations: sites.iter().map(|site| Station::new(site.horizon)).collect(),
             zone: Zone::new(within_deg, gso_lon_deg, min_elevation_deg),
-            settings: [min_elevation_deg, within_deg, gso_lon_deg.unwrap_or(f64::INFINITY)],
+            min_elevation_deg,
+            within_deg,
+            gso_lon_deg,
             most_pieces: (CELLS_PER_CHUNK / sites.len()).min(2 * SPAN as usize),
         })
     }
@@ -158,7 +166,9 @@ fn after(from: &Event, milliseconds: u16) -> i64 {
 impl Divisible for EventSearch<'_> {
     fn identity(&self) -> Identity {
         let places: Vec<_> = self.sites.iter().map(Site::place).collect();
-        self.fleet.identity("events").with(&places).with(&self.settings)
+        let angles =
+            [self.min_elevation_deg, self.within_deg, self.gso_lon_deg.unwrap_or(f64::INFINITY)];
+        self.fleet.identity("events").with(&places).with(&angles)
     }
 
     fn steps(&self) -> u64 {
@@ -169,8 +179,8 @@ impl Divisible for EventSearch<'_> {
         let (orbits, deep) =
             (self.fleet.orbits().len() as f64, self.fleet.deep_space().len() as f64);
         let stations = self.sites.len() as f64;
-        let effort =
-            orbits * (5.0 + stations * (5.0 + self.settings[1])) + deep * 1000.0 * stations;
+        // Nanoseconds for each piece. The weights are rough fits to timings, and only choose a device.
+        let effort = orbits * (5.0 + stations * (5.0 + self.within_deg)) + deep * 1000.0 * stations;
         1e-9 * effort * self.steps() as f64
     }
 

@@ -1,6 +1,8 @@
 //! Instants and durations, as whole nanoseconds.
 //!
-//! A dated instant counts from 1970 in UTC with days of 86400 s, as element sets do.
+//! With element sets, an instant counts from 1970 in UTC. Every day has 86,400 s, so leap seconds
+//! are ignored, as the sets' epochs ignore them. A filed system has no date, and its instants count
+//! from 0.
 
 use crate::device::require;
 use crate::{Error, Result};
@@ -14,10 +16,11 @@ pub const SECOND: i64 = 1_000_000_000;
 /// A day, in nanoseconds.
 pub const DAY: i64 = 86_400 * SECOND;
 
-/// From 1950 to 2200, which keeps the difference of any two instants within an `i64`.
+/// The instants of the years 1950 to 2199. The difference of any two fits in an `i64`.
 const YEARS: std::ops::Range<i64> = -7_305 * DAY..84_006 * DAY;
-const LONGEST: i64 = 36_525 * DAY;
-const MOST_STEPS: u64 = 1_000_000_000_000;
+/// A hundred Julian years: the longest duration.
+const CENTURY: i64 = 36_525 * DAY;
+const MAX_STEPS: u64 = 1_000_000_000_000;
 
 /// An instant in UTC, as nanoseconds from 1970. It parses as [`parse_utc`] does, and prints in ISO 8601.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -63,7 +66,7 @@ macro_rules! as_text {
 as_text!(Utc, parse_utc, format_utc);
 as_text!(Span, parse_duration, |nanoseconds| format!("{nanoseconds}ns"));
 
-/// Evenly spaced instants.
+/// The evenly spaced instants of a run, in nanoseconds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Times {
     start: i64,
@@ -72,20 +75,20 @@ pub struct Times {
 }
 
 impl Times {
-    /// From `start` to `start + duration` inclusive.
+    /// Every `step` from `start` to `start + duration` inclusive.
     pub fn new(start: i64, duration: i64, step: i64) -> Result<Self> {
-        require!((1..=LONGEST).contains(&step), "the step must be from 1 ns to 100 years");
-        require!((0..=LONGEST).contains(&duration), "the duration must be from 0 to 100 years");
+        require!((1..=CENTURY).contains(&step), "the step must be from 1 ns to 100 years");
+        require!((0..=CENTURY).contains(&duration), "the duration must be from 0 to 100 years");
         require!(
             YEARS.contains(&start) && start < YEARS.end - duration,
             "the run must lie within the years 1950 to 2199"
         );
         let count = (duration / step) as u64 + 1;
-        require!(count <= MOST_STEPS, "that is {count} steps, and the limit is 10^12");
+        require!(count <= MAX_STEPS, "that is {count} steps, and the limit is 10^12");
         Ok(Self { start, step, count })
     }
 
-    /// The instant of a step.
+    /// The instant of a step, counted from 0.
     pub fn at(&self, index: u64) -> i64 {
         self.start + self.step * index as i64
     }
@@ -130,6 +133,7 @@ pub fn format_utc(instant: i64) -> String {
     format_utc_with(instant, decimals_of(instant))
 }
 
+/// An instant in ISO 8601, with `decimals` decimals of a second.
 pub(crate) fn format_utc_with(instant: i64, decimals: u8) -> String {
     let time = Timestamp::UNIX_EPOCH + SignedDuration::from_nanos(instant);
     format!("{time:.*}", usize::from(decimals))
@@ -156,7 +160,8 @@ fn leading_date(text: &str) -> Option<(Date, &str)> {
     })
 }
 
-/// Reads a date or time: ISO 8601's, or with the month by name, or as 30.05.2026. UTC unless it has an offset.
+/// Reads a date or time as nanoseconds from 1970. It may be in ISO 8601, have the month by name, or
+/// be written as 30.05.2026. It is in UTC unless it has an offset.
 pub fn parse_utc(text: &str) -> Result<i64> {
     let bad = || Error::input(format!("`{text}` is not a time such as 2026-05-30T12:00:00Z"));
     let is_doubtful = |(first, _): (&str, &str)| first.len() <= 2 && first.parse::<u8>().is_ok();
@@ -167,9 +172,8 @@ pub fn parse_utc(text: &str) -> Result<i64> {
         Some((date, clock)) if date.year() >= 1000 => format!("{date}{clock}"),
         _ if plain.split_once('-').is_some_and(is_doubtful) => {
             let cure = "write it with the year first, as in 2026-05-30";
-            return Err(Error::input(format!(
-                "`{text}` may start with the day or the month; {cure}"
-            )));
+            let cause = format!("`{text}` may start with the day or the month; {cure}");
+            return Err(Error::input(cause));
         }
         _ => plain.into(),
     };
@@ -196,11 +200,10 @@ pub(crate) fn new_year(year: i16) -> i64 {
     jiff::civil::date(year, 1, 1).duration_since(jiff::civil::date(1970, 1, 1)).as_secs() * SECOND
 }
 
-/// Reads a duration such as `24h`, `1.5d`, `1h30m`, `250ms` or `0`.
+/// Reads a duration such as `24h`, `1.5d`, `1h30m`, `250ms` or `0` as nanoseconds.
 pub fn parse_duration(text: &str) -> Result<i64> {
-    let bad = || {
-        Error::input(format!("`{text}` is not a duration with a unit, such as 90s, 24h or 1.5d"))
-    };
+    let wanted = "a duration with a unit, such as 90s, 24h or 1.5d";
+    let bad = || Error::input(format!("`{text}` is not {wanted}"));
     let is_digit = |c: char| c.is_ascii_digit() || c == '.';
     let lower = text.trim().to_lowercase();
     let (mut rest, mut total) = (lower.as_str(), 0i128);
@@ -217,11 +220,11 @@ pub fn parse_duration(text: &str) -> Result<i64> {
             "h" | "hr" | "hrs" | "hour" | "hours" => 3600 * SECOND,
             "d" | "day" | "days" => DAY,
             "w" | "week" | "weeks" => 7 * DAY,
-            "y" | "year" | "years" => LONGEST / 100,
+            "y" | "year" | "years" => CENTURY / 100,
             _ => return Err(bad()),
         };
         total = total.saturating_add(times_decimal(unit, number).ok_or_else(bad)?);
-        require!(total <= LONGEST.into(), "`{text}` is more than the limit of 100 years");
+        require!(total <= CENTURY.into(), "`{text}` is more than the limit of 100 years");
         if tail.is_empty() {
             return Ok(total as i64);
         }

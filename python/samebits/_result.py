@@ -1,4 +1,4 @@
-"""What a study gives."""
+"""The object that every study returns."""
 
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
@@ -15,13 +15,13 @@ class Result:
     """A study's results. Names and units are those of the command's files."""
 
     summary: dict[str, Any] = field(default_factory=dict)
-    """What the command prints with --json."""
+    """The summary, with the same keys as the command's JSON."""
     tables: dict[str, dict[str, NDArray[Any]]] = field(default_factory=dict)
     """Each table's columns. Times are datetime64[ns] in UTC, and an empty value is NaN."""
     maps: dict[str, NDArray[np.float64]] = field(default_factory=dict)
-    """Grids of shape (rows, columns), with north first. NaN is no data."""
+    """Each map as an array of shape (rows, columns), with north at the top. NaN is no data."""
     grid: dict[str, Any] | None = None
-    """Where the maps are: columns, rows, west, south, cell and crs."""
+    """The maps' georeferencing, under the keys columns, rows, west, south, cell and crs."""
 
     def to_pandas(self, table: str | None = None) -> "pandas.DataFrame":
         """A table, by default the first, as a DataFrame whose times are in UTC."""

@@ -1,4 +1,8 @@
-"""Stations in Python's forms, as the CSV table or the lists of coordinates that the library takes."""
+"""Converts stations, in any of the forms that Python users hold them, to the library's options.
+
+Anything with labels becomes CSV text, so that the library reads its columns by name, with the
+checks that it makes on a file. Bare numbers become lists of coordinates.
+"""
 
 import csv
 import io
@@ -11,7 +15,7 @@ import numpy as np
 
 
 def _quantity(label: object) -> str:
-    """A label without its unit or owner: "Station lat (deg)" gives "lat"."""
+    """A column's label without its unit or the word "station": "Station lat (deg)" gives "lat"."""
     ignored = {"station", "site", "deg", "degrees", "rad", "m", "metres", "meters", "km"}
     words = re.findall(r"[^\W_]+", str(label).lower())
     return "_".join(word for word in words if word not in ignored)
@@ -25,7 +29,7 @@ def _are_coordinates(labels: Iterable[object]) -> bool:
 
 
 def _labelled(value: Any) -> dict[Any, Any] | None:
-    """The items of anything that names them: a mapping, a row or a table of any library."""
+    """A mapping, or any library's labelled row or table, as a dict. None if it has no labels."""
     if isinstance(value, Mapping):
         return dict(value)
     if hasattr(value, "to_pydict"):
@@ -41,7 +45,7 @@ def _labelled(value: Any) -> dict[Any, Any] | None:
 
 
 def _record(place: Any, name: object = None) -> dict[Any, Any]:
-    """One station's cells by column. Its own labels count before its order."""
+    """One station as a dict by column. With no labels, its values are (lat, lon[, height_m])."""
     record = _labelled(place)
     if record is None:
         if np.shape(place) not in ((2,), (3,)):
@@ -52,30 +56,30 @@ def _record(place: Any, name: object = None) -> dict[Any, Any]:
     # A DataFrame's row has its index as `name`.
     label = getattr(place, "name", None) if hasattr(place, "iloc") else None
     if name is not None:
-        return {key: cell for key, cell in record.items() if _quantity(key) != "name"} | {
-            "name": str(name)
-        }
+        unnamed = {key: cell for key, cell in record.items() if _quantity(key) != "name"}
+        return unnamed | {"name": str(name)}
     is_named = any(_quantity(key) in ("name", "") for key in record)
     return record | {"name": label} if isinstance(label, str) and not is_named else record
 
 
 def _records(stations: Any) -> list[dict[Any, Any]] | None:
-    """Each station's cells by column, if the stations or their coordinates have names."""
+    """Each station as a dict by column. None if neither stations nor coordinates have labels."""
     items = _labelled(stations)
     if items is None:
         rows = list(stations) if np.iterable(stations) else []
         return [_record(row) for row in rows] if any(map(_labelled, rows)) else None
-    if not _are_coordinates(items):
+    if not _are_coordinates(items):  # {name: place}
         return [_record(place, name) for name, place in items.items()]
     if not any(np.ndim(cells) or isinstance(cells, Mapping) for cells in items.values()):
-        return [_record(stations)]
-    if all(isinstance(cells, Mapping) for cells in items.values()):
+        return [_record(stations)]  # {column: value}, which is one station
+    if all(isinstance(cells, Mapping) for cells in items.values()):  # {column: {row: value}}
         labels = dict.fromkeys(label for cells in items.values() for label in cells)
         rows = [{key: cells.get(label) for key, cells in items.items()} for label in labels]
         return [
             _record(row, label if isinstance(label, str) else None)
             for row, label in zip(rows, labels, strict=True)
         ]
+    # {column: values}, where a single value stands for every row.
     lengths = {len(cells) for cells in items.values() if np.ndim(cells)}
     if len(lengths) != 1:
         raise ValueError("the columns of the stations differ in length")
@@ -102,7 +106,7 @@ def _table_of(stations: Any) -> str | None:
 
 
 def _in_xyz_order(given: Any) -> Any:
-    """Earth-fixed places, with any labelled coordinates put in order."""
+    """Earth-fixed stations, with any labelled coordinates put in the order x, y, z."""
     if (records := _records(given)) is None:
         return given
     places = [{_quantity(label): cell for label, cell in record.items()} for record in records]
@@ -112,7 +116,7 @@ def _in_xyz_order(given: Any) -> Any:
 
 
 def _places_of(given: Any, widths: tuple[int, ...], form: str) -> list[list[float]]:
-    """One place or several, each as a list of one of those lengths."""
+    """One station or several, as lists whose lengths are in `widths`. `form` is for the error."""
     is_one = np.iterable(given) and not any(map(np.iterable, given))
     places = [given] if is_one or not np.iterable(given) else list(given)
     if any(np.ndim(place) != 1 or len(place) not in widths for place in places):
@@ -121,7 +125,7 @@ def _places_of(given: Any, widths: tuple[int, ...], form: str) -> list[list[floa
 
 
 def station_options(stations: Any, stations_ecef: Any) -> dict[str, Any]:
-    """The library's options for the keywords of these names."""
+    """The library's options for a study's `stations` and `stations_ecef` keywords."""
     options: dict[str, Any] = {"stations": None, "stations_ecef": None}
     if stations_ecef is not None:
         options["station_ecef"] = _places_of(_in_xyz_order(stations_ecef), (3,), "(x, y, z)")

@@ -1,4 +1,5 @@
-//! The threads and cards of this process, and waiting for them in a way that answers Ctrl-C.
+//! The thread pool and the GPUs that this process keeps open, and waiting for work in a way that
+//! answers Ctrl-C.
 
 use crate::raised;
 use pyo3::prelude::*;
@@ -10,49 +11,58 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-/// What is kept between calls. rayon's global pool is never used, since a fork would hang on it.
+/// What is kept between calls. rayon's global pool is never used, since a forked child would hang
+/// on it.
 #[derive(Default)]
-struct Kept {
+struct Resources {
+    /// The id of the process that made the pool and opened the GPUs.
     process: u32,
     pool: Option<Arc<ThreadPool>>,
-    cards: Vec<Device>,
+    gpus: Vec<Device>,
 }
 
-fn kept() -> MutexGuard<'static, Kept> {
-    static KEPT: Mutex<Kept> = Mutex::new(Kept { process: 0, pool: None, cards: Vec::new() });
-    let (mut kept, process) =
-        (KEPT.lock().unwrap_or_else(PoisonError::into_inner), std::process::id());
-    if kept.process != process {
-        // A parent's threads and contexts do not exist in its fork.
-        std::mem::forget(std::mem::replace(&mut *kept, Kept { process, ..Kept::default() }));
+fn resources() -> MutexGuard<'static, Resources> {
+    static RESOURCES: Mutex<Resources> =
+        Mutex::new(Resources { process: 0, pool: None, gpus: Vec::new() });
+    let (mut resources, process) =
+        (RESOURCES.lock().unwrap_or_else(PoisonError::into_inner), std::process::id());
+    if resources.process != process {
+        // The parent's threads and CUDA contexts do not exist in a forked child, so they must not
+        // be dropped.
+        std::mem::forget(std::mem::replace(
+            &mut *resources,
+            Resources { process, ..Resources::default() },
+        ));
     }
-    kept
+    resources
 }
 
-/// A pool of so many threads, or for 0 one for each core.
+/// A new pool of `threads` threads. For 0, it has one for each core.
 pub fn new_pool(threads: usize) -> Result<ThreadPool> {
     let pool = ThreadPoolBuilder::new().num_threads(threads).stack_size(8 << 20).build();
     pool.map_err(|error| Error::Device(format!("cannot start threads: {error}")))
 }
 
 fn shared_pool() -> Result<Arc<ThreadPool>> {
-    Ok(match &mut kept().pool {
+    Ok(match &mut resources().pool {
         Some(pool) => pool.clone(),
         none => none.insert(Arc::new(new_pool(0)?)).clone(),
     })
 }
 
-/// As [`Choice::open`], but a card stays open, and then pays for shorter jobs.
+/// Like [`Choice::open`], but keeps a GPU open for later calls. With no cost of starting it, `Auto`
+/// then chooses it for shorter jobs.
 pub fn open(choice: Choice, core_seconds: f64) -> Result<Device> {
-    let open = kept().cards.clone();
+    let open = resources().gpus.clone();
     let device = choice.open_reusing(&open, core_seconds)?;
-    if device.is_gpu() && !open.iter().any(|card| card.ordinal() == device.ordinal()) {
-        kept().cards.push(device.clone());
+    if device.is_gpu() && !open.iter().any(|gpu| gpu.ordinal() == device.ordinal()) {
+        resources().gpus.push(device.clone());
     }
     Ok(device)
 }
 
-/// The next message, or `None` once no more can come. Call it without the GIL.
+/// Waits for the next message, and runs Python's signal handlers meanwhile. Returns `None` once no
+/// more can come. The caller must not hold Python's global interpreter lock (GIL).
 pub fn receive<T>(from: &Receiver<T>) -> PyResult<Option<T>> {
     loop {
         match from.recv_timeout(Duration::from_millis(50)) {
@@ -62,7 +72,8 @@ pub fn receive<T>(from: &Receiver<T>) -> PyResult<Option<T>> {
     }
 }
 
-/// Runs some work on the shared pool, and stops it if a signal's handler raises. Call it without the GIL.
+/// Runs `work` on the shared pool, and stops its device if a Python signal handler raises an
+/// exception. The caller must not hold the GIL.
 pub fn watch<T: Send>(device: &Device, work: impl FnOnce(&Device) -> T + Send) -> PyResult<T> {
     let (stop, (sender, result)) = (Arc::new(AtomicBool::new(false)), channel());
     let device = device.stopped_by(stop.clone());

@@ -1,4 +1,6 @@
-//! Files that appear whole or not at all.
+//! Output files that appear whole or not at all.
+//!
+//! Each is written under a temporary name in its final folder, and renamed when it is finished.
 
 use crate::device::require;
 use crate::{Error, Result};
@@ -20,7 +22,8 @@ pub fn remove_unfinished() {
     unfinished().clear();
 }
 
-/// Lends a file in the temporary folder, whose name goes afterwards or on a signal.
+/// Runs `work` with a new file in the temporary folder. The file is removed afterwards, or by
+/// [`remove_unfinished`].
 pub fn with_scratch_file<T>(work: impl FnOnce(File, &Path) -> T) -> io::Result<T> {
     let mut list = unfinished();
     let (file, temporary) = tempfile::Builder::new().prefix("samebits-").tempfile()?.into_parts();
@@ -50,14 +53,15 @@ pub fn check_not_an_input<'a>(
 
 /// Standard output, or a file that takes its name only when [finished](Self::finish).
 pub struct Output {
+    /// What errors call the output.
     name: String,
     /// `None` for standard output.
     file: Option<File>,
-    /// The temporary name and the final one.
+    /// The temporary path and the final one. `None` for what is written in place, such as a pipe.
     rename: Option<(PathBuf, PathBuf)>,
-    /// As it was given, which may be a symbolic link to the final name.
+    /// The path as it was given, which may be a symbolic link to the final one.
     path: PathBuf,
-    /// Earlier files that go when this one takes its name.
+    /// Earlier files to remove when this one is finished.
     superseded: Vec<PathBuf>,
 }
 
@@ -74,14 +78,12 @@ impl Output {
     /// Starts a file beside `path`. What is at `path` stays until the new file is whole.
     pub fn create(path: &Path) -> Result<Self> {
         let mut output = Self::unopened(path.display().to_string(), path.into());
-        match output.open(path) {
-            Ok(()) => Ok(output),
-            Err(error) => Err(Error::in_file(path, format!("cannot write there: {error}"))),
-        }
+        let refusal = |error| Error::in_file(path, format!("cannot write there: {error}"));
+        output.open(path).map_err(refusal).map(|()| output)
     }
 
     fn open(&mut self, path: &Path) -> io::Result<()> {
-        // Through a symbolic link, as a shell's `>` writes.
+        // A symbolic link is followed, as by a shell's `>`.
         let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
         let existing = fs::metadata(&target).ok();
         if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
@@ -103,12 +105,14 @@ impl Output {
         Ok(())
     }
 
-    /// Has some files removed when this one is finished, but for those that are finished with it.
+    /// Marks files for removal when this one is finished, unless they are among those finished with
+    /// it.
     pub(crate) fn supersede(&mut self, paths: impl IntoIterator<Item = PathBuf>) {
         self.superseded.extend(paths);
     }
 
-    /// The same for the files that belong with this one's name, and with that of a link's target.
+    /// Marks this file's old companions, such as a `.prj`, for removal as [`Self::supersede`] does.
+    /// `companions` lists them for a path, and is asked about both a symbolic link and its target.
     pub(crate) fn supersede_beside(&mut self, companions: impl Fn(&Path) -> Vec<PathBuf>) {
         if let Some((_, target)) = &self.rename {
             self.superseded
@@ -116,24 +120,26 @@ impl Output {
         }
     }
 
-    /// An error that names this output.
+    /// A function that turns an I/O error into one that names this output.
     pub(crate) fn error(&self) -> impl Fn(io::Error) -> Error + use<> {
         let name = self.name.clone();
         move |source| Error::Output { target: name.clone(), source }
     }
 
+    /// Takes the temporary file out of the unfinished `list`, and returns it with its final path.
     fn take_temporary(&mut self, list: &mut Vec<TempPath>) -> Option<(TempPath, PathBuf)> {
         let (temporary, target) = self.rename.take()?;
         let index = list.iter().position(|path| **path == *temporary)?;
         Some((list.swap_remove(index), target))
     }
 
-    /// Gives the file its name.
+    /// Flushes the file to the disk, and renames it into place.
     pub fn finish(self) -> Result<()> {
         Self::finish_all(vec![self])
     }
 
-    /// Gives some files their names once all are on the disk, with no signal handled in between.
+    /// Flushes all the files to the disk, and only then renames them into place. The command line's
+    /// handler of Ctrl-C waits for the last rename.
     pub fn finish_all(mut outputs: Vec<Self>) -> Result<()> {
         for output in &mut outputs {
             output.flush().map_err(output.error())?;

@@ -12,7 +12,7 @@ pub struct TableReader<'a> {
     header: Vec<String>,
     delimiter: Delimiter,
     decimal_mark: char,
-    /// The cells in each row so far.
+    /// How many cells each row has, once one has been read.
     width: Option<usize>,
 }
 
@@ -23,16 +23,18 @@ fn normalise(name: &str) -> String {
     words.collect::<Vec<_>>().join("_")
 }
 
-/// Only whole lines are comments, since a name may have a `#` in it.
+/// Whether a whole line is a comment. A `#` later in a line starts none, since a name may have one.
 fn is_comment(line: &str) -> bool {
     line.trim_start().starts_with('#') && without_comment(line).trim().is_empty()
 }
 
 impl<'a> TableReader<'a> {
-    /// Finds the first row that `is_header`, under any title, with whichever delimiter makes it so.
-    /// If there is none it may be a comment, as NumPy writes it.
+    /// Opens a table, and moves past its header: the first row that satisfies `is_header` with some
+    /// delimiter. Lines of title above it are skipped. If no row does, the header may be in a
+    /// comment, as NumPy writes it.
     ///
-    /// `wanted` describes that header, for the error when there is none.
+    /// `is_header` gets the [normalised](normalise) names. `wanted` describes them, for the error
+    /// when there is no header.
     pub fn new(
         path: &Path,
         mut source: impl Read + 'a,
@@ -56,12 +58,12 @@ impl<'a> TableReader<'a> {
         // With no header, the sample is still read: its encoding may be the cause.
         let mut rows = Rows::new(path, Cursor::new(head).chain(source), 1);
         let whole_lines = sample.lines().count().saturating_sub(1).max(1) as u64;
-        while rows.line < found.as_ref().map_or(whole_lines, |found| found.0) && rows.next_line()? {
-        }
+        let last_line = found.as_ref().map_or(whole_lines, |(number, ..)| *number);
+        while rows.line < last_line && rows.next_line()? {}
         let Some((number, delimiter, header)) = found else {
             return Err(Error::in_file(path, format!("no header row names {wanted}")));
         };
-        let (title, body) = lines.split_at(lines.partition_point(|line| line.0 < number));
+        let (title, body) = lines.split_at(lines.partition_point(|&(line, _)| line < number));
         for &(number, line) in title {
             let cells = delimiter.cells(line);
             let numbers = cells.iter().filter(|cell| parse_number(cell, '.').is_ok());
@@ -70,7 +72,7 @@ impl<'a> TableReader<'a> {
                 return Err(Error::at_line(path, number, cause));
             }
         }
-        let body: Vec<_> = body.iter().map(|line| delimiter.cells(line.1)).collect();
+        let body: Vec<_> = body.iter().map(|(_, line)| delimiter.cells(line)).collect();
         let decimal_mark = delimiter.decimal_mark(&body);
         Ok(Self { rows, header, delimiter, decimal_mark, width: None })
     }
@@ -128,17 +130,17 @@ impl<'a> TableReader<'a> {
         Ok(false)
     }
 
-    /// Whether the last error was one row's alone.
+    /// Whether reading can go on after an error, because only that row was at fault.
     pub fn can_go_on(&self) -> bool {
         !self.rows.is_lost
     }
 
-    /// The line that the row ends on.
+    /// The number of the line that the current row ends on.
     pub fn line(&self) -> u64 {
         self.rows.line
     }
 
-    /// An error at this row.
+    /// An error that names the file and the current row's line.
     pub fn error(&self, cause: impl std::fmt::Display) -> Error {
         self.rows.error(cause)
     }
@@ -148,7 +150,7 @@ impl<'a> TableReader<'a> {
         error.at(format_args!("{}, line {}", self.rows.path.display(), self.rows.line))
     }
 
-    /// A cell without the spaces around it.
+    /// A cell of the current row, without the spaces around it.
     pub fn text(&self, column: usize) -> &str {
         self.rows.cells.get(column).unwrap_or_default()
     }
@@ -158,7 +160,8 @@ impl<'a> TableReader<'a> {
         self.decimal_mark
     }
 
-    /// A cell, read by a function that is also given the decimal mark.
+    /// Reads a cell with `parse`, which also gets the decimal mark. An error names the line and
+    /// column.
     pub fn parse<T>(
         &self,
         column: usize,

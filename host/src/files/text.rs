@@ -1,4 +1,4 @@
-//! Text files, and users' text.
+//! Reading text files within a limit of size, and putting users' text into messages.
 
 use super::container;
 use crate::{Error, Result};
@@ -19,7 +19,8 @@ pub(super) fn decoded<R: Read>(path: &Path, file: R) -> Result<impl Read + use<R
     let mut text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file);
     let mut head = Vec::new();
     text.by_ref().take(container::HEAD_BYTES).read_to_end(&mut head).map_err(failed)?;
-    // Text may start with the letters of a signature.
+    // Text may happen to start with a binary format's signature, so only what is not text is
+    // refused.
     if String::from_utf8_lossy(&head).contains(['\0', char::REPLACEMENT_CHARACTER])
         && let Some(refusal) = container::refusal(&head)
     {
@@ -65,7 +66,8 @@ pub(super) fn decode(bytes: Vec<u8>, path: &Path, line: u64) -> Result<String> {
     }
 }
 
-/// The text with its control characters escaped, so that a terminal or a picture only shows it.
+/// The text with its control characters escaped, so that a terminal shows them and does not obey
+/// them.
 pub fn printable(text: &str) -> String {
     let escape =
         |c: char| if c.is_control() { c.escape_default().to_string() } else { c.to_string() };

@@ -1,4 +1,4 @@
-//! TOML files that have a format version.
+//! Reading TOML files that have a `version` key, with errors that say where the fault is.
 
 use super::InputFile;
 use crate::device::require;
@@ -23,7 +23,8 @@ impl TomlFile<'_> {
         read(TomlFile { path: file.name(), text: &file.read(32)?, is_generated: file.is_generated })
     }
 
-    /// Reads a file of that version. One that names none is of version 1.
+    /// Deserialises the file, which must be of format `version`. One with no such key is of version
+    /// 1.
     pub fn parse<T: DeserializeOwned>(&self, version: u32) -> Result<T> {
         #[derive(serde::Deserialize)]
         struct Versioned {
@@ -42,7 +43,7 @@ impl TomlFile<'_> {
         toml::from_str(self.text).map_err(malformed)
     }
 
-    /// Reads one value or table further, naming its line in an error.
+    /// Converts one value or table with `read`, and adds its place in the file to any error.
     pub fn read<'v, T, U>(
         &self,
         value: &'v Spanned<T>,
@@ -51,6 +52,7 @@ impl TomlFile<'_> {
         read(value.get_ref()).map_err(|error| self.error_at(value.span().start, error))
     }
 
+    /// An error at a byte of the text. It names the line or, in generated text, the key or table.
     fn error_at(&self, offset: usize, cause: impl Display) -> Error {
         let line = self.text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1;
         if !self.is_generated {
@@ -69,13 +71,9 @@ impl TomlFile<'_> {
     }
 }
 
-/// A key's value, if it is in range. −0 becomes 0.
+/// Checks that the value of `key` is in range, and returns it with −0 turned into 0.
 pub fn within(key: &str, value: f64, range: std::ops::RangeInclusive<f64>) -> Result<f64> {
-    require!(
-        range.contains(&value),
-        "{key} is {value}, outside {} to {}",
-        range.start(),
-        range.end()
-    );
+    let (least, most) = (range.start(), range.end());
+    require!(range.contains(&value), "{key} is {value}, outside {least} to {most}");
     Ok(value + 0.0)
 }

@@ -1,4 +1,21 @@
-//! Lava flows by the SCIARA-fv2 automaton: one run, hazard maps, and calibration.
+//! Lava flows over a digital elevation model (DEM), by the SCIARA-fv2 cellular automaton.
+//!
+//! A [`Scenario`] gives the terrain, the vents and the lava's parameters. There are three studies
+//! of one: [`run`] simulates a single flow, [`hazard`] maps the probability of invasion over many
+//! eruptions, and [`calibrate`](mod@calibrate) fits the parameters to a real flow.
+//!
+//! ```
+//! use samebits::lava::{Stop, run};
+//! use samebits::{Device, study::Study};
+//!
+//! // With no scenario given, the eruption is on a built-in volcano.
+//! let stop = Stop { steps: Some(100), until: None };
+//! let report = run::Options { stop, ..Default::default() }.run(&Device::cpu())?;
+//! assert!(report.summary.volume_m3.molten > 0.0);
+//! # Ok::<(), samebits::Error>(())
+//! ```
+//!
+//! At a lower level, a [`Run`] can be advanced by any number of steps and examined in between:
 //!
 //! ```
 //! use samebits::lava::{Limit, Run, Scenario};

@@ -1,4 +1,5 @@
-//! Folders of results.
+//! Writing a flow or a hazard map to a folder: its grids, its summary, and its state or table of
+//! runs.
 
 use super::earlier::{Earlier, Kind, snapshot_folder};
 use super::flow::arrival_step;
@@ -19,29 +20,30 @@ pub(super) const HAZARD_GRIDS: [&str; 3] = ["probability", "max_thickness", "ear
 pub(super) const SUMMARY: &str = "summary.json";
 pub(super) const RUNS: &str = "runs.csv";
 
-/// Where a scenario's results go. The files of one result take their names together, when all are whole.
+/// The folder that a scenario's results are written to.
 ///
-/// The results and snapshots of an earlier run go at that moment. For the scenario of a
-/// [`State`](super::State), the snapshots up to that state stay.
+/// The files of one result appear together, once all are complete. An earlier run's results and
+/// snapshots are removed at that moment. If the scenario resumes a [`State`](super::State), the
+/// snapshots up to that state are kept.
 pub struct Folder<'a> {
     path: PathBuf,
     scenario: &'a Scenario,
     format: Format,
     /// What the folder held at first, which its new results replace.
     earlier: Earlier,
-    /// Folders that hold the results of another run, until this one or a snapshot has written any.
+    /// The folders that hold another run's results. The first write, by this folder or by one of
+    /// its snapshots, removes them all.
     stale: Arc<Mutex<Vec<Earlier>>>,
 }
 
 impl<'a> Folder<'a> {
-    /// Makes the folder, and checks that it can take the results. The format is the DEM's by default.
+    /// Creates the folder, and checks that it can take the results. The grids' format is by default
+    /// that of the scenario's elevation model.
     pub fn create(path: &Path, scenario: &'a Scenario, format: Option<Format>) -> Result<Self> {
         let format = format.unwrap_or(scenario.format);
         format.check(scenario.terrain.grid())?;
-        let grids = FLOW_GRIDS
-            .iter()
-            .chain(&HAZARD_GRIDS)
-            .map(|name| format!("{name}.{}", format.extension()));
+        let file_name = |name| format!("{name}.{}", format.extension());
+        let grids = FLOW_GRIDS.iter().chain(&HAZARD_GRIDS).map(file_name);
         for name in grids.chain([SUMMARY, RUNS, state::NAME].map(String::from)) {
             check_not_an_input(&path.join(name), scenario.inputs())?;
         }
@@ -53,14 +55,10 @@ impl<'a> Folder<'a> {
         stale.iter().try_for_each(|results| results.check_no_input(scenario))?;
         std::fs::create_dir_all(path)
             .map_err(|error| Error::in_file(path, format!("cannot make the folder: {error}")))?;
+        // This shows that the folder can be written to. The file is dropped unfinished.
         Output::create(&path.join(SUMMARY))?;
-        Ok(Self {
-            path: path.into(),
-            scenario,
-            format,
-            earlier,
-            stale: Arc::new(Mutex::new(stale)),
-        })
+        let stale = Arc::new(Mutex::new(stale));
+        Ok(Self { path: path.into(), scenario, format, earlier, stale })
     }
 
     /// Refuses, before the work, a folder where a run's results would replace or mix with other files.
@@ -70,7 +68,7 @@ impl<'a> Folder<'a> {
         stale.iter().chain([&self.earlier]).try_for_each(|results| results.check_kind(kind))
     }
 
-    /// The folder within this one for a snapshot at a step.
+    /// Creates the subfolder for a snapshot of the flow at a step.
     pub fn snapshot(&self, step: u32) -> Result<Self> {
         self.check(Kind::Flow)?;
         let folder =
@@ -86,6 +84,7 @@ impl<'a> Folder<'a> {
         Ok(outputs)
     }
 
+    /// Adds the summary to `outputs`, renames them all into place, and removes the earlier results.
     fn finish(&self, mut outputs: Vec<Output>, summary: &impl serde::Serialize) -> Result<()> {
         let mut output = Output::create(&self.path.join(SUMMARY))?;
         writeln!(output, "{:#}", serde_json::json!(summary)).map_err(output.error())?;
@@ -119,10 +118,10 @@ impl<'a> Folder<'a> {
     }
 }
 
-/// A name, and a value for each cell.
+/// A grid's name, and its value in each cell.
 type NamedGrid = (&'static str, Vec<f64>);
 
-/// Where the DEM has no data, so has every grid.
+/// Sets a grid to NaN wherever the elevation model has no data.
 fn masked(scenario: &Scenario, mut values: Vec<f64>) -> Vec<f64> {
     let cells = values.iter_mut().zip(scenario.terrain.altitudes());
     cells.filter(|(_, z)| z.is_nan()).for_each(|(value, _)| *value = f64::NAN);
@@ -130,9 +129,11 @@ fn masked(scenario: &Scenario, mut values: Vec<f64>) -> Vec<f64> {
 }
 
 impl Flow {
-    /// The grids of a folder of results, each with its name. NaN is no data.
+    /// The flow's grids by name: `thickness`, `solidified`, `temperature`, `altitude` and
+    /// `arrival_time`. Each has a value for each cell, and NaN is no data.
     pub fn grids(&self, scenario: &Scenario) -> impl Iterator<Item = NamedGrid> {
-        // What each grid holds where nothing has happened, the DEM for `None`, and then elsewhere.
+        // Each grid's value where there is no lava, with `None` for the ground's altitude, and its
+        // value in a cell of the flow, given the seconds in a step.
         type Layer = (Option<f64>, fn(&Cell, f64) -> f64);
         let layers: [Layer; 5] = [
             (Some(0.0), |cell, _| cell.molten),
@@ -156,13 +157,12 @@ impl Flow {
 }
 
 impl HazardMap {
-    /// The grids of a folder of results, each with its name. NaN is no data.
+    /// The map's grids by name: `probability`, `max_thickness` and `earliest_arrival`. Each has a
+    /// value for each cell, and NaN is no data.
     pub fn grids(&self, scenario: &Scenario) -> impl Iterator<Item = NamedGrid> {
         let all = [&self.probability, &self.max_thickness_m, &self.earliest_arrival_s];
-        HAZARD_GRIDS
-            .into_iter()
-            .zip(all)
-            .map(|(name, values)| (name, masked(scenario, values.clone())))
+        let grids = HAZARD_GRIDS.into_iter().zip(all);
+        grids.map(|(name, values)| (name, masked(scenario, values.clone())))
     }
 
     /// Writes a row for each run. The caller [finishes](Output::finish) the file.

@@ -7,22 +7,11 @@ use samebits_kernels::alpha::checked::{COORDINATES_M, HEIGHTS_M, HIGHEST_GROUND_
 use samebits_kernels::geometry::Earth;
 use std::fmt;
 
-/// The shape that stations stand on.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    Default,
-    PartialEq,
-    Eq,
-    strum::EnumMessage,
-    strum::EnumString,
-    strum::VariantArray,
-    serde::Serialize,
-    serde::Deserialize,
-)]
-#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+/// The figure of the Earth that a station's latitude, height and vertical refer to.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[derive(strum::EnumMessage, strum::EnumString, strum::VariantArray)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 pub enum EarthModel {
     /// The WGS84 ellipsoid
     #[default]
@@ -32,7 +21,7 @@ pub enum EarthModel {
 }
 
 impl EarthModel {
-    /// The kernels' form of it.
+    /// The ellipsoid's dimensions, as the kernels take them.
     pub fn shape(self) -> Earth {
         match self {
             Self::Wgs84 => Earth::WGS84,
@@ -40,21 +29,19 @@ impl EarthModel {
         }
     }
 
-    /// The height in metres of an Earth-fixed station, if a station can be there.
+    /// The height in metres of a station at an Earth-fixed position. It is an error if no station
+    /// can be there.
     pub(super) fn height_of(self, position: DVec3) -> Result<f64> {
+        let (earth, largest) = (self.shape(), position.abs().max_element());
+        require!(largest <= 1e9 && position.is_finite(), "the station is far from the Earth");
         require!(
-            position.abs().max_element() <= 1e9 && position.is_finite(),
-            "the station is far from the Earth"
-        );
-        let earth = self.shape();
-        let is_near_centre = position.abs().max_element() < *COORDINATES_M.start();
-        require!(
-            !is_near_centre,
+            largest >= *COORDINATES_M.start(),
             "the station is deep underground; Earth-fixed coordinates are in metres"
         );
         self.check_height(earth.height(&earth.horizon_of(position)))
     }
 
+    /// Returns a station's height if it is within the range that the kernels accept.
     pub(super) fn check_height(self, height_m: f64) -> Result<f64> {
         let km = height_m.abs() / 1000.0;
         require!(
@@ -69,7 +56,7 @@ impl EarthModel {
         Ok(height_m)
     }
 
-    /// Words that complete "a station is", if it is higher than any ground.
+    /// A warning that completes "the station is", if the height is above any ground.
     pub(super) fn height_warning(self, height_m: f64) -> Option<Message> {
         (height_m > HIGHEST_GROUND_M).then(|| {
             let height =

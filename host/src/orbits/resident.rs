@@ -1,4 +1,8 @@
-//! A fleet's tables on a device, kept ready for each chunk of a run.
+//! A fleet's tables in a device's memory, kept up to date for each chunk of a run.
+//!
+//! For an orbit in resonance with the Earth's rotation, SGP4 integrates numerically from the epoch.
+//! So that each thread need not do that, the host integrates up to each chunk and uploads the
+//! state.
 
 use super::Fleet;
 use crate::time::DAY;
@@ -21,35 +25,33 @@ impl Fleet {
     pub(super) fn upload<'a>(&'a self, device: &'a Device) -> Result<Resident<'a>> {
         let (orbits, deep) = (device.upload(self.orbits())?, device.upload(self.deep_space())?);
         let resonant = self.deep_space().iter().any(DeepSpace::is_resonant);
-        Ok(Resident {
-            fleet: self,
-            device,
-            orbits,
-            deep,
-            prepared: resonant.then(|| self.deep_space().to_vec()),
-        })
+        let prepared = resonant.then(|| self.deep_space().to_vec());
+        Ok(Resident { fleet: self, device, orbits, deep, prepared })
     }
 }
 
 impl Resident<'_> {
-    /// Readies the tables for up to `most` steps from step `first`, and returns how many to take.
+    /// Prepares the tables for a chunk of at most `most` steps from step `first`, and returns its
+    /// length.
     pub fn advance(&mut self, first: u64, most: usize) -> Result<usize> {
         let times = self.fleet.times();
         let mut count = (times.count() - first).min(most as u64);
         if self.prepared.is_some() {
-            // Each item integrates from the chunk's edge, so a short chunk is cheaper.
+            // Each thread integrates from the chunk's edge, so a chunk is kept to a day, or to one
+            // tile of 32 steps.
             count = count.min((DAY / times.step()).max(32) as u64);
         }
         self.prepare(times.at(first), times.at(first + count - 1))?;
         Ok(count as usize)
     }
 
-    /// Readies the tables for a chunk of steps whose length an earlier run chose.
+    /// Prepares the tables for a chunk of steps whose length an earlier run chose.
     pub fn resume(&mut self, steps: &Range<u64>) -> Result<()> {
         self.prepare(self.fleet.times().at(steps.start), self.fleet.times().at(steps.end - 1))
     }
 
-    /// Readies the tables for the instants `from..=to`, which are best within a day.
+    /// Prepares the tables for the instants `from..=to`. Kernels are slow if those span much over a
+    /// day.
     pub fn prepare(&mut self, from: i64, to: i64) -> Result<()> {
         if let Some(deep) = &mut self.prepared {
             self.fleet.orbits().iter().for_each(|orbit| orbit.prepare(deep, from, to));

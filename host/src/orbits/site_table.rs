@@ -1,4 +1,7 @@
-//! A table of stations.
+//! Reading a table of earth stations.
+//!
+//! Columns are found by their names, in many spellings. A column that is not understood is ignored,
+//! unless its name suggests that it is part of a coordinate.
 
 use super::sites::{parse_latitude, parse_longitude};
 use super::{EarthModel, MAX_SITES, Site};
@@ -25,7 +28,7 @@ const HEIGHT: &[&str] = &["height", "alt", "altitude", "elev", "elevation", "h"]
 
 /// The [`qualifier`]s of a column that holds N or S, E or W.
 const HEMISPHERE: &[&str] = &["ns", "ew", "northsouth", "eastwest", "hem", "hemi", "hemisphere"];
-/// Those of a column that holds some other part of a coordinate.
+/// The [`qualifier`]s of a column that holds some other part of a coordinate.
 const PART: &[&str] = &[
     "min", "mins", "minute", "minutes", "sec", "secs", "second", "seconds", "sign", "unit", "units",
 ];
@@ -46,8 +49,9 @@ fn is_hemisphere(name: &str) -> bool {
         || (is_direction && (name.contains("lat") || name.contains("lon")))
 }
 
-/// Why a column cannot be ignored: to take it for nothing, or for metres, could misplace a station.
-fn doubt(name: &str, has_height: bool) -> Option<String> {
+/// The reason to refuse a table with this column, if ignoring it or taking it for metres could
+/// misplace a station.
+fn reason_to_refuse(name: &str, has_height: bool) -> Option<String> {
     let has = |any: &[&str]| name.split('_').any(|word| any.contains(&word));
     let is_angle = has(&["deg", "degrees", "angle", "mask", "min", "minimum", "max"]);
     let qualifier = qualifier(name);
@@ -61,33 +65,39 @@ fn doubt(name: &str, has_height: bool) -> Option<String> {
         .then(|| format!("the column `{name}` may be a height; give heights in metres as `height_m`, or rename it"))
 }
 
-/// A row's latitude and longitude, from `columns`, with the signs that its other columns give them.
-fn signed(
+/// Applies the current row's `hemispheres` columns to its latitude and longitude, which were read
+/// from `columns`. It is an error if an `ignored` column just after an angle seems to make it
+/// negative.
+fn with_hemispheres(
     table: &TableReader,
     mut angles: [f64; 2],
     columns: [usize; 2],
     hemispheres: &[usize],
     ignored: &[usize],
 ) -> Result<[f64; 2]> {
-    // Which of the two angles a cell is about, and whether it makes that negative.
-    let side = |column: usize| {
+    // The angle that a cell is about, 0 for latitude or 1 for longitude, and whether it is south or
+    // west.
+    let hemisphere_in = |column: usize| {
         let text = table.text(column).to_lowercase();
         let is = |word: &&str| text == word[..1] || text.trim_end_matches("ern") == *word;
         ["north", "south", "east", "west"].iter().position(is).map(|at| (at / 2, at % 2 == 1))
     };
     for &column in hemispheres.iter().filter(|&&column| !table.text(column).is_empty()) {
         let (name, text) = (&table.header()[column], table.text(column));
-        match side(column) {
-            Some((which, true)) => angles[which] = -angles[which].abs(),
-            Some((which, false)) if angles[which] >= 0.0 => {}
+        match hemisphere_in(column) {
+            Some((axis, true)) => angles[axis] = -angles[axis].abs(),
+            Some((axis, false)) if angles[axis] >= 0.0 => {}
             Some(_) => {
                 return Err(table.error(format!("{name}: `{text}` contradicts the angle's sign")));
             }
             None => return Err(table.error(format!("{name}: `{text}` is not N, S, E or W"))),
         }
     }
-    for (which, next) in columns.map(|column| column + 1).into_iter().enumerate() {
-        if ignored.contains(&next) && side(next) == Some((which, true)) && angles[which] > 0.0 {
+    for (axis, next) in columns.map(|column| column + 1).into_iter().enumerate() {
+        if ignored.contains(&next)
+            && hemisphere_in(next) == Some((axis, true))
+            && angles[axis] > 0.0
+        {
             let cure = "name its column `NS` or `EW` if it is, or else move the column";
             return Err(table.error(format!("`{}` may be a hemisphere; {cure}", table.text(next))));
         }
@@ -95,8 +105,8 @@ fn signed(
     Ok(angles)
 }
 
-/// Reads a table with columns `lat_deg`, `lon_deg` and perhaps `height_m`, or `x_m`, `y_m` and
-/// `z_m`; and perhaps `name`.
+/// Reads stations from a CSV table. It has the columns `lat_deg`, `lon_deg` and optionally
+/// `height_m`, or else the Earth-fixed `x_m`, `y_m` and `z_m`. A column `name` is optional.
 pub fn read_sites(file: impl Into<InputFile>, earth: EarthModel) -> Result<Vec<Site>> {
     let file = file.into();
     let path = file.name();
@@ -106,22 +116,13 @@ pub fn read_sites(file: impl Into<InputFile>, earth: EarthModel) -> Result<Vec<S
     let is_header = |names: &[String]| {
         is_geodetic(names) || ["x", "y", "z"].iter().all(|axis| has(names, &[axis]))
     };
-    let mut table = TableReader::new(
-        path,
-        file.open()?,
-        "lat_deg and lon_deg, or x_m, y_m and z_m",
-        is_header,
-    )?;
+    let wanted = "lat_deg and lon_deg, or x_m, y_m and z_m";
+    let mut table = TableReader::new(path, file.open()?, wanted, is_header)?;
 
     let header = table.header().to_vec();
     let column = |stems: &[&str]| {
-        table.column(
-            &header
-                .iter()
-                .map(String::as_str)
-                .filter(|name| stems.contains(&stem(name)))
-                .collect::<Vec<_>>(),
-        )
+        let names = header.iter().map(String::as_str).filter(|name| stems.contains(&stem(name)));
+        table.column(&names.collect::<Vec<_>>())
     };
     let geodetic = is_geodetic(&header);
     let stems = if geodetic { [LATITUDE, LONGITUDE, HEIGHT] } else { [&["x"][..], &["y"], &["z"]] };
@@ -130,11 +131,11 @@ pub fn read_sites(file: impl Into<InputFile>, earth: EarthModel) -> Result<Vec<S
     let others = (0..header.len())
         .filter(|&i| geodetic && !coordinates.contains(&Some(i)) && name != Some(i));
     let (hemispheres, ignored): (Vec<_>, Vec<_>) = others.partition(|&i| is_hemisphere(&header[i]));
-    let unclear = ignored
-        .iter()
-        .find_map(|&i| doubt(&header[i], coordinates[2].is_some() || has(&header, &["x"])));
+    let has_height = coordinates[2].is_some() || has(&header, &["x"]);
+    let unclear = ignored.iter().find_map(|&i| reason_to_refuse(&header[i], has_height));
+    // With no unit, `elevation` may as well be an angle as a height.
     let bare_elevation = coordinates[2].filter(|&i| header[i].ends_with("elevation"));
-    if let Some(cause) = unclear.or_else(|| doubt(&header[bare_elevation?], false)) {
+    if let Some(cause) = unclear.or_else(|| reason_to_refuse(&header[bare_elevation?], false)) {
         return Err(Error::in_file(path, cause));
     }
 
@@ -149,27 +150,22 @@ pub fn read_sites(file: impl Into<InputFile>, earth: EarthModel) -> Result<Vec<S
         let site = if geodetic {
             let angles =
                 [table.parse(first, parse_latitude)?, table.parse(second, parse_longitude)?];
-            let [lat, lon] = signed(&table, angles, [first, second], &hemispheres, &ignored)?;
+            let [lat, lon] =
+                with_hemispheres(&table, angles, [first, second], &hemispheres, &ignored)?;
             Site::geodetic(name, lat, lon, third, earth)
         } else {
-            Site::earth_fixed(
-                name,
-                DVec3::new(table.number(first)?, table.number(second)?, third),
-                earth,
-            )
+            let position = DVec3::new(table.number(first)?, table.number(second)?, third);
+            Site::earth_fixed(name, position, earth)
         };
         let site = site.map_err(|error| table.locate(error))?;
         if let Some(earlier) = lines.insert(site.name.clone(), table.line()) {
-            return Err(
-                table.error(format!("line {earlier} also has a station named `{}`", site.name))
-            );
+            let cause = format!("line {earlier} also has a station named `{}`", site.name);
+            return Err(table.error(cause));
+        }
+        if sites.len() == MAX_SITES {
+            return Err(Error::in_file(path, format!("over the limit of {MAX_SITES} stations")));
         }
         sites.push(site);
-        require!(
-            sites.len() <= MAX_SITES,
-            "{}: over the limit of {MAX_SITES} stations",
-            path.display()
-        );
     }
     require!(!sites.is_empty(), "{}: it lists no station", path.display());
     Ok(sites)

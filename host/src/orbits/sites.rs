@@ -1,4 +1,4 @@
-//! Earth stations as users give them.
+//! Earth stations, and the forms in which users give their coordinates.
 
 use super::EarthModel;
 use crate::Result;
@@ -14,7 +14,7 @@ use std::str::FromStr;
 /// The most stations in one run.
 pub const MAX_SITES: usize = 10_000;
 
-/// Refuses no stations, too many, two of one name, or an impossible least elevation for them.
+/// Checks a study's stations, for their number and for unique names, and its minimum elevation.
 pub(super) fn check_sites(sites: &[Site], min_elevation_deg: f64) -> Result<()> {
     require!(
         (1..=MAX_SITES).contains(&sites.len()),
@@ -43,7 +43,7 @@ pub(super) fn check_exclusion(exclusion_deg: f64) -> Result<()> {
     Ok(())
 }
 
-/// The column that says where, for rows that hold an index into these stations.
+/// The table column of stations' names. `index` gives a row's index into `sites`.
 pub(super) fn station_column<'a, R>(
     sites: impl IntoIterator<Item = &'a Site>,
     index: fn(&R) -> usize,
@@ -52,28 +52,28 @@ pub(super) fn station_column<'a, R>(
     Column("station", Value::Label(names, index))
 }
 
-/// A longitude within ±180, from one that may go on to 360.
+/// Checks a longitude from −180 to 360, and brings it within ±180.
 pub(super) fn longitude(lon_deg: f64) -> Result<f64> {
     require!((-180.0..=360.0).contains(&lon_deg), "the longitude {lon_deg} is outside -180 to 360");
     Ok(if lon_deg > 180.0 { lon_deg - 360.0 } else { lon_deg })
 }
 
-/// A named earth station, checked.
+/// A named earth station, whose coordinates have been checked.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Site {
-    /// Its own, or one made from its coordinates.
+    /// The name that was given, or one made from the coordinates, such as `48.85N 2.35E`.
     pub name: String,
-    /// Geodetic.
+    /// Geodetic latitude, in degrees north.
     pub lat_deg: f64,
-    /// East, within ±180.
+    /// Longitude, in degrees east within ±180.
     pub lon_deg: f64,
-    /// Above the Earth model.
+    /// Height, in metres above the Earth model.
     pub height_m: f64,
-    /// The model that those three refer to.
+    /// The Earth model that the latitude and height refer to.
     #[serde(skip)]
     pub earth: EarthModel,
-    /// Its place and vertical.
+    /// The station's Earth-fixed position and local vertical, as the kernels take them.
     #[serde(skip)]
     pub horizon: Horizon,
 }
@@ -113,7 +113,7 @@ impl Site {
         earth: EarthModel,
         horizon: Horizon,
     ) -> Self {
-        // With letters for signs: a spreadsheet takes a leading minus for a formula.
+        // Hemispheres are letters, since a spreadsheet takes a leading minus for a formula.
         let part = |degrees: f64, positive: char, negative: char| {
             let size = (degrees.abs() * 1e6).round() / 1e6;
             format!("{size}{}", if degrees < 0.0 && size > 0.0 { negative } else { positive })
@@ -191,6 +191,8 @@ pub(super) fn parse_longitude(text: &str, mark: char) -> Result<f64, String> {
     parse_angle(text, mark, ['E', 'W'])
 }
 
+/// Reads degrees that have a sign, or a letter before or after them. `hemispheres` are the letters
+/// for positive and for negative, and `mark` is the decimal mark.
 fn parse_angle(text: &str, mark: char, hemispheres: [char; 2]) -> Result<f64, String> {
     let upper = text.to_uppercase();
     let bare = upper.strip_suffix(hemispheres).or_else(|| upper.strip_prefix(hemispheres));

@@ -1,4 +1,7 @@
-//! Checking the promise on this machine: every workload, in every setting, against its digest.
+//! Checks that this machine gives the same bits as every other.
+//!
+//! Each of a set of small workloads is run in several [`Setting`]s, and a digest of its results is
+//! compared with the one that the release holds.
 
 mod exhaustive;
 mod options;
@@ -14,12 +17,12 @@ use serde::Serialize;
 use sha2::{Digest, Sha256};
 use workloads::WORKLOADS;
 
-/// One way to run the workloads. None may change a result.
+/// A device, and a way to divide the work on it. No setting may change a result.
 pub struct Setting {
     device: Device,
-    /// The launch shape and the chunk size, in words.
+    /// A description of the blocks of threads and of the chunk size.
     details: String,
-    /// Instants, steps or elements in a launch.
+    /// The most instants, steps or elements in one launch.
     chunk: usize,
 }
 
@@ -35,31 +38,28 @@ impl Setting {
         Ok(settings)
     }
 
-    /// Several launch shapes and chunk sizes on a GPU.
+    /// Several sizes and counts of blocks of threads on a GPU, each with another chunk size.
     pub fn of_gpu(gpu: &Device) -> Result<Vec<Self>> {
+        const UNLIMITED: u32 = 1 << 24;
         let setting = |(warps_per_block, max_blocks, chunk)| {
-            let blocks =
-                if max_blocks < 1 << 24 { format!("at most {max_blocks} ") } else { String::new() };
-            let details = format!("{blocks}blocks of {} threads, ", 32 * warps_per_block);
-            Ok(Self::new(
-                gpu.with_launch_shape(LaunchShape { warps_per_block, max_blocks })?,
-                details,
-                chunk,
-            ))
+            let device = gpu.with_launch_shape(LaunchShape { warps_per_block, max_blocks })?;
+            let limit =
+                if max_blocks < UNLIMITED { format!("at most {max_blocks} ") } else { "".into() };
+            let blocks = format!("{limit}blocks of {} threads, ", 32 * warps_per_block);
+            Ok(Self::new(device, blocks, chunk))
         };
-        [(4, 1 << 24, usize::MAX), (1, 5, 1000), (8, 1 << 24, 333)]
-            .into_iter()
-            .map(setting)
-            .collect()
+        let settings = [(4, UNLIMITED, usize::MAX), (1, 5, 1000), (8, UNLIMITED, 333)];
+        settings.into_iter().map(setting).collect()
     }
 
-    fn new(device: Device, shape: String, chunk: usize) -> Self {
+    fn new(device: Device, blocks: String, chunk: usize) -> Self {
         let chunks =
             if chunk == usize::MAX { "whole".into() } else { format!("chunks of {chunk}") };
-        Self { device, details: shape + &chunks, chunk }
+        Self { device, details: blocks + &chunks, chunk }
     }
 
-    /// Runs every workload. To show that a check can fail, `spoil` moves one result by one ULP.
+    /// Runs every workload. To show that a check can fail, `spoil` flips the last bit of one
+    /// result.
     pub fn check(&self, spoil: bool) -> Result<Vec<Check>> {
         let mut checks = Vec::new();
         for (index, (workload, expected, run)) in WORKLOADS.into_iter().enumerate() {
@@ -82,15 +82,15 @@ impl std::fmt::Display for Setting {
     }
 }
 
-/// One workload in one setting.
+/// The outcome of one workload in one setting.
 #[derive(Clone, Debug, Serialize)]
 pub struct Check {
-    /// Its name.
+    /// The workload's name.
     pub workload: &'static str,
-    /// Of its results here.
+    /// The first 24 hexadecimal digits of the SHA-256 of its results on this machine.
     pub digest: String,
-    /// Whether that is the release's own.
+    /// Whether the digest is the one that the release holds.
     pub same: bool,
-    /// The kernels that it launched.
+    /// The names of the kernels that the workload launched.
     pub kernels: Vec<&'static str>,
 }

@@ -58,8 +58,12 @@ fn expected() -> Vec<ElementSet> {
     ]
 }
 
+fn read_text(text: &str, options: ReadOptions) -> samebits::Result<Catalogue> {
+    Catalogue::read(&[samebits::files::InputFile::in_memory("f", text.to_owned())], options)
+}
+
 fn parse(text: &str) -> samebits::Result<Vec<ElementSet>> {
-    Catalogue::parse("f", text, ReadOptions::default()).map(|catalogue| catalogue.sets)
+    read_text(text, ReadOptions::default()).map(|catalogue| catalogue.sets)
 }
 
 fn every_format_reads_alike_however_it_was_saved() -> Result<()> {
@@ -100,8 +104,7 @@ fn tles_as_people_write_them() -> Result<()> {
     let nameless = expected().into_iter().map(|set| ElementSet { name: String::new(), ..set });
     assert_eq!(parse(&bare.join("\n"))?, nameless.collect::<Vec<_>>());
     for (year, epoch) in [("57001", "1957-01-01"), ("56366", "2056-12-31")] {
-        let sets =
-            Catalogue::parse("f", &TLE.replace("26152.25", &format!("{year}.00")), UNCHECKED)?.sets;
+        let sets = read_text(&TLE.replace("26152.25", &format!("{year}.00")), UNCHECKED)?.sets;
         assert_eq!(sets[0].elements.epoch, samebits::time::parse_utc(epoch)?);
     }
     Ok(())
@@ -155,8 +158,7 @@ fn a_bad_record_names_its_line_or_is_skipped() -> Result<()> {
         let text = text.replace(from, to);
         let error = parse(&text).unwrap_err().to_string();
         assert!(error.starts_with(&format!("f, {message}")), "{to}: {error}");
-        let rest =
-            Catalogue::parse("f", &text, ReadOptions { skip_bad: true, ..Default::default() })?;
+        let rest = read_text(&text, ReadOptions { skip_bad: true, ..Default::default() })?;
         assert!(rest.sets == expected()[1..] && rest.skipped_count == 1, "{to}: {rest:?}");
     }
     Ok(())
@@ -198,7 +200,7 @@ fn a_second_format_in_a_file_is_refused() -> Result<()> {
     let formats = [TLE, CSV, JSON, KVN, XML];
     for (first, second) in formats.iter().flat_map(|a| formats.iter().map(move |b| (a, b))) {
         let skipping = ReadOptions { skip_bad: true, ..Default::default() };
-        match Catalogue::parse("f", &format!("{first}{second}"), skipping) {
+        match read_text(&format!("{first}{second}"), skipping) {
             Ok(both) => assert!(first == second && both.sets.len() == 4, "{first}{second}"),
             Err(error) => assert!(error.to_string().contains("a file of its own"), "{error}"),
         }

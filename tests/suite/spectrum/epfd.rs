@@ -67,7 +67,11 @@ fn the_run_has_the_recommended_size() -> Result<()> {
     for (dish_m, step_ms, steps) in
         [(0.6, 269, 2.4e8), (1.2, 135, 9.4e8), (3.0, 54, 5.9e9), (10.0, 16, 6.6e10)]
     {
-        let plan = Plan::of_filed(&system, &Receiver::new(&mask, dish_m, None, None)?);
+        let plan = Plan::with_precession(
+            &system,
+            &Receiver::new(&mask, dish_m, None, None)?,
+            Default::default(),
+        );
         let times = plan.fleet(&system, None)?.times();
         assert_eq!(times.step(), step_ms * MILLISECOND);
         assert!((times.count() as f64 / steps - 1.0).abs() < 0.02, "{dish_m} {times:?}");
@@ -75,7 +79,8 @@ fn the_run_has_the_recommended_size() -> Result<()> {
     }
     // A ring over the equator soon repeats, so its run is the least that resolves 99.9993%.
     let ring = shell(8062.0, 0.0, 1, 5)?;
-    let plan = Plan::of_filed(&ring, &Receiver::new(&mask, 1.2, None, None)?);
+    let plan =
+        Plan::with_precession(&ring, &Receiver::new(&mask, 1.2, None, None)?, Default::default());
     assert_eq!((plan.fleet(&ring, None)?.times().count(), plan.precession), (1_428_572, 0.0));
     Ok(())
 }

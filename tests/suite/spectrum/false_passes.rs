@@ -65,7 +65,7 @@ fn every_shells_tracks_are_even() -> Result<()> {
         let text = shell(random.between(400.0, 1500.0), random.between(1.0, 179.0))
             + &shell(random.between(400.0, 40_000.0), random.between(1.0, 179.0));
         let system = FiledSystem::parse("two", &text)?;
-        let plan = Plan::of_filed(&system, &receiver);
+        let plan = Plan::with_precession(&system, &receiver, Default::default());
         for orbit in plan.fleet(&system, None)?.orbits().iter().step_by(20) {
             assert!(unevenness(orbit, plan.duration_s) < 1.001, "{text}");
         }

@@ -6,24 +6,23 @@ use crate::time::format_utc_with;
 use rayon::prelude::*;
 use std::io::{self, Write};
 
+/// How many rows one thread formats at a time.
 const ROWS_PER_PIECE: usize = 1024;
 
 pub struct Writer<R> {
     output: Output,
-    /// With their labels already escaped.
+    /// The columns, with their labels already escaped.
     values: Vec<Value<R>>,
-    /// Kept between calls for their memory.
+    /// A buffer of text for each piece, reused from call to call.
     pieces: Vec<Vec<u8>>,
 }
 
-/// A text as a cell. A leading `'` keeps a spreadsheet from running it as a formula.
+/// Quotes a text as a cell, if needed. A leading `'` keeps a spreadsheet from running it as a
+/// formula.
 fn escape(text: &str) -> String {
-    let guard =
-        if text.trim_start().starts_with(['=', '+', '-', '@']) || text.starts_with(['\t', '\r']) {
-            "'"
-        } else {
-            ""
-        };
+    let is_formula =
+        text.trim_start().starts_with(['=', '+', '-', '@']) || text.starts_with(['\t', '\r']);
+    let guard = if is_formula { "'" } else { "" };
     // Unquoted, a leading `#` would make a comment of the row.
     if text.contains([',', ';', '"', '\t', '\r', '\n']) || text.starts_with('#') {
         format!("\"{guard}{}\"", text.replace('"', "\"\""))
@@ -33,10 +32,10 @@ fn escape(text: &str) -> String {
 }
 
 impl<R: Sync> Writer<R> {
-    /// For a terminal, control characters in the labels are shown as text.
+    /// Writes the header. For a terminal, control characters in the labels are escaped.
     pub fn new(mut output: Output, columns: Vec<Column<R>>, is_terminal: bool) -> io::Result<Self> {
         let (names, mut values): (Vec<_>, Vec<_>) =
-            columns.into_iter().map(|column| (column.0, column.1)).unzip();
+            columns.into_iter().map(|Column(name, value)| (name, value)).unzip();
         output.write_all((names.join(",") + "\n").as_bytes())?;
         for value in &mut values {
             if let Value::Label(labels, _) = value {
@@ -65,11 +64,12 @@ impl<R: Sync> Writer<R> {
 }
 
 fn format_rows<R>(values: &[Value<R>], rows: &[R], into: &mut Vec<u8>) {
-    // A local vector, since the pieces' headers share cache lines between threads.
+    // The vectors' lengths lie side by side, so growing one in place would slow the other threads.
     let mut text = std::mem::take(into);
     text.clear();
     let (mut float, mut integer) = (zmij::Buffer::new(), itoa::Buffer::new());
-    let mut last_time = (None, String::new());
+    // Neighbouring rows mostly share an instant, which is slow to format.
+    let (mut last_instant, mut last_utc) = (None, String::new());
     for row in rows {
         for value in values {
             let cell = match value {
@@ -80,10 +80,11 @@ fn format_rows<R>(values: &[Value<R>], rows: &[R], into: &mut Vec<u8>) {
                 Value::Integer(get) => integer.format(get(row)),
                 Value::Label(labels, get) => &labels[get(row)],
                 Value::Utc(decimals, get) => {
-                    if last_time.0 != Some(get(row)) {
-                        last_time = (Some(get(row)), format_utc_with(get(row), *decimals));
+                    if last_instant != Some(get(row)) {
+                        last_instant = Some(get(row));
+                        last_utc = format_utc_with(get(row), *decimals);
                     }
-                    &last_time.1
+                    &last_utc
                 }
             };
             text.extend_from_slice(cell.as_bytes());

@@ -5,16 +5,16 @@ use super::{Column, Value};
 /// A table's columns, each with its name.
 pub type Columns = Vec<(&'static str, Values)>;
 
-/// One column.
+/// The values of one column.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Values {
-    /// NaN is an empty value.
+    /// Real numbers, with NaN for an empty value.
     Floats(Vec<f64>),
     /// Whole numbers.
     Integers(Vec<i64>),
     /// Nanoseconds from 1970, in UTC.
     Instants(Vec<i64>),
-    /// Some texts, and each row's index into them.
+    /// A list of texts, and each row's index into it.
     Labels(Vec<String>, Vec<u32>),
 }
 
@@ -37,15 +37,15 @@ impl<R> Writer<R> {
         Self { values: columns.iter().map(empty).collect(), columns }
     }
 
-    /// Fails, rather than aborts, where the system refuses the memory.
+    /// Appends rows. If the system refuses the memory, that is an error and not an abort.
     pub fn write(&mut self, rows: &[R]) -> std::io::Result<()> {
         fn add<T>(to: &mut Vec<T>, more: impl ExactSizeIterator<Item = T>) -> std::io::Result<()> {
             to.try_reserve(more.len())?;
             to.extend(more);
             Ok(())
         }
-        self.columns.iter().zip(&mut self.values).try_for_each(|(column, (_, values))| {
-            match (&column.1, values) {
+        self.columns.iter().zip(&mut self.values).try_for_each(|(Column(_, value), (_, values))| {
+            match (value, values) {
                 (Value::Float(get), Values::Floats(to)) => add(to, rows.iter().map(get)),
                 (Value::Integer(get), Values::Integers(to))
                 | (Value::Utc(_, get), Values::Instants(to)) => add(to, rows.iter().map(get)),

@@ -1,4 +1,5 @@
-//! The one writer of tables. Its bytes do not depend on how the rows were batched.
+//! Writing tables as CSV, as Parquet or to memory. A file's bytes do not depend on how the rows
+//! were batched.
 
 mod csv;
 mod memory;
@@ -25,39 +26,34 @@ pub enum TableFormat {
 pub enum TableTarget {
     /// To a file or stream.
     File(Output, TableFormat),
-    /// To standard output, as CSV. A terminal is shown control characters as text.
+    /// To standard output, as CSV. On a terminal, control characters are escaped.
     Stdout,
-    /// To a channel, as columns, once it is whole.
+    /// To memory. The columns are sent on the channel once the table is complete.
     Memory(Sender<Columns>),
 }
 
 impl TableTarget {
-    /// A file in the format of its extension, or CSV on standard output for `-`.
+    /// Starts a file in the format of its extension, or CSV on standard output for `-`.
     pub fn create(path: &Path) -> Result<Self> {
         if path == "-" {
             return Ok(Self::Stdout);
         }
-        let format = match path.extension().map(|extension| extension.to_ascii_lowercase()) {
-            Some(extension) if extension == "csv" => TableFormat::Csv,
-            Some(extension) if extension == "parquet" => TableFormat::Parquet,
-            _ => {
-                return Err(Error::in_file(
-                    path,
-                    "the output must end in .csv or .parquet, or be `-`",
-                ));
-            }
-        };
+        let format = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+            Some("csv") => Ok(TableFormat::Csv),
+            Some("parquet") => Ok(TableFormat::Parquet),
+            _ => Err(Error::in_file(path, "the output must end in .csv or .parquet, or be `-`")),
+        }?;
         Ok(Self::File(Output::create(path)?, format))
     }
 
-    /// The columns of the table that `write` writes.
+    /// Gives `write` a target in memory, and returns the columns that it wrote there.
     pub(crate) fn collect(write: impl FnOnce(Self) -> Result<Output>) -> Result<Columns> {
         let (sender, receiver) = channel();
         write(Self::Memory(sender)).map(|_| receiver.try_recv().unwrap_or_default())
     }
 }
 
-/// A column of a table whose rows are `R`.
+/// The name and value of a column, in a table whose rows are `R`.
 pub struct Column<R>(pub &'static str, pub Value<R>);
 
 /// A column's type, and how to get it from a row.
@@ -65,12 +61,14 @@ pub enum Value<R> {
     /// NaN is written as an empty value.
     Float(fn(&R) -> f64),
     Integer(fn(&R) -> i64),
-    /// Nanoseconds from 1970, with the decimals that text shows.
+    /// An instant in nanoseconds from 1970. The first field is how many decimals of a second CSV
+    /// shows.
     Utc(u8, fn(&R) -> i64),
-    /// One of some texts, by index.
+    /// A list of texts, and a function that gives a row's index into it.
     Label(Vec<String>, fn(&R) -> usize),
 }
 
+/// Writes a table, a batch of rows at a time.
 pub struct TableWriter<R> {
     writer: Writer<R>,
     error: Box<dyn Fn(io::Error) -> Error>,
@@ -85,26 +83,24 @@ enum Writer<R> {
 
 impl<R: Copy + Sync> TableWriter<R> {
     pub fn new(target: TableTarget, columns: Vec<Column<R>>) -> Result<Self> {
-        let error: Box<dyn Fn(io::Error) -> Error> = match &target {
-            TableTarget::File(output, _) => Box::new(output.error()),
-            TableTarget::Stdout => Box::new(Output::stdout().error()),
-            TableTarget::Memory(_) => {
-                Box::new(|source| Error::Output { target: "the table to memory".into(), source })
-            }
-        };
-        let writer = match target {
-            TableTarget::File(output, TableFormat::Csv) => {
-                csv::Writer::new(output, columns, false).map(Writer::Csv)
+        let (error, writer): (Box<dyn Fn(io::Error) -> Error>, _) = match target {
+            TableTarget::File(output, TableFormat::Csv) => (
+                Box::new(output.error()),
+                csv::Writer::new(output, columns, false).map(Writer::Csv),
+            ),
+            TableTarget::File(output, TableFormat::Parquet) => {
+                let error = Box::new(output.error());
+                (error, parquet::Writer::new(output, columns).map(Box::new).map(Writer::Parquet))
             }
             TableTarget::Stdout => {
-                csv::Writer::new(Output::stdout(), columns, io::stdout().is_terminal())
-                    .map(Writer::Csv)
+                let writer =
+                    csv::Writer::new(Output::stdout(), columns, io::stdout().is_terminal());
+                (Box::new(Output::stdout().error()), writer.map(Writer::Csv))
             }
-            TableTarget::File(output, TableFormat::Parquet) => {
-                parquet::Writer::new(output, columns)
-                    .map(|writer| Writer::Parquet(Box::new(writer)))
+            TableTarget::Memory(to) => {
+                let error = |source| Error::Output { target: "the table to memory".into(), source };
+                (Box::new(error), Ok(Writer::Memory(memory::Writer::new(columns), to)))
             }
-            TableTarget::Memory(to) => Ok(Writer::Memory(memory::Writer::new(columns), to)),
         };
         Ok(Self { writer: writer.map_err(&error)?, error, rows: 0 })
     }
@@ -131,7 +127,7 @@ impl<R: Copy + Sync> TableWriter<R> {
             Writer::Csv(writer) => Ok(writer.into_output()),
             Writer::Parquet(writer) => writer.into_output().map_err(&self.error),
             Writer::Memory(writer, to) => {
-                // A receiver that has gone no longer wants the table.
+                // If the receiver was dropped, nobody wants the table.
                 let _ = to.send(writer.into_columns());
                 // Standard output stands for a file with nothing left to finish.
                 Ok(Output::stdout())

@@ -1,4 +1,4 @@
-//! Tables as Parquet, in row groups of a fixed size. Threads share out a group's columns.
+//! Tables as Parquet, in row groups of a fixed size. A group's columns are encoded in parallel.
 
 use super::{Column, Output, Value};
 use bytes::Bytes;
@@ -15,12 +15,14 @@ use rayon::prelude::*;
 use std::io::{self, BufWriter};
 
 const GROUP_ROWS: usize = 1 << 19;
-/// Values are gathered so many at a time, to stay in the cache. It is whole batches of the library's.
+/// How many values are gathered at a time, few enough to stay in the cache. It is a multiple of the
+/// `parquet` crate's own batch of 1024.
 const BATCH_ROWS: usize = 1 << 12;
 
 pub struct Writer<R> {
     file: SerializedFileWriter<BufWriter<Output>>,
     columns: Vec<Column<R>>,
+    /// The rows of the row group that is not yet written.
     group: Vec<R>,
 }
 
@@ -73,11 +75,12 @@ impl<R: Copy + Sync> Writer<R> {
 
     fn write_group(&mut self) -> Result<()> {
         let (schema, properties) = (self.file.schema_descr(), self.file.properties());
-        let encoded = self.columns.par_iter().zip(schema.columns()).map(|(column, descriptor)| {
+        let columns = self.columns.par_iter().zip(schema.columns());
+        let encoded = columns.map(|(Column(_, value), descriptor)| {
             let mut bytes = TrackedWrite::new(Vec::new());
             let pages = Box::new(SerializedPageWriter::new(&mut bytes));
             let mut writer = get_column_writer(descriptor.clone(), properties.clone(), pages);
-            encode(&column.1, &self.group, &mut writer)?;
+            encode(value, &self.group, &mut writer)?;
             let closed = writer.close()?;
             Ok((Bytes::from(bytes.into_inner()?), closed))
         });
@@ -110,11 +113,10 @@ fn encode<R>(value: &Value<R>, rows: &[R], writer: &mut ColumnWriter) -> Result<
                 numbers.retain(|number| !number.is_nan());
                 typed::<DoubleType>(writer).write_batch(&numbers, Some(&present), None)?
             }
-            Value::Integer(get) | Value::Utc(_, get) => typed::<Int64Type>(writer).write_batch(
-                &rows.iter().map(get).collect::<Vec<_>>(),
-                None,
-                None,
-            )?,
+            Value::Integer(get) | Value::Utc(_, get) => {
+                let numbers: Vec<i64> = rows.iter().map(get).collect();
+                typed::<Int64Type>(writer).write_batch(&numbers, None, None)?
+            }
             Value::Label(_, get) => {
                 let texts: Vec<ByteArray> =
                     rows.iter().map(|row| labels[get(row)].clone()).collect();

@@ -1,8 +1,9 @@
 //! The search for the rheology and cooling that best fit a mapped flow.
 //!
-//! It works in logarithms. The first quarter of the runs sample a wide box. Each later one is one of
-//! the best so far, moved by part of the difference of two others, so the search narrows along
-//! whatever valley the good ones lie in. The device has no part in any choice.
+//! It is a form of differential evolution, on the parameters' logarithms. The first quarter of the
+//! runs sample a wide box at random. Each later run takes one of the best so far, and moves it by
+//! part of the difference of two others, so the search narrows along whatever valley the good fits
+//! lie in. No choice depends on the device.
 
 use crate::device::{option, require};
 use crate::lava::course::Course;
@@ -15,29 +16,31 @@ use samebits_kernels::math::ln;
 use serde::Serialize;
 use std::collections::BTreeMap;
 
-/// Rounds after the first.
+/// How many rounds of refinement share the runs that follow the first quarter.
 const ROUNDS: u32 = 12;
 
-/// The result of a search.
+/// The parameters that best fit a mapped flow, and how they were found.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Calibration {
-    /// How many runs it took.
+    /// How many flows were simulated.
     pub runs: u32,
-    /// What they were drawn from.
+    /// The seed of the search's random draws.
     pub seed: u64,
     /// The fit of the scenario's own parameters.
     pub fit_before: Fit,
-    /// The best fit, which is never worse.
+    /// The best fit found, which is never worse than `fit_before`.
     pub fit: Fit,
-    /// The parameters that give it.
+    /// The parameters that give the best fit.
     pub parameters: Parameters,
-    /// Those that ended at an edge of the search, where a better fit may lie beyond.
+    /// The names of the parameters that ended at an edge of their range, beyond which a better fit
+    /// may lie.
     pub at_edge: Vec<&'static str>,
 }
 
 type Field = fn(&mut Parameters) -> &mut f64;
 
-/// A searched parameter, with its usual range; the cooling's is relative to the scenario's.
+/// Each searched parameter's name, field, and least and greatest usual values. Those of
+/// `cooling_m2` are multiples of the scenario's own value.
 const SEARCHED: [(&str, Field, f64, f64); 5] = [
     ("relaxation_cold", |p| &mut p.relaxation_cold, 0.005, 1.0),
     ("relaxation_hot", |p| &mut p.relaxation_hot, 0.05, 1.0),
@@ -49,11 +52,12 @@ const SEARCHED: [(&str, Field, f64, f64); 5] = [
 struct Trial {
     parameters: Parameters,
     fit: Fit,
-    /// A flow that came to a wide void may guide the search, but cannot be its result.
+    /// An error if the flow reached a wide void in the elevation model. Such a trial may guide the
+    /// search, but cannot be its result.
     usable: Result<()>,
 }
 
-/// A place in the box, from 0 to 1 along each range.
+/// A point in the box of the search, from 0 to 1 along the logarithm of each range.
 type Point = [f64; SEARCHED.len()];
 
 struct Search {
@@ -62,20 +66,19 @@ struct Search {
 }
 
 impl Search {
+    /// A search of the usual ranges, widened where needed to include the scenario's own values.
     fn around(mut start: Parameters) -> Self {
         let ranges = SEARCHED.map(|(name, field, low, high)| {
             let own = *field(&mut start);
             let unit = if name == "cooling_m2" { own } else { 1.0 };
-            Range {
-                low: own.min(low * unit).max(1e-6),
-                high: own.max(high * unit).min(1e9),
-                log_uniform: true,
-            }
+            let (low, high) = (own.min(low * unit).max(1e-6), own.max(high * unit).min(1e9));
+            Range { low, high, log_uniform: true }
         });
         Self { start, ranges }
     }
 
-    /// Lava must stiffen as it cools, so the cold values give way to the hot ones.
+    /// The parameters at a point. Lava must stiffen as it cools, so each cold value is limited by
+    /// its hot one.
     fn parameters(&self, point: Point) -> Parameters {
         let mut p = self.start;
         for ((_, field, ..), (range, share)) in SEARCHED.iter().zip(self.ranges.iter().zip(point)) {
@@ -88,8 +91,8 @@ impl Search {
 
     fn point(&self, mut parameters: Parameters) -> Point {
         std::array::from_fn(|i| {
-            let Range { low, high, .. } = self.ranges[i];
-            ln(*SEARCHED[i].1(&mut parameters) / low) / ln(high / low)
+            let (Range { low, high, .. }, (_, field, ..)) = (self.ranges[i], SEARCHED[i]);
+            ln(*field(&mut parameters) / low) / ln(high / low)
         })
     }
 
@@ -99,7 +102,7 @@ impl Search {
             return self.parameters(std::array::from_fn(|i| draws.unit(i as u64)));
         }
         let pick = |share: f64| self.point(best[(share * best.len() as f64) as usize]);
-        // The square favours the very best as a base.
+        // Draws 0 to 4 are one for each parameter. Squaring draw 5 favours the very best as a base.
         let (base, to, from) =
             (pick(draws.unit(5) * draws.unit(5)), pick(draws.unit(6)), pick(draws.unit(7)));
         let stride = 0.2 + 0.6 * draws.unit(8);
@@ -117,12 +120,10 @@ pub fn calibrate(
     mut progress: impl FnMut(u64),
 ) -> Result<Calibration> {
     require!((16..=MAX_RUNS).contains(&runs), "a calibration takes from 16 to {MAX_RUNS} runs");
-    let mapped = scenario
-        .mapped
-        .as_ref()
-        .ok_or_else(|| Error::input("give a mapped flow, with " + option("observed")))?;
+    let unmapped = || Error::input("give a mapped flow, with " + option("observed"));
+    let mapped = scenario.mapped.as_ref().ok_or_else(unmapped)?;
     let clock_s = scenario.parameters.clock_s;
-    let then = mapped.step(clock_s)?;
+    let mapped_step = mapped.step(clock_s)?;
     if let Some(most) = scenario.max_steps {
         let eruption = Eruption::new(&scenario.vents, &scenario.terrain, clock_s)?;
         let cause = format!(
@@ -130,11 +131,11 @@ pub fn calibrate(
              `nsteps`, or give the time of the mapping with "
         );
         require!(
-            then.map_or(!eruption.goes_on_after(most), |then| then <= most),
+            mapped_step.map_or(!eruption.goes_on_after(most), |step| step <= most),
             &*cause + option("observed_at")
         );
     }
-    let limit = then.or(scenario.max_steps).map(Limit::Steps);
+    let limit = mapped_step.or(scenario.max_steps).map(Limit::Steps);
     require!(
         limit != Some(Limit::Steps(0)),
         "the flow was mapped before the end of the first step"
@@ -150,19 +151,14 @@ pub fn calibrate(
         let best: Vec<_> =
             tried.iter().take((round as usize / 4).max(4)).map(|trial| trial.parameters).collect();
         let numbers = first..runs.min(first + if first == 0 { runs / 4 } else { round });
-        let propose = |run| {
-            if run == 0 {
-                search.start
-            } else {
-                search.propose(&best, Draws::new(seed, u64::from(run)))
-            }
+        let propose = |run| match run {
+            0 => search.start,
+            _ => search.propose(&best, Draws::new(seed, u64::from(run))),
         };
         let batch: Vec<Parameters> = numbers.map(propose).collect();
 
         let mut trials = BTreeMap::new();
-        let courses = batch
-            .iter()
-            .map(|parameters| Course::new(scenario, parameters, &scenario.vents, limit));
+        let courses = batch.iter().map(|p| Course::new(scenario, p, &scenario.vents, limit));
         ensemble.run(courses, |index, flow| {
             let usable = scenario.terrain.voids.check_unreached(&flow, scenario.terrain.grid());
             let fit = flow.fit(mapped, clock_s)?;
@@ -181,10 +177,11 @@ pub fn calibrate(
 
     let Trial { parameters, fit, usable } = tried.swap_remove(0);
     usable?;
+    // A relaxation rate cannot exceed 1, so no better fit lies beyond that edge.
     let is_inside =
-        |i: usize, share: f64| share > 1e-9 && (share < 1.0 - 1e-9 || search.ranges[i].high == 1.0);
-    let shares = search.point(parameters).into_iter().enumerate();
-    let at_edge =
-        shares.filter(|&(i, share)| !is_inside(i, share)).map(|(i, _)| SEARCHED[i].0).collect();
+        |share: f64, range: Range| share > 1e-9 && (share < 1.0 - 1e-9 || range.high == 1.0);
+    let each = SEARCHED.iter().zip(search.point(parameters).into_iter().zip(search.ranges));
+    let outside = each.filter(|&(_, (share, range))| !is_inside(share, range));
+    let at_edge = outside.map(|(&(name, ..), _)| name).collect();
     Ok(Calibration { runs, seed, fit_before: fit_before.unwrap_or(fit), fit, parameters, at_edge })
 }

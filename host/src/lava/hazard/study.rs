@@ -1,6 +1,6 @@
-//! An ensemble as a study that can be cut into ranges of runs.
+//! An ensemble as a [`Divisible`] study, whose steps are its runs.
 
-use super::records::{Invasion, Recorder};
+use super::records::{self, InvadedCell, Invasion, Recorder};
 use super::{Hazard, HazardMap, HazardSummary, Member, has_room};
 use crate::device::require;
 use crate::lava::course::Course;
@@ -13,7 +13,7 @@ use samebits_kernels::shapes::stencil::Fields;
 use std::cell::RefCell;
 use std::ops::Range;
 
-/// The runs of a hazard map, checked. Run k depends only on the seed and k.
+/// The runs of a hazard map, drawn and checked. Each depends only on the seed and its own number.
 pub struct HazardStudy<'a> {
     scenario: &'a Scenario,
     hazard: &'a Hazard,
@@ -21,8 +21,9 @@ pub struct HazardStudy<'a> {
     limit: Option<Limit>,
     /// What is drawn for each run.
     members: Vec<Member>,
-    /// The limit in steps, and what a run costs one core in seconds.
-    most_steps: Option<u32>,
+    /// The step at which every flow is stopped, if there is one.
+    max_steps: Option<u32>,
+    /// Roughly what one run takes on one CPU core.
     core_seconds: f64,
 }
 
@@ -31,26 +32,17 @@ impl<'a> HazardStudy<'a> {
     pub fn new(scenario: &'a Scenario, runs: u32, seed: u64, limit: Option<Limit>) -> Result<Self> {
         require!((1..=MAX_RUNS).contains(&runs), "a hazard map takes from 1 to {MAX_RUNS} runs");
         let steps = limit.map(|limit| limit.steps(scenario.parameters.clock_s)).transpose()?;
-        let mut study = Self {
-            scenario,
-            hazard: scenario.varying_hazard()?,
-            seed,
-            limit,
-            members: Vec::new(),
-            most_steps: steps.or(scenario.max_steps),
-            core_seconds: scenario.effort(limit)?.1,
-        };
+        let hazard = scenario.varying_hazard()?;
+        let ((_, core_seconds), max_steps) =
+            (scenario.effort(limit)?, steps.or(scenario.max_steps));
+        let mut study =
+            Self { scenario, hazard, seed, limit, members: Vec::new(), max_steps, core_seconds };
         let member = |run: u32| {
             let (vents, _) = study.draw(run.into())?;
             let (volume, duration_s) = volume_and_end(&vents);
             let vent_m = scenario.terrain.grid().centre(vents[0].cell);
-            Ok(Member {
-                run,
-                vent_m,
-                rate_m3_s: volume / duration_s,
-                duration_s,
-                ..Member::default()
-            })
+            let rate_m3_s = volume / duration_s;
+            Ok(Member { run, vent_m, rate_m3_s, duration_s, ..Member::default() })
         };
         study.members = (0..runs).map(member).collect::<Result<_>>()?;
         Ok(study)
@@ -71,23 +63,24 @@ impl<'a> HazardStudy<'a> {
         Ok((vents, course))
     }
 
-    /// The map of a whole run.
+    /// Reads the hazard map from the journal of all the runs.
     pub fn finish(&self, journal: &Journal) -> Result<HazardMap> {
         let (scenario, grid) = (self.scenario, self.scenario.terrain.grid());
         let (mut members, mut invasion) = (self.members.clone(), Invasion::new(grid.len()));
         journal.replay(self, |runs, words| {
-            let members = &mut members[runs.start as usize..runs.end as usize];
-            let (own, cells) = words.as_chunks().0.split_at(members.len());
-            for (member, &[steps, area, lost]) in members.iter_mut().zip(own) {
+            let (totals, cells) =
+                records::split(words, runs.end - runs.start).expect("it is sound");
+            for (member, totals) in members[runs.start as usize..].iter_mut().zip(totals) {
                 (member.steps, member.area_m2, member.lost_m3) =
-                    (steps as u32, f64::from_bits(area), f64::from_bits(lost));
+                    (totals.steps as u32, totals.area_m2, totals.lost_m3);
             }
-            cells.iter().for_each(|&cell| invasion.add(cell));
+            cells.iter().for_each(|cell| invasion.add(cell));
             Ok(())
         })?;
 
-        let (Invasion { counts, max_thickness_m, earliest_arrival_s }, runs) =
-            (invasion, members.len() as u32);
+        let Invasion { counts, max_thickness_m, earliest_arrival_s } = invasion;
+        let (runs, invaded) =
+            (members.len() as u32, counts.iter().filter(|&&runs| runs > 0).count());
         let probability: Vec<f64> =
             counts.iter().map(|&count| f64::from(count) / f64::from(runs)).collect();
         let count = |passes: &dyn Fn(&Member) -> bool| {
@@ -106,9 +99,7 @@ impl<'a> HazardStudy<'a> {
             runs_cut_short: count(&|member| {
                 (f64::from(member.steps) + 1.0) * scenario.parameters.clock_s < member.duration_s
             }),
-            area_m2: grid.cell
-                * grid.cell
-                * counts.iter().filter(|&&count| count > 0).count() as f64,
+            area_m2: grid.cell * grid.cell * invaded as f64,
             mean_area_m2: members.iter().map(|member| member.area_m2).sum::<f64>()
                 / f64::from(runs),
             max_probability: probability.iter().copied().fold(0.0, f64::max),
@@ -132,7 +123,7 @@ impl Divisible for HazardStudy<'_> {
         let sites: Vec<_> =
             self.hazard.sites.iter().map(|&(cell, weight)| [cell as f64, weight]).collect();
         let mut identity = Identity::new("hazard")
-            .with(&[self.steps(), self.seed, self.most_steps.map_or(u64::MAX, u64::from)])
+            .with(&[self.steps(), self.seed, self.max_steps.map_or(u64::MAX, u64::from)])
             .with(&[grid.columns as f64, grid.cell, terrain.sea_level_m().unwrap_or(none)])
             .with(&altitudes)
             .with(&[p.clock_s, p.freezing_k, p.vent_k, p.relaxation_cold, p.relaxation_hot])
@@ -146,7 +137,8 @@ impl Divisible for HazardStudy<'_> {
                 vent.periods.iter().map(|period| [period.until_s, period.rate_m3_s]).collect();
             identity = identity.with(&[vent.cell as f64, vent.start_s]).with(&periods);
         }
-        // Where these rules apply, checkpoints that were made without them hold other runs.
+        // Version 1 of the checkpoints had none of these rules. Each enters the identity only where
+        // it changes the runs, so that the old checkpoints that it does not affect still open.
         let moves_apart = !sites.is_empty() && vents.iter().any(|vent| vent.cell != vents[0].cell);
         for (applies, rule) in [
             (moves_apart, "vents keep their offsets"),
@@ -175,12 +167,10 @@ impl Divisible for HazardStudy<'_> {
         let mut ensemble = Ensemble::new(device, scenario, (steps.end - steps.start) as usize)?;
         let recorder = RefCell::new(Recorder::new(steps.start, grid.len()));
         let mut unstarted = steps.clone();
-        let runs =
-            std::iter::from_fn(
-                || if recorder.borrow().is_full() { None } else { unstarted.next() },
-            );
+        let next = || if recorder.borrow().is_full() { None } else { unstarted.next() };
+        let courses = std::iter::from_fn(next).map(|run| self.draw(run).map(|(_, course)| course));
         let mut unrecorded = 0;
-        ensemble.run(runs.map(|run| Ok(self.draw(run)?.1)), |number, flow| {
+        ensemble.run(courses, |number, flow| {
             scenario.terrain.voids.check_unreached(&flow, grid)?;
             let mut recorder = recorder.borrow_mut();
             recorder.add(steps.start + number as u64, &flow, scenario);
@@ -203,14 +193,11 @@ impl Divisible for HazardStudy<'_> {
     }
 
     fn is_sound(&self, steps: &Range<u64>, words: &[u64]) -> bool {
-        let (runs, (triples, rest)) = (steps.end - steps.start, words.as_chunks::<3>());
-        let is_sound = |&[place, ..]: &[u64; 3]| {
-            place >> 32 < self.scenario.terrain.grid().len() as u64
-                && u64::from(place as u32) <= runs
-        };
-        rest.is_empty()
-            && triples.get(runs as usize..).is_some_and(|cells| {
-                cells.iter().all(is_sound) && cells.is_sorted_by(|a, b| a[0] >> 32 < b[0] >> 32)
-            })
+        let (runs, map_cells) = (steps.end - steps.start, self.scenario.terrain.grid().len());
+        let fits =
+            |cell: &InvadedCell| (cell.index as usize) < map_cells && u64::from(cell.runs) <= runs;
+        records::split(words, runs).is_some_and(|(_, cells)| {
+            cells.iter().all(fits) && cells.is_sorted_by(|a, b| a.index < b.index)
+        })
     }
 }

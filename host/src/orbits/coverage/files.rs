@@ -1,4 +1,4 @@
-//! Coverage as tables and as a map.
+//! Writing coverage as tables, and as a GeoTIFF.
 
 use super::{Coverage, Figures, Places};
 use crate::device::require;
@@ -12,12 +12,12 @@ use std::path::Path;
 pub enum CoverageTarget {
     /// A row for each place.
     Table(TableTarget),
-    /// A GeoTIFF of a grid, with a band for each figure.
+    /// A GeoTIFF of a world grid, with a raster band for each figure.
     Map(Output),
 }
 
 impl CoverageTarget {
-    /// A file in the format of its extension, or CSV on standard output for `-`.
+    /// Starts a file in the format of its extension, or CSV on standard output for `-`.
     pub fn create(path: &Path, places: &Places) -> Result<Self> {
         let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
         if extension == "tif" || extension == "tiff" {
@@ -25,10 +25,8 @@ impl CoverageTarget {
             return Output::create(path).map(Self::Map);
         }
         if extension != "csv" && extension != "parquet" && path != "-" {
-            return Err(Error::in_file(
-                path,
-                "the output must end in .csv, .parquet or .tif, or be `-`",
-            ));
+            let cause = "the output must end in .csv, .parquet or .tif, or be `-`";
+            return Err(Error::in_file(path, cause));
         }
         TableTarget::create(path).map(Self::Table)
     }
@@ -39,20 +37,25 @@ const NEEDS_GRID: &str = "a GeoTIFF holds a world grid; write stations to .csv o
 #[derive(Clone, Copy)]
 struct Row {
     place: usize,
-    lat_lon: (f64, f64),
-    figures: [Figures; 2],
+    lat_deg: f64,
+    lon_deg: f64,
+    with_zone: Figures,
+    no_zone: Figures,
 }
 
+/// The name of a column or raster band, and its value at a place.
 type Figure = (&'static str, fn(&Row) -> f64);
 const FIGURES: [Figure; 6] = [
-    ("covered_share", |row| row.figures[0].covered_share),
-    ("mean_usable", |row| row.figures[0].mean_usable),
-    ("longest_outage_s", |row| row.figures[0].longest_outage_s),
-    ("no_zone_covered_share", |row| row.figures[1].covered_share),
-    ("no_zone_mean_usable", |row| row.figures[1].mean_usable),
-    ("no_zone_longest_outage_s", |row| row.figures[1].longest_outage_s),
+    ("covered_share", |row| row.with_zone.covered_share),
+    ("mean_usable", |row| row.with_zone.mean_usable),
+    ("longest_outage_s", |row| row.with_zone.longest_outage_s),
+    ("no_zone_covered_share", |row| row.no_zone.covered_share),
+    ("no_zone_mean_usable", |row| row.no_zone.mean_usable),
+    ("no_zone_longest_outage_s", |row| row.no_zone.longest_outage_s),
 ];
 
+/// One degree of a band's distribution: its own steps, and the share with alpha under its upper
+/// edge.
 #[derive(Clone, Copy)]
 struct Bin {
     band: usize,
@@ -63,16 +66,18 @@ struct Bin {
 }
 
 impl Coverage {
-    /// The column of stations' names, which a grid lacks.
+    /// The column of stations' names, or no column for a grid.
     fn station_column<R>(&self, index: fn(&R) -> usize) -> Vec<Column<R>> {
         let Places::Stations(sites) = self.places() else { return Vec::new() };
         vec![station_column(sites, index)]
     }
 
     fn rows(&self) -> impl Iterator<Item = Row> {
-        let row =
-            |place| Row { place, lat_lon: self.places().lat_lon(place), figures: self.at(place) };
-        (0..self.places().count()).map(row)
+        (0..self.places().count()).map(|place| {
+            let (lat_deg, lon_deg) = self.places().lat_lon(place);
+            let [with_zone, no_zone] = self.at(place);
+            Row { place, lat_deg, lon_deg, with_zone, no_zone }
+        })
     }
 
     /// Each figure's name, and its value at each place.
@@ -86,8 +91,8 @@ impl Coverage {
         match (target, self.places()) {
             (CoverageTarget::Table(target), _) => {
                 let mut columns = self.station_column(|row: &Row| row.place);
-                columns.push(Column("lat_deg", Float(|row| row.lat_lon.0)));
-                columns.push(Column("lon_deg", Float(|row| row.lat_lon.1)));
+                columns.push(Column("lat_deg", Float(|row| row.lat_deg)));
+                columns.push(Column("lon_deg", Float(|row| row.lon_deg)));
                 columns.extend(FIGURES.map(|(name, get)| Column(name, Float(get))));
                 let mut table = TableWriter::new(target, columns)?;
                 table.write(&rows)?;
@@ -102,7 +107,8 @@ impl Coverage {
         }
     }
 
-    /// Writes each band's distribution of the serving satellite's alpha. The caller finishes the file.
+    /// Writes the distribution of the serving satellite's alpha for each station, or each latitude
+    /// of a grid. The caller [finishes](Output::finish) the file.
     pub fn write_distribution(&self, target: TableTarget) -> Result<Output> {
         let mut columns = self.station_column(|bin: &Bin| bin.band);
         columns.extend::<[Column<Bin>; 4]>([
@@ -115,14 +121,8 @@ impl Coverage {
         for band in 0..self.places().bands() {
             let lat_deg = self.places().latitude_of(band);
             let each = (1..).zip(self.serving_alpha(band)).zip(self.serving_share_under(band));
-            let bins = each.map(|((under_deg, &steps), share)| Bin {
-                band,
-                lat_deg,
-                under_deg,
-                steps,
-                share,
-            });
-            table.write(&bins.collect::<Vec<_>>())?;
+            let bin = |((under_deg, &steps), share)| Bin { band, lat_deg, under_deg, steps, share };
+            table.write(&each.map(bin).collect::<Vec<_>>())?;
         }
         table.into_output()
     }

@@ -1,4 +1,32 @@
-//! Coverage: what keeping out of the exclusion zone costs, at stations or over the world.
+//! Coverage: how much service a constellation loses by protecting the geostationary arc.
+//!
+//! A satellite is *usable* from a place if it is above the minimum elevation and outside the
+//! exclusion zone, where [alpha](super::alpha) is under the exclusion angle. The study counts
+//! usable satellites and outages, with the zone and without it, at some stations or over a world
+//! grid.
+//!
+//! ```
+//! use samebits::orbits::{Satellites, coverage};
+//! use samebits::{Device, study::Study};
+//!
+//! let options = coverage::Options {
+//!     satellites: Satellites {
+//!         constellation: Some("oneweb".into()),
+//!         duration: Some("10min".parse()?),
+//!         step: Some("10s".parse()?),
+//!         ..Default::default()
+//!     },
+//!     grid: Some(30.0),
+//!     exclusion: Some(8.4),
+//!     min_elevation: Some(45.0),
+//!     ..Default::default()
+//! };
+//! let overall = options.run(&Device::cpu())?.overall;
+//! assert!(overall.with_zone.mean_usable < overall.no_zone.mean_usable);
+//! # Ok::<(), samebits::Error>(())
+//! ```
+//!
+//! At a lower level, a [`CoverageStudy`] takes a fleet, places and rules that are already built:
 //!
 //! ```
 //! use samebits::orbits::coverage::{CoverageStudy, Places, Rules, Serving};

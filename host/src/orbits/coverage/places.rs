@@ -1,4 +1,4 @@
-//! Where coverage is wanted.
+//! The places at which coverage is computed.
 
 use crate::Result;
 use crate::device::{option, require};
@@ -6,25 +6,26 @@ use crate::orbits::{EarthModel, Site};
 use crate::raster::{Crs, Grid};
 use samebits_kernels::geometry::Horizon;
 
-/// Some stations, or the centres of a world grid's cells.
+/// The places of a coverage study: some stations, or the centres of a world grid's cells.
 ///
-/// A *band* is one station, or one latitude of the grid.
+/// Some results are pooled by *band*, which is one row of the grid, and so one latitude. With
+/// stations, each station is a band of its own.
 #[derive(Clone, Debug)]
 pub enum Places {
-    /// In the order given.
+    /// Earth stations, in the order given.
     Stations(Vec<Site>),
-    /// Row by row from the north-west, at a height of 0.
+    /// The cells' centres at a height of 0, row by row from the north-west.
     #[non_exhaustive]
     World {
-        /// In degrees of longitude and latitude.
+        /// The cells, in degrees of longitude and latitude.
         grid: Grid,
-        /// What the cells lie on.
+        /// The Earth model that the cells lie on.
         earth: EarthModel,
     },
 }
 
 impl Places {
-    /// A world grid whose cells have that side.
+    /// A world grid of cells `degrees` on a side, which must divide 180 and be at least 0.25.
     pub fn grid(degrees: f64, earth: EarthModel) -> Result<Self> {
         let rows = (180.0 / degrees).round();
         require!(
@@ -32,14 +33,9 @@ impl Places {
             option("grid") + format!(" takes degrees that divide 180, from 0.25 up, not {degrees}")
         );
         let (cell, rows) = (180.0 / rows, rows as usize);
-        let grid = Grid {
-            columns: 2 * rows,
-            rows,
-            west: -180.0,
-            south: -90.0,
-            cell,
-            crs: Crs::epsg(4326),
-        };
+        // EPSG:4326 is longitude and latitude on WGS84.
+        let crs = Crs::epsg(4326);
+        let grid = Grid { columns: 2 * rows, rows, west: -180.0, south: -90.0, cell, crs };
         Ok(Self::World { grid, earth })
     }
 
@@ -51,7 +47,7 @@ impl Places {
         }
     }
 
-    /// The places in each band.
+    /// How many places each band has.
     pub fn per_band(&self) -> usize {
         match self {
             Self::Stations(_) => 1,
@@ -85,7 +81,8 @@ impl Places {
         }
     }
 
-    /// A band's part in figures for all the places: by its area on a grid.
+    /// A band's weight in the means over all places. On a grid it is in proportion to the band's
+    /// area.
     pub(super) fn weight(&self, band: usize) -> f64 {
         match self {
             Self::Stations(_) => 1.0,

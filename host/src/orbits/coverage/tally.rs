@@ -1,24 +1,29 @@
-//! Counts over a range of steps, which join exactly with those of the next range.
+//! The records of a coverage study: counts over a range of steps, which join exactly with those of
+//! the next range.
+//!
+//! A record's words are a [`Place`] for each place, then a [`Histogram`] for each band.
 
 use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 use samebits_kernels::alpha::ALPHA_BINS;
 use samebits_kernels::spectrum::coverage::Service;
 
-/// One place under one rule. Checkpoints hold this layout.
+/// The counts at one place, with or without the exclusion zone. Checkpoints store this layout.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 pub struct Tally {
-    /// The sum over the steps of the usable satellites.
+    /// The number of usable satellites, summed over the steps.
     pub usable: u64,
-    /// Steps with at least one.
+    /// The steps with at least one usable satellite.
     pub covered: u64,
-    /// Steps without one: from the start, up to the end, and the most in a row.
+    /// The steps of outage at the start of the range.
     leading: u64,
+    /// The steps of outage at its end.
     trailing: u64,
+    /// The steps of the longest outage.
     pub longest: u64,
 }
 
-/// With the exclusion zone, and without it.
+/// A place's tally with the exclusion zone, and its tally without.
 pub type Place = [Tally; 2];
 /// Steps in each whole degree of the serving satellite's alpha, then those with no arc in view.
 pub type Histogram = [u64; ALPHA_BINS as usize + 1];
@@ -45,7 +50,8 @@ impl Tally {
     }
 }
 
-/// A place's tallies from its kernel's two counts and its least key at each step.
+/// Tallies a place from its kernel's output. `counts` are the sightings outside the zone and inside
+/// it, and `keys` has an encoded [`Service`] for each step.
 pub fn of_keys(counts: &[u64], keys: &[u64]) -> (Place, Histogram) {
     let mut with_zone = Tally { usable: counts[0], ..Tally::default() };
     let mut without = Tally { usable: counts[0] + counts[1], ..Tally::default() };
@@ -60,11 +66,12 @@ pub fn of_keys(counts: &[u64], keys: &[u64]) -> (Place, Histogram) {
     ([with_zone, without], histogram)
 }
 
-/// A record's words are a [`Place`] for each place, then a [`Histogram`] for each band.
+/// How many words a record has.
 pub fn words_for(places: usize, bands: usize) -> usize {
     places * PLACE_WORDS + bands * size_of::<Histogram>() / 8
 }
 
+/// Views a record's words as tallies and histograms.
 pub fn split(words: &[u64], places: usize) -> (&[Place], &[Histogram]) {
     let (tallies, histograms) = words.split_at(places * PLACE_WORDS);
     (cast_slice(tallies), cast_slice(histograms))
@@ -79,6 +86,7 @@ pub fn add(total: &mut [u64], counts: &[u64]) {
     total.iter_mut().zip(counts).for_each(|(total, count)| *total += count);
 }
 
+/// Merges the record of the next range of steps into `earlier`.
 pub fn join(earlier: &mut [u64], later: &[u64], places: usize) {
     let ((tallies, histograms), (next, counts)) =
         (split_mut(earlier, places), split(later, places));

@@ -1,4 +1,7 @@
-//! Element sets, from TLE and OMM files.
+//! Reading element sets: the orbits of tracked satellites, as the SGP4 model takes them.
+//!
+//! They come as two-line element sets (TLE), which with a line for the name are called 3LE, or as
+//! Orbit Mean-elements Messages (OMM) in JSON, CSV, XML or key-value notation (KVN).
 
 mod format;
 mod histories;
@@ -15,19 +18,21 @@ use samebits_kernels::orbit::MeanElements;
 use std::path::Path;
 
 const MAX_FILE_MEGABYTES: u64 = 256;
+/// How many malformed records are described in [`Catalogue::skipped`].
+const MAX_DESCRIBED: usize = 20;
 
 /// One satellite's mean elements at one epoch.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ElementSet {
-    /// The catalogue number.
+    /// The satellite's NORAD catalogue number.
     pub norad_id: u32,
-    /// Empty if the file gives none.
+    /// The satellite's name; empty if the file gives none.
     pub name: String,
     /// The orbit.
     pub elements: MeanElements,
 }
 
-/// How strictly to read.
+/// How strictly [`Catalogue::read`] treats faults in a file.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ReadOptions {
     /// Leave out a malformed record, and note it in [`Catalogue::skipped`], instead of failing.
@@ -39,34 +44,30 @@ pub struct ReadOptions {
 /// The element sets of some files, in the order read.
 #[derive(Debug, Default)]
 pub struct Catalogue {
-    /// Never empty once read.
+    /// The element sets. [`Catalogue::read`] gives at least one.
     pub sets: Vec<ElementSet>,
-    /// Why the first records that were left out were bad.
+    /// What was wrong with each of the first 20 records that were left out as malformed.
     pub skipped: Vec<Message>,
-    /// How many were left out.
+    /// How many records were left out in all.
     pub skipped_count: u64,
 }
 
 impl Catalogue {
-    /// Reads TLE, 3LE and OMM (JSON, CSV, XML, KVN) files, telling them apart by their content.
+    /// Reads files of two-line element sets (TLE), or of Orbit Mean-elements Messages (OMM) as
+    /// JSON, CSV, XML or KVN. Each file's format is told from its content.
     pub fn read(files: &[impl Clone + Into<InputFile>], options: ReadOptions) -> Result<Self> {
         require!(!files.is_empty(), "no element file was given");
         let files: Vec<InputFile> = files.iter().cloned().map(Into::into).collect();
-        let mut sink = Sink::new(options);
+        let (catalogue, origins) = Default::default();
+        let mut sink = Sink { path: Path::new(""), options, catalogue, origins };
         for file in &files {
             sink.read(file.name(), &file.read(MAX_FILE_MEGABYTES)?)?;
         }
         sink.finish()
     }
 
-    /// Reads text that is in any of those formats. Errors name it as `origin`.
-    pub fn parse(origin: &str, text: &str, options: ReadOptions) -> Result<Self> {
-        let mut sink = Sink::new(options);
-        sink.read(origin.as_ref(), text)?;
-        sink.finish()
-    }
-
-    /// The middle epoch, or the earlier of the two in the middle.
+    /// The median of the sets' epochs, or the earlier of the two in the middle. `None` if there are
+    /// no sets.
     pub fn median_epoch(&self) -> Option<i64> {
         let mut epochs: Vec<i64> = self.sets.iter().map(|set| set.elements.epoch).collect();
         let middle = epochs.len().checked_sub(1)? / 2;
@@ -83,14 +84,10 @@ struct Sink<'a> {
     origins: Vec<(&'a Path, u64)>,
 }
 
-/// A bad record: a line, and what is wrong there.
+/// A malformed record: the number of the line at fault, and what is wrong there.
 type Malformed = (u64, String);
 
 impl<'a> Sink<'a> {
-    fn new(options: ReadOptions) -> Self {
-        Self { path: Path::new(""), options, catalogue: Catalogue::default(), origins: Vec::new() }
-    }
-
     fn read(&mut self, path: &'a Path, text: &str) -> Result<()> {
         let (sets_before, skipped_before) = (self.origins.len(), self.catalogue.skipped_count);
         self.path = path;
@@ -104,6 +101,7 @@ impl<'a> Sink<'a> {
         }
     }
 
+    /// Returns the catalogue, unless sets that share a number cannot be assigned to satellites.
     fn finish(self) -> Result<Catalogue> {
         let sets = &self.catalogue.sets;
         let Some(doubtful) = Histories::of(sets).doubtful else { return Ok(self.catalogue) };
@@ -132,7 +130,8 @@ impl<'a> Sink<'a> {
         Ok(())
     }
 
-    /// Passes over a line that is no part of a record, unless it has as many digits as half a TLE.
+    /// Skips a line that is no part of a record. One with 36 digits, about half of a TLE's, may be
+    /// a damaged record, and is rejected instead.
     fn pass_over(&mut self, (number, line): (u64, &str)) -> Result<()> {
         if line.bytes().filter(u8::is_ascii_digit).count() < 36 {
             return Ok(());
@@ -141,6 +140,7 @@ impl<'a> Sink<'a> {
         self.reject(Error::at_line(self.path, number, cause))
     }
 
+    /// Notes a malformed record if those are to be skipped, and otherwise fails.
     fn reject(&mut self, error: Error) -> Result<()> {
         let Error::Input(cause) = error else { return Err(error) };
         require!(
@@ -148,21 +148,22 @@ impl<'a> Sink<'a> {
             cause + " (" + option("skip_bad") + " goes on without such records)"
         );
         self.catalogue.skipped_count += 1;
-        if self.catalogue.skipped.len() < 20 {
+        if self.catalogue.skipped.len() < MAX_DESCRIBED {
             self.catalogue.skipped.push(cause);
         }
         Ok(())
     }
 }
 
-/// The lines of a text and their numbers, whichever of the three ways they end.
+/// The trimmed lines of a text with their numbers. A line may end in LF, CR LF or CR.
 fn numbered_lines(text: &str) -> impl Iterator<Item = (u64, &str)> {
     let lines = text.lines().flat_map(|line| line.trim_end_matches('\r').split('\r'));
     // Files that were joined keep their byte-order marks.
     (1..).zip(lines.map(|line| line.trim_start_matches('\u{feff}').trim()))
 }
 
-/// A catalogue number: up to nine digits, or Alpha-5.
+/// Reads a catalogue number of up to nine digits, or one in Alpha-5, where a letter stands for the
+/// first two of six digits: `A0000` is 100000.
 fn parse_norad_id(text: &str) -> Result<u32, String> {
     const LETTERS: &str = "ABCDEFGHJKLMNPQRSTUVWXYZ";
     let digits =
@@ -174,7 +175,7 @@ fn parse_norad_id(text: &str) -> Result<u32, String> {
     digits(text).or_else(alpha5).ok_or_else(|| format!("`{text}` is not a catalogue number"))
 }
 
-/// Refuses what SGP4 was not fitted to, or cannot be set up for.
+/// Refuses elements that were fitted for a model other than SGP4.
 fn check_ephemeris_type(kind: &str) -> Result<(), String> {
     match kind {
         "" | "0" | "1" => Ok(()),
@@ -186,6 +187,7 @@ fn check_ephemeris_type(kind: &str) -> Result<(), String> {
     }
 }
 
+/// Refuses elements that SGP4 cannot be initialised with.
 fn check_ranges(elements: &MeanElements) -> Result<(), String> {
     let checks = [
         ("mean motion", elements.mean_motion, 1e-8..=20.0),
@@ -196,10 +198,8 @@ fn check_ranges(elements: &MeanElements) -> Result<(), String> {
         ("mean anomaly", elements.anomaly_deg, -360.0..=360.0),
         ("B*", elements.bstar, -1e9..=1e9),
     ];
-    match checks.into_iter().find(|(_, value, range)| !range.contains(value)) {
-        Some((name, value, range)) => {
-            Err(format!("the {name} {value} is outside {} to {}", range.start(), range.end()))
-        }
-        None => Ok(()),
-    }
+    let outside = checks.into_iter().find(|(_, value, range)| !range.contains(value));
+    outside.map_or(Ok(()), |(name, value, range)| {
+        Err(format!("the {name} {value} is outside {} to {}", range.start(), range.end()))
+    })
 }

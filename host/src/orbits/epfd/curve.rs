@@ -1,4 +1,4 @@
-//! The limit as a curve, which is what No. 22.5C.5 of the Radio Regulations makes it.
+//! The limit as a continuous curve, as No. 22.5C.5 of the Radio Regulations defines it.
 //!
 //! Between two points of a table, the logarithm of the time for which a level may be exceeded is
 //! linear in decibels. A distribution can meet every point and still lie 10 dB over that line.
@@ -8,20 +8,21 @@ use super::limits::{LEAST_EXCEEDING, LimitPoint};
 use samebits_kernels::math::{exp, ln};
 use samebits_kernels::spectrum::epfd::LOWEST_TENTHS;
 
-/// Where a distribution is furthest over the lines between the limit's points, or nearest to them.
+/// The level at which a distribution of EPFD is furthest over the curve between the limit's points
+/// or, if it is nowhere over, nearest to it.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 pub struct CurveFinding {
     /// The level, in dB(W/m²).
     pub epfd_dbw_m2: f64,
-    /// The time for which the run exceeded it.
+    /// The percentage of the time for which the run exceeded the level.
     pub percent_exceeded: f64,
-    /// The time for which the curve allows that.
+    /// The percentage of the time for which the curve allows it to be exceeded.
     pub percent_allowed: f64,
     /// The level that the curve allows for `percent_exceeded`.
     pub limit_dbw_m2: f64,
-    /// That limit less the level.
+    /// `limit_dbw_m2` less `epfd_dbw_m2`; negative if the curve is exceeded.
     pub margin_db: f64,
-    /// `None` for element sets.
+    /// The outcome against the curve. `None` for element sets, which get no verdict.
     pub outcome: Option<Outcome>,
 }
 
@@ -54,8 +55,9 @@ impl Segment {
     }
 }
 
-/// Compares each bin with the curve, and gives the worst. `exceeding` has each bin's steps in
-/// higher ones. `None` if no level is exceeded for a time that a line covers.
+/// Compares each bin of a distribution with the curve, and returns the worst. `exceeding` gives,
+/// for each bin, the steps in higher bins. `None` if no level is exceeded for a share of the time
+/// that a segment covers.
 pub(super) fn compare(
     limits: &[LimitPoint],
     exceeding: impl Iterator<Item = u64>,

@@ -5,7 +5,7 @@ use crate::Result;
 use crate::device::{option, require};
 use samebits_kernels::spectrum::dish::LEAST_WAVELENGTHS;
 
-/// The protected dish, the frequency, and the limits that hold for them.
+/// The dish to be protected, its frequency, and the limits that apply to it.
 #[derive(Clone, Debug)]
 pub struct Receiver {
     dish_m: f64,
@@ -14,7 +14,8 @@ pub struct Receiver {
 }
 
 impl Receiver {
-    /// Without limits of its own it takes Table 22-1A's, and without a frequency S.1503's.
+    /// A dish of diameter `dish_m`. The limits are by default [Article 22's](Limits::article_22),
+    /// and the frequency is as [`Limits::frequency_mhz`] chooses it.
     pub fn new(
         mask: &Mask,
         dish_m: f64,
@@ -36,7 +37,7 @@ impl Receiver {
         Ok(receiver)
     }
 
-    /// The diameter in metres.
+    /// The dish's diameter in metres.
     pub fn dish_m(&self) -> f64 {
         self.dish_m
     }
@@ -46,16 +47,18 @@ impl Receiver {
         self.frequency_mhz
     }
 
-    /// What must be kept.
+    /// The limits on EPFD at this dish.
     pub fn limits(&self) -> &Limits {
         &self.limits
     }
 
+    /// The dish's diameter in wavelengths. The divisor is the speed of light in metres times
+    /// megahertz.
     pub(super) fn wavelengths(&self) -> f64 {
         self.dish_m * self.frequency_mhz / 299.792_458
     }
 
-    /// The full width at half power, taken as 70 λ / D.
+    /// The beam's full width at half power, taken as 70 λ / D degrees.
     pub fn beamwidth_deg(&self) -> f64 {
         70.0 / self.wavelengths()
     }

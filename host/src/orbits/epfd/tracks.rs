@@ -3,28 +3,19 @@
 //! A run meets the dish's beam only if some track passes through it. Each revolution's ascending
 //! node lies a fixed angle west of the last, so that spacing decides where the tracks go.
 
+use crate::orbits::fleet::FiledOrbit;
 use samebits_kernels::orbit::{FiledElements, Orbit};
 
 /// The most nodes that are gathered from the satellites of one shell. Leaving some out can only
 /// overstate a gap.
-const MOST_NODES: usize = 1 << 22;
+const MAX_NODES: usize = 1 << 22;
 
-/// The rule for the drift that a run adds to each ascending node.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    Default,
-    PartialEq,
-    Eq,
-    strum::EnumMessage,
-    strum::EnumString,
-    strum::VariantArray,
-    serde::Serialize,
-    serde::Deserialize,
-)]
-#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+/// The rule for artificial precession: a drift that S.1503's run adds to each ascending node, so
+/// that the ground tracks spread over all longitudes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[derive(strum::EnumMessage, strum::EnumString, strum::VariantArray)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 pub enum Precession {
     /// Spaces each orbit's tracks evenly around the equator
     #[default]
@@ -64,42 +55,41 @@ pub(super) fn printed_precession(elements: &FiledElements, revolutions: f64) -> 
     (even_spacing - spacing) / period
 }
 
-/// A stretch of the equator that no track of a shell crosses, and that is wider than the beam.
+/// A stretch of the equator, wider than the dish's beam, that no ground track of a shell crosses.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 pub struct TrackGap {
-    /// Its degrees of longitude.
+    /// The gap's width in degrees of longitude.
     pub width_deg: f64,
     /// The beam's width at that shell's perigee, seen from the Earth's centre.
     pub beam_deg: f64,
 }
 
-/// The gap that is widest for its beam, if any shell leaves one in `duration_s`.
-///
-/// `orbits` are the satellites with their precessions, and `beam_deg` gives an orbit's beam.
+/// The gap that is widest relative to the beam, if any shell leaves one in `duration_s`. `beam_deg`
+/// gives the beam's width for an orbit.
 pub(super) fn widest_gap(
-    orbits: &[(FiledElements, f64)],
+    orbits: &[FiledOrbit],
     duration_s: f64,
     beam_deg: impl Fn(&FiledElements) -> f64,
 ) -> Option<TrackGap> {
-    // Satellites that agree in these have tracks of one shape, which fill one another's gaps.
-    let shape = |(e, _): &(FiledElements, f64)| {
+    // Satellites that agree in these elements form a shell, whose tracks fill one another's gaps.
+    let shell_of = |FiledOrbit { elements: e, .. }: &FiledOrbit| {
         let perigee_deg = if e.eccentricity == 0.0 { 0.0 } else { e.perigee_deg };
         [e.axis_m, e.eccentricity, e.inclination_deg, perigee_deg].map(f64::to_bits)
     };
     let mut orbits = orbits.to_vec();
-    orbits.sort_by_key(shape);
-    let gaps = orbits.chunk_by(|a, b| shape(a) == shape(b)).filter_map(|shell| {
-        let beam_deg = beam_deg(&shell[0].0);
+    orbits.sort_by_key(shell_of);
+    let gaps = orbits.chunk_by(|a, b| shell_of(a) == shell_of(b)).filter_map(|shell| {
+        let beam_deg = beam_deg(&shell[0].elements);
         let width_deg = gap_of(shell, duration_s, beam_deg);
         (width_deg > beam_deg).then_some(TrackGap { width_deg, beam_deg })
     });
     gaps.max_by(|a, b| (a.width_deg / a.beam_deg).total_cmp(&(b.width_deg / b.beam_deg)))
 }
 
-/// The most degrees of the equator between neighbouring tracks of one shell, or any bound
-/// on them that is within `enough_deg`.
-fn gap_of(shell: &[(FiledElements, f64)], duration_s: f64, enough_deg: f64) -> f64 {
-    let (first, precession) = shell[0];
+/// The widest gap between neighbouring tracks of one shell, in degrees of the equator. If one
+/// satellite's tracks alone are within `enough_deg`, their gap is returned as an upper bound.
+fn gap_of(shell: &[FiledOrbit], duration_s: f64, enough_deg: f64) -> f64 {
+    let FiledOrbit { elements: first, precession } = shell[0];
     let mut orbit = Orbit::filed(&first);
     orbit.precess(precession);
     let (period, spacing) = orbit.nodal_pass();
@@ -114,11 +104,11 @@ fn gap_of(shell: &[(FiledElements, f64)], duration_s: f64, enough_deg: f64) -> f
     if of_one_satellite <= enough_deg || shell.len() == 1 {
         return of_one_satellite;
     }
-    let nodes_of = |&(e, _): &(FiledElements, f64)| {
+    let nodes_of = |&FiledOrbit { elements: e, .. }: &FiledOrbit| {
         let node = move |k| e.node_deg - spacing * (to_first_node(&e) + k as f64);
         (0..revolutions(&e)).map(move |k| node(k).rem_euclid(360.0))
     };
-    let mut nodes: Vec<f64> = shell.iter().flat_map(nodes_of).take(MOST_NODES).collect();
+    let mut nodes: Vec<f64> = shell.iter().flat_map(nodes_of).take(MAX_NODES).collect();
     nodes.sort_unstable_by(f64::total_cmp);
     nodes.extend(nodes.first().map(|westmost| westmost + 360.0));
     nodes.array_windows().map(|[west, east]| east - west).reduce(f64::max).unwrap_or(360.0)

@@ -1,4 +1,5 @@
-//! From a journal to whole events, their table and their summary.
+//! The results of a search: joining the events that span several records, and their table and
+//! totals.
 
 use super::{EventSearch, InlineEvent, MILLISECOND};
 use crate::Result;
@@ -6,32 +7,33 @@ use crate::files::{Column, TableTarget, TableWriter, Value, Value::Float};
 use crate::orbits::fleet::Timed;
 use crate::orbits::sites::station_column;
 use crate::parts::Journal;
-use crate::time::seconds;
+use crate::time::{Times, seconds};
 use rayon::prelude::*;
 use std::collections::HashMap;
 
-/// A station's events, in sum.
+/// The totals of one station's in-line events.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct StationEvents {
-    /// False if the arc, or the protected satellite, is below the horizon. There are then none.
+    /// False if the arc, or the protected satellite, is below the horizon. There are then no
+    /// events.
     pub sees_target: bool,
-    /// How many there were.
+    /// How many events there were.
     pub events: u64,
-    /// Those that were under way at the run's start or end.
+    /// How many were under way at the run's start or end.
     pub cut_short: u64,
-    /// The sum of their durations, in milliseconds.
+    /// The sum of the events' durations, in milliseconds.
     pub total_ms: u128,
-    /// The earliest of the longest.
+    /// The longest event; the earliest if several are as long.
     pub longest: Option<InlineEvent>,
-    /// The earliest of those with the least angle.
+    /// The event with the least angle; the earliest if several are as close.
     pub closest: Option<InlineEvent>,
 }
 
 impl StationEvents {
-    fn add(&mut self, event: &InlineEvent, (first, last): (i64, i64)) {
+    fn add(&mut self, event: &InlineEvent, times: Times) {
         self.events += 1;
-        self.cut_short +=
-            u64::from(event.start - MILLISECOND < first || event.end + MILLISECOND > last);
+        let (before, after) = (event.start - MILLISECOND, event.end + MILLISECOND);
+        self.cut_short += u64::from(before < times.first() || after > times.last());
         self.total_ms += (event.duration() / MILLISECOND) as u128;
         if self.longest.is_none_or(|longest| event.duration() > longest.duration()) {
             self.longest = Some(*event);
@@ -63,70 +65,75 @@ impl Timed for Row {
     }
 }
 
-/// What one of a journal's records holds of an event.
-enum Share {
-    /// All of it.
+/// How much of an event one of a journal's records holds. Events that reach the end of a record may
+/// go on in the next, and are numbered in the order that they start.
+enum Piece {
+    /// The whole event.
     Whole,
-    /// The start of the nth event that reaches the end of its record.
+    /// The start of the event with that number.
     Start(usize),
-    /// More of that.
-    More(usize),
+    /// A later piece of the event with that number.
+    Continuation(usize),
 }
 
 impl EventSearch<'_> {
-    /// Visits each record's events, with their place among those that may go on in the next.
-    fn trace(
+    /// Visits the events of each record in turn, and says which piece of a whole event each is.
+    fn visit_pieces(
         &self,
         journal: &Journal,
-        mut visit: impl FnMut(&mut dyn Iterator<Item = (InlineEvent, Share)>) -> Result<()>,
+        mut visit: impl FnMut(&mut dyn Iterator<Item = (InlineEvent, Piece)>) -> Result<()>,
     ) -> Result<()> {
+        // The numbers of the events that reach the end of the latest record, and how many have had
+        // a number.
         let (mut open, mut opened) = (HashMap::new(), 0);
         journal.replay(self, |steps, words| {
             let (first, last) = (self.instant(steps.start), self.instant(steps.end) - MILLISECOND);
             let earlier = std::mem::take(&mut open);
             visit(&mut bytemuck::cast_slice::<_, InlineEvent>(words).iter().map(|&event| {
                 let known = (event.start == first).then(|| earlier.get(&event.who())).flatten();
-                let (index, share) = match known {
-                    Some(&index) => (index, Share::More(index)),
-                    None if event.end == last => (opened, Share::Start(opened)),
-                    None => return (event, Share::Whole),
+                let (index, piece) = match known {
+                    Some(&index) => (index, Piece::Continuation(index)),
+                    None if event.end == last => (opened, Piece::Start(opened)),
+                    None => return (event, Piece::Whole),
                 };
                 opened = opened.max(index + 1);
                 open.extend((event.end == last).then_some((event.who(), index)));
-                (event, share)
+                (event, piece)
             }))
         })
     }
 
-    /// Hands over a whole run's events in batches, by start, then station, then satellite.
+    /// Passes a whole run's events to `take` in batches, in order of start, then station, then
+    /// satellite.
     pub fn events(
         &self,
         journal: &Journal,
         mut take: impl FnMut(&[InlineEvent]) -> Result<()>,
     ) -> Result<()> {
-        // Only the few events that cross from one record to the next are held in memory.
-        let mut long = Vec::<InlineEvent>::new();
-        self.trace(journal, |events| {
-            for (event, share) in events {
-                match share {
-                    Share::Whole => {}
-                    Share::Start(_) => long.push(event),
-                    Share::More(index) => _ = long[index].absorb(&event),
+        // A first pass joins the few events that span records. Only those are held in memory.
+        let mut spanning = Vec::<InlineEvent>::new();
+        self.visit_pieces(journal, |events| {
+            for (event, piece) in events {
+                match piece {
+                    Piece::Whole => {}
+                    Piece::Start(_) => spanning.push(event),
+                    Piece::Continuation(index) => _ = spanning[index].absorb(&event),
                 }
             }
             Ok(())
         })?;
-        self.trace(journal, |events| {
-            let whole = events.filter_map(|(event, share)| match share {
-                Share::Whole => Some(event),
-                Share::Start(index) => Some(long[index]),
-                Share::More(_) => None,
+        self.visit_pieces(journal, |events| {
+            let whole = events.filter_map(|(event, piece)| match piece {
+                Piece::Whole => Some(event),
+                Piece::Start(index) => Some(spanning[index]),
+                Piece::Continuation(_) => None,
             });
             take(&whole.collect::<Vec<_>>())
         })
     }
 
-    /// Sums up a whole run for each station, and writes a row for each event if asked.
+    /// Returns each station's totals over a whole run. With `rows`, also writes a row for each
+    /// event.
     pub fn finish(
         &self,
         journal: &Journal,
@@ -139,16 +146,15 @@ impl EventSearch<'_> {
         };
         let mut stations: Vec<_> = self.stations.iter().map(none).collect();
         let mut table = rows.map(|target| TableWriter::new(target, self.columns())).transpose()?;
-        let ends = (self.fleet.times().first(), self.fleet.times().last());
+        let times = self.fleet.times();
         self.events(journal, |events| {
-            events.iter().for_each(|event| stations[event.station as usize].add(event, ends));
+            events.iter().for_each(|event| stations[event.station as usize].add(event, times));
             let row = |&event: &InlineEvent| {
                 let orbit = self.fleet.orbit_of(event.satellite).unwrap_or_default();
                 Row { event, orbit, id: self.fleet.owners()[orbit].id }
             };
-            table
-                .iter_mut()
-                .try_for_each(|table| table.write(&events.par_iter().map(row).collect::<Vec<_>>()))
+            let Some(table) = &mut table else { return Ok(()) };
+            table.write(&events.par_iter().map(row).collect::<Vec<_>>())
         })?;
         table.map(TableWriter::finish).transpose()?;
         Ok(stations)

@@ -1,4 +1,4 @@
-//! The constellation file, version 1.
+//! The constellation file, version 1. `docs/orbits.md` describes its keys.
 
 use super::{FiledSatellite, FiledSystem};
 use crate::device::require;
@@ -27,9 +27,10 @@ struct File {
     #[serde(default)]
     shell: Vec<Spanned<Shell>>,
     #[serde(default)]
-    satellite: Vec<Spanned<Named>>,
+    satellite: Vec<Spanned<SingleSatellite>>,
 }
 
+/// A `[[shell]]` table: circular orbits of one altitude and inclination, in evenly spaced planes.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Shell {
@@ -47,9 +48,10 @@ struct Shell {
     first_phase_deg: f64,
 }
 
+/// A `[[satellite]]` table.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Named {
+struct SingleSatellite {
     name: String,
     altitude_km: Option<f64>,
     perigee_km: Option<f64>,
@@ -72,9 +74,9 @@ pub fn parse(toml: TomlFile) -> Result<FiledSystem> {
     for (number, shell) in (1..).zip(&file.shell) {
         toml.read(shell, |shell| shell.add_to(&mut satellites, number))?;
     }
-    for named in &file.satellite {
-        let elements = toml.read(named, Named::elements)?;
-        satellites.push(FiledSatellite { name: named.get_ref().name.clone(), elements });
+    for single in &file.satellite {
+        let elements = toml.read(single, SingleSatellite::elements)?;
+        satellites.push(FiledSatellite { name: single.get_ref().name.clone(), elements });
     }
     require!(!satellites.is_empty(), "{}: it has no [[shell]] or [[satellite]]", path.display());
     require!(
@@ -86,10 +88,9 @@ pub fn parse(toml: TomlFile) -> Result<FiledSystem> {
     let rule = |key, value: Option<Spanned<f64>>, range| {
         value.map(|value| toml.read(&value, |&value| within(key, value, range))).transpose()
     };
+    let file_stem = || path.file_stem().unwrap_or_default().display().to_string();
     Ok(FiledSystem {
-        name: file
-            .name
-            .unwrap_or_else(|| path.file_stem().unwrap_or_default().display().to_string()),
+        name: file.name.unwrap_or_else(file_stem),
         assumptions: file.assumptions,
         min_elevation_deg: rule("min_elevation_deg", file.min_elevation_deg, 0.0..=90.0)?,
         exclusion_deg: rule("exclusion_deg", file.exclusion_deg, 0.0..=180.0)?,
@@ -108,6 +109,7 @@ fn radius(key: &str, height_km: f64) -> Result<f64> {
 }
 
 impl Shell {
+    /// Appends the shell's satellites, plane by plane. `number` names a shell that has no name.
     fn add_to(&self, satellites: &mut Vec<FiledSatellite>, number: u32) -> Result<()> {
         let count = u64::from(self.planes) * u64::from(self.satellites_per_plane);
         require!(count > 0, "a shell needs at least one plane and one satellite in each");
@@ -115,13 +117,14 @@ impl Shell {
             count + satellites.len() as u64 <= MAX_ORBITS as u64,
             "over the limit of {MAX_ORBITS} satellites"
         );
-        let phase_step = match (self.phasing, self.phase_step_deg) {
-            (Some(_), Some(_)) => {
-                return Err(Error::input("give phasing or phase_step_deg, not both"));
-            }
-            (_, Some(step)) => angle("phase_step_deg", step)?,
-            (phasing, None) => 360.0 * f64::from(phasing.unwrap_or(0)) / count as f64,
-        };
+        require!(
+            self.phasing.is_none() || self.phase_step_deg.is_none(),
+            "give phasing or phase_step_deg, not both"
+        );
+        // `phasing` is the F of a Walker constellation.
+        let walker_step = 360.0 * f64::from(self.phasing.unwrap_or(0)) / count as f64;
+        let phase_step =
+            self.phase_step_deg.map_or(Ok(walker_step), |step| angle("phase_step_deg", step))?;
         let node_step =
             within("node_spread_deg", self.node_spread_deg.unwrap_or(360.0), 0.0..=360.0)?
                 / f64::from(self.planes);
@@ -138,13 +141,10 @@ impl Shell {
                 let phase = f64::from(plane) * phase_step
                     + 360.0 * f64::from(slot) / f64::from(self.satellites_per_plane);
                 let node_deg = first.node_deg + f64::from(plane) * node_step;
+                let anomaly_deg = first.anomaly_deg + phase;
                 satellites.push(FiledSatellite {
                     name: format!("{shell} plane {} slot {}", plane + 1, slot + 1),
-                    elements: FiledElements {
-                        node_deg,
-                        anomaly_deg: first.anomaly_deg + phase,
-                        ..first
-                    },
+                    elements: FiledElements { node_deg, anomaly_deg, ..first },
                 });
             }
         }
@@ -152,15 +152,11 @@ impl Shell {
     }
 }
 
-impl Named {
+impl SingleSatellite {
     fn elements(&self) -> Result<FiledElements> {
-        let size = (
-            self.altitude_km,
-            self.perigee_km,
-            self.apogee_km,
-            self.semi_major_axis_km,
-            self.eccentricity,
-        );
+        let Self { altitude_km, perigee_km, apogee_km, semi_major_axis_km, eccentricity, .. } =
+            *self;
+        let size = (altitude_km, perigee_km, apogee_km, semi_major_axis_km, eccentricity);
         let (axis_m, e) = match size {
             (Some(altitude), None, None, None, None | Some(0.0)) => {
                 (radius("altitude_km", altitude)?, 0.0)
@@ -190,9 +186,7 @@ impl Named {
                 let eccentric = atan2(sqrt(1.0 - e * e) * sin_true, e + cos_true);
                 (eccentric - e * sin(eccentric)).to_degrees()
             }
-            _ => {
-                return Err(Error::input("give mean_anomaly_deg or true_anomaly_deg, not both"));
-            }
+            _ => return Err(Error::input("give mean_anomaly_deg or true_anomaly_deg, not both")),
         };
         Ok(FiledElements {
             axis_m,

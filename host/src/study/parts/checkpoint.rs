@@ -1,12 +1,12 @@
-//! The checkpoint file, version 2.
+//! The checkpoint file, version 2. All its numbers are 64 bits, little-endian.
 //!
-//! It is `MAGIC`, the version and the study's identity, then records that are only ever appended:
-//! the first step, the step after the last, a count of words, those words, and a CRC-32 of all
-//! that. Numbers are 64 bits, little-endian. A record that was cut short ends the file.
+//! The header is `MAGIC`, the version and the study's identity. Records follow, and are only ever
+//! appended. Each has its first step, the step after its last, a count of words, those words, and a
+//! CRC-32 of all that. Reading stops at a record that was cut short or fails its checksum.
 //!
-//! The file may end with a [`Draft`], which the next record or draft replaces. It is a record whose
-//! checksum has every bit inverted, and whose words start with its `done` and `units`. Version 1 is
-//! the same without drafts.
+//! The file may end with a [`Draft`], which the next record or draft replaces. It is stored as a
+//! record whose checksum has every bit inverted, and whose words start with its `done` and `units`.
+//! Version 1 differs only in having no drafts.
 
 use super::{Draft, Identity};
 use crate::device::require;
@@ -19,31 +19,39 @@ use std::path::{Path, PathBuf};
 
 const MAGIC: &[u8; 16] = b"samebits parts\r\n";
 const VERSION: u64 = 2;
-const HEADER: u64 = 56;
+/// The magic's 16 bytes, the version's 8 and the identity's 32.
+const HEADER_BYTES: u64 = 56;
+/// What precedes a record's words: two steps and a count.
+const RECORD_HEAD_BYTES: u64 = 24;
 
+/// An open checkpoint file, whose header matches the study.
 pub struct Checkpoint {
     pub path: PathBuf,
     file: File,
-    /// The bytes that are known to be good.
-    len: u64,
+    /// The length of the header and of the records read or written so far.
+    valid_bytes: u64,
 }
 
-/// Where a record's words are.
+/// Where a record's words are in the file: their offset in bytes, and their count.
 #[derive(Clone, Copy)]
-pub struct Place {
+pub struct Location {
     offset: u64,
     words: usize,
 }
 
-impl Place {
+impl Location {
     /// Where the next record starts: after these words and their checksum.
     fn end(&self) -> u64 {
         self.offset + 8 * self.words as u64 + 8
     }
 }
 
-/// A record's steps, place and words.
-type Stored = (Range<u64>, Place, Vec<u64>);
+/// A record as it was read from the file.
+pub struct Stored {
+    pub steps: Range<u64>,
+    pub location: Location,
+    pub words: Vec<u64>,
+}
 
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
@@ -60,18 +68,22 @@ fn checksum(kind: Kind, head: [u64; 3], words: &[&[u64]]) -> u64 {
 }
 
 impl Checkpoint {
-    /// Opens a file to read.
+    /// Opens a study's checkpoint for reading only.
     pub fn open(path: &Path, identity: &Identity) -> Result<Self> {
+        Self::open_unchecked(path)?.checked(identity)
+    }
+
+    fn open_unchecked(path: &Path) -> Result<Self> {
         let file = File::open(path).map_err(|error| Error::in_file(path, error))?;
-        Self { path: path.into(), file, len: HEADER }.checked(identity)
+        Ok(Self { path: path.into(), file, valid_bytes: HEADER_BYTES })
     }
 
     /// The identity that a file holds, if it is a checkpoint that this version reads.
     pub fn identity_in(path: &Path) -> Option<[u8; 32]> {
-        Self { path: path.into(), file: File::open(path).ok()?, len: HEADER }.identity().ok()
+        Self::open_unchecked(path).ok()?.identity().ok()
     }
 
-    /// Opens or starts a file to add to, which no other run can then do.
+    /// Opens or creates a study's checkpoint for appending, and locks it against other runs.
     pub fn hold(path: &Path, identity: &Identity) -> Result<Self> {
         let file = File::options().read(true).write(true).create(true).truncate(false).open(path);
         let file =
@@ -82,19 +94,20 @@ impl Checkpoint {
         Self::started(path, file, identity)
     }
 
-    /// A file with no name, which goes when it is dropped.
+    /// Creates a checkpoint in an unnamed file, which is deleted when it is dropped.
     pub fn temporary(identity: &Identity) -> Result<Self> {
         let path = std::env::temp_dir();
         let file = tempfile::tempfile().map_err(|source| failed(&path, source))?;
         Self::started(&path, file, identity)
     }
 
+    /// Writes the header if the file is empty, and then checks it.
     fn started(path: &Path, mut file: File, identity: &Identity) -> Result<Self> {
         if file.metadata().is_ok_and(|metadata| metadata.len() == 0) {
             let header = [&MAGIC[..], &VERSION.to_le_bytes(), &identity.bytes()].concat();
             file.write_all(&header).map_err(|source| failed(path, source))?;
         }
-        Self { path: path.into(), file, len: HEADER }.checked(identity)
+        Self { path: path.into(), file, valid_bytes: HEADER_BYTES }.checked(identity)
     }
 
     fn identity(&self) -> Result<[u8; 32]> {
@@ -124,66 +137,59 @@ impl Checkpoint {
         (&self.file).read_exact(cast_slice_mut(into))
     }
 
-    /// A record's words.
-    pub fn read(&self, place: Place) -> Result<Vec<u64>> {
-        let mut words = vec![0; place.words];
-        self.read_at(place.offset, &mut words)
+    /// Reads a record's words.
+    pub fn read(&self, location: Location) -> Result<Vec<u64>> {
+        let mut words = vec![0; location.words];
+        self.read_at(location.offset, &mut words)
             .map_err(|error| Error::in_file(&self.path, error))?;
         Ok(words)
     }
 
-    /// The next whole record.
+    /// Reads the next record, if there is an intact one.
     pub fn next_record(&mut self) -> Result<Option<Stored>> {
-        let record = self.peek(Kind::Record)?;
-        if let Some((_, place, _)) = &record {
-            self.len = place.end();
-        }
-        Ok(record)
+        Ok(self.peek(Kind::Record)?.inspect(|record| self.valid_bytes = record.location.end()))
     }
 
     /// The draft that follows the last record that was read, if there is one.
     pub fn draft(&self) -> Result<Option<Draft>> {
-        Ok(self.peek(Kind::Draft)?.and_then(|(steps, _, words)| {
-            let (&[done, units], words) = words.split_first_chunk()?;
-            let (done, units) = (done as usize, units as usize);
-            (steps.start < steps.end && done < units).then(|| Draft {
-                steps,
-                done,
-                units,
-                words: words.to_vec(),
-            })
-        }))
+        let Some(Stored { steps, words, .. }) = self.peek(Kind::Draft)? else { return Ok(None) };
+        let [done, units, ref words @ ..] = words[..] else { return Ok(None) };
+        let draft =
+            Draft { steps, done: done as usize, units: units as usize, words: words.into() };
+        Ok((!draft.steps.is_empty() && done < units).then_some(draft))
     }
 
-    /// What follows the good bytes, if it is whole and of that kind.
+    /// Reads what follows the valid bytes, if it is intact and of that kind, without moving past
+    /// it.
     fn peek(&self, kind: Kind) -> Result<Option<Stored>> {
         let unreadable = |error| Error::in_file(&self.path, error);
         let size = self.file.metadata().map_err(unreadable)?.len();
-        let Some(room) = (size.saturating_sub(self.len) / 8).checked_sub(4) else {
+        // The room for words, after three for the record's head and one for its checksum.
+        let Some(room) = (size.saturating_sub(self.valid_bytes) / 8).checked_sub(4) else {
             return Ok(None);
         };
-        let (mut head, mut stored) = ([0; 3], [0]);
-        self.read_at(self.len, &mut head).map_err(unreadable)?;
-        if head[2] > room {
+        let (mut head, mut stored_sum) = ([0; 3], [0]);
+        self.read_at(self.valid_bytes, &mut head).map_err(unreadable)?;
+        let [start, end, count] = head;
+        if count > room {
             return Ok(None);
         }
-        let place = Place { offset: self.len + 24, words: head[2] as usize };
-        let (words, end) = (self.read(place)?, place.offset + 8 * head[2]);
-        self.read_at(end, &mut stored).map_err(unreadable)?;
-        if stored != [checksum(kind, head, &[&words])] {
-            return Ok(None);
-        }
-        Ok(Some((head[0]..head[1], place, words)))
+        let location =
+            Location { offset: self.valid_bytes + RECORD_HEAD_BYTES, words: count as usize };
+        let words = self.read(location)?;
+        self.read_at(location.end() - 8, &mut stored_sum).map_err(unreadable)?;
+        let is_intact = stored_sum == [checksum(kind, head, &[&words])];
+        Ok(is_intact.then_some(Stored { steps: start..end, location, words }))
     }
 
     /// Adds a record after the last that was read or added.
-    pub fn append(&mut self, steps: &Range<u64>, words: &[u64]) -> Result<Place> {
-        let place = self.write(Kind::Record, steps, &[words])?;
-        self.len = place.end();
-        Ok(place)
+    pub fn append(&mut self, steps: &Range<u64>, words: &[u64]) -> Result<Location> {
+        let location = self.write(Kind::Record, steps, &[words])?;
+        self.valid_bytes = location.end();
+        Ok(location)
     }
 
-    /// Puts a draft there instead, to be replaced by whatever is written next.
+    /// Writes a draft after the last record. Whatever is written next replaces it.
     pub fn write_draft(&mut self, draft: &Draft) -> Result<()> {
         // The file may have been started as version 1.
         (self.file.seek(SeekFrom::Start(MAGIC.len() as u64)))
@@ -193,19 +199,19 @@ impl Checkpoint {
         self.write(Kind::Draft, &draft.steps, &[&counts, &draft.words]).map(drop)
     }
 
-    /// Writes over all that follows the good bytes. The words come in pieces.
-    fn write(&mut self, kind: Kind, steps: &Range<u64>, words: &[&[u64]]) -> Result<Place> {
+    /// Replaces all that follows the valid bytes with one record, whose words are given in pieces.
+    fn write(&mut self, kind: Kind, steps: &Range<u64>, words: &[&[u64]]) -> Result<Location> {
         let count: usize = words.iter().map(|words| words.len()).sum();
         let head = [steps.start, steps.end, count as u64];
         let sum = [checksum(kind, head, words)];
         let mut write = || {
-            self.file.set_len(self.len)?;
-            self.file.seek(SeekFrom::Start(self.len))?;
+            self.file.set_len(self.valid_bytes)?;
+            self.file.seek(SeekFrom::Start(self.valid_bytes))?;
             ([&[&head[..]], words, &[&sum]].concat().iter())
                 .try_for_each(|words| self.file.write_all(cast_slice(words)))
         };
         write().map_err(|source| failed(&self.path, source))?;
-        Ok(Place { offset: self.len + 24, words: count })
+        Ok(Location { offset: self.valid_bytes + RECORD_HEAD_BYTES, words: count })
     }
 
     /// Waits until the records are on the disk.

@@ -1,8 +1,15 @@
-//! Long runs in parts: resuming, and ranges of time whose results merge exactly.
+//! Long runs in parts: resuming, and ranges of steps whose results merge exactly.
 //!
-//! A [`Divisible`] study turns any range of its steps into some words. A [`Journal`] holds those
-//! for the ranges done so far, in memory or in a checkpoint file, and the study reads its result
-//! from a journal that is whole.
+//! A long study is a sequence of *steps*: the instants of an orbit study, or the eruptions of a
+//! hazard map. A [`Divisible`] study runs any range of them a *chunk* at a time, and encodes each
+//! chunk's results as *words*: `u64`s in a layout that only the study knows. A chunk's range and
+//! words together are a *record*.
+//!
+//! A [`Journal`] holds the records made so far, in memory or in a checkpoint file. Once they cover
+//! every step, the study decodes its result from them.
+//!
+//! Most programs need none of this, and use [`Checkpoints`](crate::study::Checkpoints) and
+//! [`LongStudy::run_part`](crate::study::LongStudy::run_part) instead.
 
 mod checkpoint;
 mod journal;
@@ -15,41 +22,42 @@ use sha2::{Digest, Sha256};
 use std::ops::Range;
 use std::str::FromStr;
 
-/// A study whose steps can be run in any ranges, on any devices, with one result.
+/// A study whose steps can be run in any ranges, on any devices, without changing its result.
 pub trait Divisible {
-    /// What tells it from a study with other results.
+    /// A digest of every input and setting that the results depend on.
     fn identity(&self) -> Identity;
 
     /// How many steps the whole run has.
     fn steps(&self) -> u64;
 
-    /// Roughly what the whole run takes on one CPU core, for choosing a device.
+    /// Roughly how many seconds the whole run takes on one CPU core, for choosing a device.
     fn core_seconds(&self) -> f64;
 
-    /// Runs some steps, and hands over the words of each chunk of them, in order.
+    /// Runs a range of steps, and passes each chunk's words to the recipient, in order.
     fn sweep(&self, device: &Device, steps: Range<u64>, to: &mut dyn Recipient) -> Result<()>;
 
-    /// Folds the words of the next steps into those of the earlier ones, if they are of that kind.
+    /// Merges a chunk's words into those of the chunk just before it, and returns true. A study
+    /// whose chunks must stay separate records, such as lists of events, returns false.
     fn join(&self, _earlier: &mut [u64], _later: &[u64]) -> bool {
         false
     }
 
-    /// Whether stored words could be those of these steps.
+    /// Whether words from a file or a worker are a valid encoding of results for these steps.
     fn is_sound(&self, steps: &Range<u64>, words: &[u64]) -> bool;
 
-    /// Input that a cluster's worker cannot read from the study's options, because those name a file
-    /// that leads to other files.
+    /// Extra input to send to a cluster's workers. It is needed where the study's options name a
+    /// file that refers to other files, which a worker may not have.
     fn attachment(&self) -> Vec<u8> {
         Vec::new()
     }
 }
 
-/// Where a [sweep](Divisible::sweep) reports.
+/// Receives the results and the progress of a [sweep](Divisible::sweep).
 pub trait Recipient {
-    /// Takes a chunk's words.
+    /// Takes the words of a finished chunk.
     fn take(&mut self, steps: Range<u64>, words: Vec<u64>) -> Result<()>;
 
-    /// Hears that the chunk under way has had about this many steps' worth of work.
+    /// Reports progress within the current chunk, as an equivalent number of finished steps.
     fn partly(&mut self, _steps: u64) {}
 
     /// Whether it is time to save, for a study that can end a chunk at any step.
@@ -57,12 +65,14 @@ pub trait Recipient {
         true
     }
 
-    /// Hears how far the chunk under way has come, and may save that for a later run.
+    /// Reports how far the current chunk has come. The recipient may save the draft for a later
+    /// run.
     fn keep(&mut self, _draft: &Draft) -> Result<()> {
         Ok(())
     }
 
-    /// Hands back what an earlier run [kept](Self::keep) of a chunk that starts `left` and lies in it.
+    /// Returns the draft that an earlier run [kept](Self::keep), if its chunk is the beginning of
+    /// `left`, the steps that remain to be run.
     fn take_draft(&mut self, _left: &Range<u64>) -> Option<Draft> {
         None
     }
@@ -75,41 +85,46 @@ impl<F: FnMut(Range<u64>, Vec<u64>) -> Result<()>> Recipient for F {
     }
 }
 
-/// A chunk of steps that is done for only some of its units, such as the places of a map.
+/// An unfinished chunk: all of its steps are done, but for only some of its *units*, such as the
+/// places of a map.
 ///
-/// Short chunks cull badly, so a chunk with many units can take minutes. Its draft is saved meanwhile.
+/// Kernels rule out distant satellites best over many steps at once, so chunks are long, and one
+/// with many units can take minutes. Saving a draft meanwhile limits the work that an interruption
+/// loses.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Draft {
-    /// The chunk.
+    /// The chunk's steps.
     pub steps: Range<u64>,
-    /// How many of the first units are done.
+    /// How many units are done, counted from the first.
     pub done: usize,
-    /// How many units there are.
+    /// How many units the chunk has.
     pub units: usize,
-    /// The results so far, in a form that is the study's own.
+    /// The results so far, encoded as the study chooses.
     pub words: Vec<u64>,
 }
 
 impl Draft {
-    /// Whether its chunk is the first steps of a range.
+    /// Whether the draft's chunk starts where `steps` does, and lies within it.
     fn begins(&self, steps: &Range<u64>) -> bool {
         self.steps.start == steps.start && self.steps.end <= steps.end
     }
 
-    /// About how many steps' worth of work it holds.
-    fn worth(&self) -> u64 {
+    /// The work in the draft, as an equivalent number of finished steps.
+    fn equivalent_steps(&self) -> u64 {
         let steps = u128::from(self.steps.end - self.steps.start);
         (steps * self.done as u128 / self.units as u128) as u64
     }
 }
 
-/// How many items of `core_seconds` each a device does in one launch, if it is to come back to the
-/// host well within the five seconds between saves.
+/// How many items to put in one launch, if each takes one CPU core `core_seconds`.
 pub(crate) fn items_per_launch(device: &Device, core_seconds: f64) -> usize {
-    (1.5 * device.cores() / core_seconds) as usize
+    /// Well within the five seconds between saves, even if the estimate of cost is low.
+    const LAUNCH_SECONDS: f64 = 1.5;
+    (LAUNCH_SECONDS * device.cores() / core_seconds) as usize
 }
 
-/// A digest of a study's inputs. Checkpoints hold it, so what goes in is part of their format.
+/// A SHA-256 digest of a study's inputs and settings, which keeps the results of different studies
+/// from being merged. Checkpoints store it, so the bytes that are hashed are part of their format.
 #[derive(Clone)]
 pub struct Identity(Sha256);
 
@@ -118,23 +133,24 @@ impl Identity {
         Self(Sha256::new()).with(kind.as_bytes())
     }
 
+    /// Adds some values to the digest, after their count.
     pub(crate) fn with<T: bytemuck::Pod>(self, values: &[T]) -> Self {
         let counted = self.0.chain_update((values.len() as u64).to_le_bytes());
         Self(counted.chain_update(bytemuck::cast_slice::<T, u8>(values)))
     }
 
-    /// The digest.
+    /// The digest's 32 bytes.
     pub fn bytes(&self) -> [u8; 32] {
         self.0.clone().finalize().into()
     }
 
-    /// Eight hexadecimal digits of it, for a file's name.
+    /// The digest's first eight hexadecimal digits, for a file's name.
     pub fn short(&self) -> String {
         self.bytes()[..4].iter().map(|byte| format!("{byte:02x}")).collect()
     }
 }
 
-/// One of some equal ranges of a run, written `K/N` and counted from 1.
+/// One of N equal ranges of a run's steps. As text it is `K/N`, with K counted from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Part {
     number: u32,
@@ -151,7 +167,7 @@ impl Part {
         Ok(Self { number, count })
     }
 
-    /// Its steps in a run of that many.
+    /// The part's range in a run of `steps` steps.
     pub fn of(self, steps: u64) -> Range<u64> {
         let edge =
             |parts: u32| (u128::from(steps) * u128::from(parts) / u128::from(self.count)) as u64;

@@ -1,4 +1,4 @@
-//! The scenario file, version 1.
+//! The TOML scenario file, version 1. `docs/lava.md` describes its keys.
 
 mod tables;
 
@@ -16,6 +16,7 @@ use toml::Spanned;
 
 const VERSION: u32 = 1;
 
+/// A scenario file's keys, as they are written.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct File {
@@ -35,6 +36,7 @@ pub struct File {
 }
 
 impl File {
+    /// The file that would name a SCIARA file set, and add nothing to it.
     pub fn of_sciara(config: &Path) -> Self {
         Self { sciara: Some(config.into()), ..Self::default() }
     }
@@ -44,7 +46,8 @@ impl File {
         [&mut self.dem, &mut self.sciara, &mut self.observed].into_iter().flatten().chain(of_hazard)
     }
 
-    /// Those of the table, over those of the named set or else of the `.cfg`.
+    /// The model's parameters. Any that the `[parameters]` table lacks come from the named set, or
+    /// else from the SCIARA `.cfg`.
     fn parameters(&self, toml: TomlFile, of_sciara: Option<Parameters>) -> Result<Parameters> {
         let base = self.set.map(ParameterSet::parameters).or(of_sciara);
         let Some(table) = &self.parameters else {
@@ -67,6 +70,8 @@ impl File {
         })
     }
 
+    /// The scenario of a digital elevation model (DEM), resampled to `cell_m`, as yet with no name
+    /// or vents.
     fn of_dem(
         &self,
         toml: TomlFile,
@@ -78,10 +83,7 @@ impl File {
         let parameters = self.parameters(toml, None)?;
         let dem = Raster::read_dem(path)?;
         let own = dem.grid.clone();
-        let dem = match cell_m {
-            Some(cell_m) => dem.resample(cell_m),
-            None => Ok(dem),
-        };
+        let dem = if let Some(cell_m) = cell_m { dem.resample(cell_m) } else { Ok(dem) };
         let terrain = dem
             .and_then(|dem| Terrain::under(rules, dem, sea_level_m))
             .map_err(|error| Error::in_file(path, error))?;
@@ -100,6 +102,7 @@ impl File {
     }
 }
 
+/// Reads a scenario, and the files that it names. `sea_level_m`, if given, replaces the file's.
 pub fn read(toml: TomlFile, sea_level_m: Option<f64>, rules: Rules) -> Result<Scenario> {
     let mut file: File = toml.parse(VERSION)?;
     let folder = toml.path.parent().unwrap_or(Path::new(""));
@@ -126,10 +129,8 @@ pub fn read(toml: TomlFile, sea_level_m: Option<f64>, rules: Rules) -> Result<Sc
         }
         _ => return fault("give either `dem`, or `sciara` for a .cfg"),
     };
-    scenario.name = file
-        .name
-        .clone()
-        .unwrap_or_else(|| toml.path.file_stem().unwrap_or_default().display().to_string());
+    let file_stem = || toml.path.file_stem().unwrap_or_default().display().to_string();
+    scenario.name = file.name.clone().unwrap_or_else(file_stem);
     let altered = file.set.filter(|set| set.parameters() != scenario.parameters);
     scenario.notes.extend(altered.map(|set| set.note("start from")));
     for table in &file.vent {
@@ -146,11 +147,8 @@ pub fn read(toml: TomlFile, sea_level_m: Option<f64>, rules: Rules) -> Result<Sc
         None => {}
     }
 
-    let at_ns = file
-        .observed_at
-        .as_ref()
-        .map(|at| toml.read(at, |text| parse_duration(text)))
-        .transpose()?;
+    let duration = |at| toml.read(at, |text: &String| parse_duration(text));
+    let at_ns = file.observed_at.as_ref().map(duration).transpose()?;
     match (&file.observed, &mut scenario.mapped) {
         (Some(path), _) => scenario.observe(path, at_ns)?,
         (None, Some(mapped)) => mapped.at_ns = at_ns,
@@ -162,6 +160,7 @@ pub fn read(toml: TomlFile, sea_level_m: Option<f64>, rules: Rules) -> Result<Sc
     Ok(scenario)
 }
 
+/// The text of [`Scenario::to_toml`].
 pub fn write(scenario: &Scenario, parameters: &Parameters, destination: &Path) -> Result<String> {
     let unwritable = |cause: &dyn std::fmt::Display| {
         Error::in_file(destination, format!("cannot describe the scenario: {cause}"))
@@ -169,16 +168,14 @@ pub fn write(scenario: &Scenario, parameters: &Parameters, destination: &Path) -
     let given =
         scenario.origin.file.clone().ok_or_else(|| unwritable(&"it was not read from a file"))?;
     let at_ns = scenario.mapped.as_ref().and_then(|mapped| mapped.at_ns);
+    let parameters = toml::Table::try_from(parameters).map_err(|error| unwritable(&error))?;
     let mut file = File {
         version: Some(VERSION),
         set: None,
         cell_m: given.dem.as_ref().map(|_| scenario.terrain.grid().cell),
         sea_level_m: scenario.terrain.sea_level_m(),
         observed_at: at_ns.map(|at| Spanned::new(0..0, format!("{}s", seconds(at)))),
-        parameters: Some(Spanned::new(
-            0..0,
-            toml::Table::try_from(parameters).map_err(|error| unwritable(&error))?,
-        )),
+        parameters: Some(Spanned::new(0..0, parameters)),
         ..given
     };
     // Paths lead from the new file, so that the folders can be moved together.
@@ -186,9 +183,8 @@ pub fn write(scenario: &Scenario, parameters: &Parameters, destination: &Path) -
         |path: &Path| std::path::absolute(path)?.parent().unwrap_or(path).canonicalize();
     let from = real_folder(destination).map_err(|error| unwritable(&error))?;
     for path in file.paths() {
-        let real = real_folder(path)
-            .map_err(|error| unwritable(&error))?
-            .join(path.file_name().unwrap_or_default());
+        let folder = real_folder(path).map_err(|error| unwritable(&error))?;
+        let real = folder.join(path.file_name().unwrap_or_default());
         *path = pathdiff::diff_paths(&real, &from).unwrap_or(real);
     }
     toml::to_string(&file).map_err(|error| unwritable(&error))

@@ -45,6 +45,7 @@ pub struct VentTable {
 }
 
 impl VentTable {
+    /// The checked vent. It is called by its `number` if the table gives no name.
     pub fn vent(&self, number: usize, terrain: &Terrain) -> Result<Vent> {
         let name = self.name.clone().unwrap_or_else(|| number.to_string());
         let cell = terrain
@@ -86,7 +87,8 @@ impl HazardTable {
         [&mut self.area, &mut self.density].into_iter().flatten()
     }
 
-    /// Cells and their weights, if the place is drawn.
+    /// The cells where the first vent may open, with their weights. `None` if its position is not
+    /// drawn.
     fn weights(&self, scenario: &Scenario) -> Result<Option<Vec<(usize, f64)>>> {
         let grid = scenario.terrain.grid();
         let cells = match (self.x_m, self.y_m, &self.area, &self.density) {
@@ -101,7 +103,7 @@ impl HazardTable {
             }
             (None, None, Some(area), None) => {
                 let (cells, off_map) = layers::covered(scenario, area)?;
-                // An outline traced along the map's edge may stray a little over it.
+                // An outline traced along the map's edge may stray over it, so 1% is allowed.
                 require!(
                     off_map <= cells.len() / 100 || scenario.terrain.rules == Rules::Version1,
                     "{}: {off_map} of its cells are off the map, where no vent can be drawn; clip \
@@ -120,19 +122,18 @@ impl HazardTable {
                 return Ok(Some(density.into_iter().enumerate().collect()));
             }
             _ => {
-                return Err(Error::input(
-                    "give the place one way: x_m and y_m, or area, or density",
-                ));
+                let cause = "give the place one way: x_m and y_m, or area, or density";
+                return Err(Error::input(cause));
             }
         };
         Ok(Some(cells.into_iter().map(|cell| (cell, 1.0)).collect()))
     }
 
+    /// The range that a key gives as one value or as two, none of which may exceed `most`.
     fn range(&self, key: &str, values: &[f64], most: f64) -> Result<Range> {
         let (&[low, high] | &[low @ high]) = values else {
-            return Err(Error::input(format!(
-                "{key} takes one value, or the least and the greatest"
-            )));
+            let cause = format!("{key} takes one value, or the least and the greatest");
+            return Err(Error::input(cause));
         };
         require!(
             0.0 < low && low <= high && high <= most,
@@ -141,15 +142,15 @@ impl HazardTable {
         Ok(Range { low, high, log_uniform: self.log_uniform.unwrap_or(false) })
     }
 
-    /// Also how many cells of the place leave no room for the other vents.
+    /// The checked hazard, and how many cells were left out of it because another vent would be off
+    /// the map or on its border.
     pub fn hazard(&self, scenario: &Scenario) -> Result<(Hazard, usize)> {
         let (mut hazard, mut left_out) = (Hazard::default(), 0);
         if let Some(weights) = self.weights(scenario)? {
             let mut total = 0.0;
-            for (cell, weight) in weights
-                .into_iter()
-                .filter(|&(cell, weight)| weight > 0.0 && !scenario.terrain.is_border(cell))
-            {
+            let is_possible =
+                |&(cell, weight): &_| weight > 0.0 && !scenario.terrain.is_border(cell);
+            for (cell, weight) in weights.into_iter().filter(is_possible) {
                 if has_room(&scenario.terrain, &scenario.vents, cell) {
                     total += weight;
                     hazard.sites.push((cell, total));
@@ -163,15 +164,14 @@ impl HazardTable {
                  on the map at their own distances from it"
             );
         }
-        hazard.rate_m3_s = self
-            .rate_m3_s
-            .as_ref()
-            .map(|rates| self.range("rate_m3_s", rates.all(), 1e7))
-            .transpose()?;
+        if let Some(rates) = &self.rate_m3_s {
+            hazard.rate_m3_s = Some(self.range("rate_m3_s", rates.all(), 1e7)?);
+        }
         if let Some(durations) = &self.duration {
             let durations: Vec<f64> = nanoseconds(durations)?.into_iter().map(seconds).collect();
             hazard.duration_s = Some(self.range("duration", &durations, 4e9)?);
         }
+        // Drawing one run shows that the table and the vents together give all that a run needs.
         hazard.vents(&scenario.vents, 0, 0).map(|_| (hazard, left_out))
     }
 }

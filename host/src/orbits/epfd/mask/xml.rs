@@ -1,4 +1,5 @@
-//! The XML of a mask. No declared entity is expanded, and a fault names its element and line.
+//! Reading a mask in the XML of S.1503's part C4. No declared entity is expanded, and an error
+//! names its element and line.
 
 use super::{Mask, MaskKind};
 use crate::device::require;
@@ -9,12 +10,15 @@ use quick_xml::escape::unescape;
 use quick_xml::events::{BytesStart, Event};
 use samebits_kernels::math::sin_cos_degrees;
 use samebits_kernels::spectrum::mask::{Branch, Point};
+use std::borrow::Cow;
 use std::ops::RangeInclusive;
 use std::path::Path;
 
-/// Each holds only the next.
+/// The elements from the outermost in. Each may contain only the next. `a` is the latitude, and `b`
+/// and `c` are the mask's two angles.
 const NESTING: [&str; 5] = ["satellite_system", "pfd_mask", "by_a", "by_b", "pfd"];
-/// The elements and attributes in which operating rules are filed.
+/// The elements and attributes in which operating rules are filed. They are not implemented, and a
+/// file that has them is refused, since ignoring them would change the result.
 const FILED_RULES: [&str; 11] = [
     "min_duration",
     "min_angle_at_es",
@@ -47,17 +51,27 @@ const ATTRIBUTES: [&[&str]; 5] = [
     &["c"],
 ];
 
-/// A value with its latitude and angles, and the byte at which it ends.
-type Entry = ([f64; 3], f64, usize);
+/// One `<pfd>` element.
+struct Entry {
+    /// The latitude and the two angles: `a`, `b` and `c`.
+    angles: [f64; 3],
+    pfd: f64,
+    /// The byte of the file at which the element ends, for an error.
+    offset: usize,
+}
 
 #[derive(Default)]
 struct Parser {
     name: String,
-    header: Option<(MaskKind, (f64, f64), f64)>,
-    /// How many of [`NESTING`] are open, and how many entries there were as each opened.
+    /// The mask with no name or values, once `<pfd_mask>` has opened.
+    header: Option<Mask>,
+    /// How many of [`NESTING`] are open.
     depth: usize,
-    opened_at: [usize; 5],
-    place: [f64; 3],
+    /// How many entries there were when each of those opened.
+    entries_before: [usize; 5],
+    /// The `a`, `b` and `c` of the open elements.
+    angles: [f64; 3],
+    /// The text of the open `<pfd>` so far.
     content: String,
     entries: Vec<Entry>,
 }
@@ -71,73 +85,65 @@ pub fn parse(device: &Device, path: &Path, text: &str) -> Result<Mask> {
     reader.config_mut().expand_empty_elements = true;
     loop {
         device.check_interrupt()?;
-        let (event, inside) = (reader.read_event(), parser.inside());
+        let (event, mut element) = (reader.read_event(), Cow::from(parser.inside()));
         let offset = reader.buffer_position() as usize;
-        let fault = |element: &str, cause: &dyn std::fmt::Display| {
-            error_at(offset, format!("{element}: {cause}"))
-        };
-        match event.map_err(|error| fault(inside, &format!("broken XML: {error}")))? {
-            Event::Start(tag) => {
+        let outcome = match event {
+            Err(error) => Err(Error::input(format!("broken XML: {error}"))),
+            Ok(Event::Start(tag)) => {
                 let name = tag.local_name().into_inner().to_ascii_lowercase();
                 let opened = match name == "non_gso_operating_parameters" {
                     true => Err(refuse_rules(&tag, &mut reader)),
                     false => parser.open(&name, &tag),
                 };
-                opened.map_err(|error| fault(&format!("<{}>", excerpt(&name)), &error))?;
+                opened.inspect_err(|_| element = format!("<{}>", excerpt(&name)).into())
             }
-            Event::End(_) => parser.close(offset).map_err(|error| fault(inside, &error))?,
-            Event::Text(text) => {
-                parser.add_text(&text.xml10_content()).map_err(|error| fault(inside, &error))?
-            }
-            Event::CData(text) => {
-                parser.add_text(&text.xml10_content()).map_err(|error| fault(inside, &error))?
-            }
-            Event::GeneralRef(name) => {
-                let reference = format!("&{};", name.xml10_content());
-                expand(&reference)
-                    .and_then(|text| parser.add_text(&text))
-                    .map_err(|error| fault(inside, &error))?;
-            }
-            Event::Eof if parser.depth > 0 => return Err(fault(inside, &"the file is cut short")),
-            Event::Eof => break,
-            _ => {}
-        }
+            Ok(Event::End(_)) => parser.close(offset),
+            Ok(Event::Text(text)) => parser.add_text(&text.xml10_content()),
+            Ok(Event::CData(text)) => parser.add_text(&text.xml10_content()),
+            Ok(Event::GeneralRef(name)) => expand(&format!("&{};", name.xml10_content()))
+                .and_then(|text| parser.add_text(&text)),
+            Ok(Event::Eof) if parser.depth > 0 => Err(Error::input("the file is cut short")),
+            Ok(Event::Eof) => break,
+            Ok(_) => Ok(()),
+        };
+        outcome.map_err(|error| error_at(offset, format!("{element}: {error}")))?;
     }
 
     let Parser { name, header, mut entries, .. } = parser;
-    let (kind, band_mhz, refbw_khz) =
-        header.ok_or_else(|| Error::in_file(path, "it has no <pfd_mask>"))?;
-    entries.sort_by(|a, b| a.0.partial_cmp(&b.0).unwrap_or(std::cmp::Ordering::Equal));
-    entries.dedup_by_key(|&mut (place, pfd, _)| (place, pfd));
-    if let Some([_, ([a, b, c], _, offset)]) = entries.array_windows().find(|[x, y]| x.0 == y.0) {
-        return Err(error_at(
-            *offset,
-            format!("<pfd>: a second value for a = {a}, b = {b}, c = {c}"),
-        ));
+    let header = header.ok_or_else(|| Error::in_file(path, "it has no <pfd_mask>"))?;
+    entries.sort_by(|x, y| x.angles.partial_cmp(&y.angles).unwrap_or(std::cmp::Ordering::Equal));
+    entries.dedup_by_key(|entry| (entry.angles, entry.pfd));
+    let conflict = entries.array_windows().find(|[x, y]| x.angles == y.angles);
+    if let Some([_, Entry { angles: [a, b, c], offset, .. }]) = conflict {
+        let cause = format!("<pfd>: a second value for a = {a}, b = {b}, c = {c}");
+        return Err(error_at(*offset, cause));
     }
-    let (mut branches, rows) = branches_of(&entries);
-    let tables = branches.len() as u32;
-    branches.extend(rows);
-    let points = entries.iter().map(|&([.., at], pfd, _)| Point { at, pfd }).collect();
-    Ok(Mask { name, kind, band_mhz, refbw_khz, branches, points, tables })
+    let (tables, rows) = branches_of(&entries);
+    let points =
+        entries.iter().map(|&Entry { angles: [.., at], pfd, .. }| Point { at, pfd }).collect();
+    Ok(Mask {
+        name,
+        tables: tables.len() as u32,
+        branches: [tables, rows].concat(),
+        points,
+        ..header
+    })
 }
 
-/// The tables and the rows of entries that are in order.
+/// Groups sorted entries into a table for each latitude, and a row for each `b` within it.
 fn branches_of(entries: &[Entry]) -> (Vec<Branch>, Vec<Branch>) {
-    let latitudes: Vec<&[Entry]> = entries.chunk_by(|x, y| x.0[0] == y.0[0]).collect();
+    let latitudes: Vec<&[Entry]> = entries.chunk_by(|x, y| x.angles[0] == y.angles[0]).collect();
     let (mut tables, mut rows, mut points, mut previous) = (Vec::new(), Vec::new(), 0, -90.0);
     for table in &latitudes {
-        let (latitude, first) = (table[0].0[0], rows.len());
-        for row in table.chunk_by(|x, y| x.0[1] == y.0[1]) {
-            rows.push(Branch { at: row[0].0[1], first: points, count: row.len() as u32 });
+        let ([latitude, ..], rows_before) = (table[0].angles, rows.len());
+        for row in table.chunk_by(|x, y| x.angles[1] == y.angles[1]) {
+            rows.push(Branch { at: row[0].angles[1], first: points, count: row.len() as u32 });
             points += row.len() as u32;
         }
-        let at = sin_cos_degrees(latitude.midpoint(previous)).0;
-        tables.push(Branch {
-            at,
-            first: (latitudes.len() + first) as u32,
-            count: (rows.len() - first) as u32,
-        });
+        // The nearest table applies, so each takes over half way from the one before.
+        let (at, _) = sin_cos_degrees(latitude.midpoint(previous));
+        let (first, count) = (latitudes.len() + rows_before, rows.len() - rows_before);
+        tables.push(Branch { at, first: first as u32, count: count as u32 });
         previous = latitude;
     }
     (tables, rows)
@@ -150,7 +156,7 @@ fn expand(text: &str) -> Result<String> {
     unescape(text).map(String::from).map_err(refused)
 }
 
-/// The Recommendation's own example has a dash for each minus.
+/// Reads a number in a range. An en dash counts as a minus, as in the Recommendation's own example.
 fn number(name: &str, text: &str, range: RangeInclusive<f64>) -> Result<f64> {
     let text = text.trim();
     require!(text.len() <= 100, "{name} is not a number");
@@ -160,7 +166,7 @@ fn number(name: &str, text: &str, range: RangeInclusive<f64>) -> Result<f64> {
 
 fn attribute(tag: &BytesStart, name: &str) -> Result<Option<String>> {
     let mut found = None;
-    // The library's own check for repeats takes time in the square of their number.
+    // quick-xml's own check for repeated attributes takes time quadratic in their number.
     for attribute in tag.attributes().with_checks(false) {
         let broken =
             |error| Error::input(format!("broken XML: {error}; values go in plain quotes"));
@@ -188,7 +194,7 @@ fn refuse_unknown_attributes(tag: &BytesStart, known: &[&str]) -> Result<()> {
     Ok(())
 }
 
-fn needed(tag: &BytesStart, name: &str) -> Result<String> {
+fn required_attribute(tag: &BytesStart, name: &str) -> Result<String> {
     attribute(tag, name)?.ok_or_else(|| Error::input(format!("the attribute {name} is missing")))
 }
 
@@ -202,16 +208,9 @@ fn refuse_rules(tag: &BytesStart, reader: &mut Reader<&[u8]>) -> Error {
             }
         }
     }
-    let names: Vec<_> = FILED_RULES
-        .into_iter()
-        .zip(filed)
-        .filter_map(|(rule, filed)| filed.then_some(rule))
-        .collect();
-    not_implemented(&if names.is_empty() {
-        "operating parameters".into()
-    } else {
-        names.join(", ")
-    })
+    let found = FILED_RULES.into_iter().zip(filed).filter(|&(_, filed)| filed);
+    let names = found.map(|(rule, _)| rule).collect::<Vec<_>>().join(", ");
+    not_implemented(if names.is_empty() { "operating parameters" } else { &names })
 }
 
 fn not_implemented(rules: &str) -> Error {
@@ -220,19 +219,19 @@ fn not_implemented(rules: &str) -> Error {
     ))
 }
 
-fn header(tag: &BytesStart) -> Result<(MaskKind, (f64, f64), f64)> {
+/// Reads the attributes of `<pfd_mask>`, into a mask with no name or values.
+fn header(tag: &BytesStart) -> Result<Mask> {
     let plain = |text: &str| text.to_lowercase().replace(['_', ' ', '-'], "");
-    let stated = needed(tag, "type")?;
+    let stated = required_attribute(tag, "type")?;
     let (kind, axes) = match plain(&stated).as_str() {
         "alphadeltalongitude" => {
             (MaskKind::AlphaDeltaLongitude, ["latitude", "alpha", "deltaLongitude"])
         }
         "azimuthelevation" => (MaskKind::AzimuthElevation, ["latitude", "azimuth", "elevation"]),
         _ => {
-            return Err(Error::input(format!(
-                "the type `{}` is not implemented; alpha_deltaLongitude and azimuth_elevation are",
-                excerpt(&stated)
-            )));
+            let known = "alpha_deltaLongitude and azimuth_elevation";
+            let cause = format!("the type `{}` is not implemented; {known} are", excerpt(&stated));
+            return Err(Error::input(cause));
         }
     };
     for (key, axis) in ["a_name", "b_name", "c_name"].into_iter().zip(axes) {
@@ -243,13 +242,14 @@ fn header(tag: &BytesStart) -> Result<(MaskKind, (f64, f64), f64)> {
             excerpt(&name)
         );
     }
-    let [low, high] =
-        ["low_freq_mhz", "high_freq_mhz"].map(|key| number(key, &needed(tag, key)?, 100.0..=1e6));
+    let [low, high] = ["low_freq_mhz", "high_freq_mhz"]
+        .map(|key| number(key, &required_attribute(tag, key)?, 100.0..=1e6));
     let (low, high) = (low?, high?);
     require!(low <= high, "low_freq_mhz is above high_freq_mhz");
     let refbw_khz = attribute(tag, "refbw_khz")?
         .map_or(Ok(40.0), |text| number("refbw_khz", &text, 1e-3..=1e6))?;
-    Ok((kind, (low, high), refbw_khz))
+    let (name, branches, points, tables) = Default::default();
+    Ok(Mask { name, kind, band_mhz: (low, high), refbw_khz, branches, points, tables })
 }
 
 impl Parser {
@@ -278,11 +278,11 @@ impl Parser {
             }
             depth => {
                 let (key, most) = [("a", 90.0), ("b", 180.0), ("c", 180.0)][depth - 2];
-                self.place[depth - 2] = number(key, &needed(tag, key)?, -most..=most)?;
+                self.angles[depth - 2] = number(key, &required_attribute(tag, key)?, -most..=most)?;
             }
         }
         refuse_unknown_attributes(tag, ATTRIBUTES[self.depth])?;
-        self.opened_at[self.depth] = self.entries.len();
+        self.entries_before[self.depth] = self.entries.len();
         self.depth += 1;
         self.content.clear();
         Ok(())
@@ -292,11 +292,7 @@ impl Parser {
         if self.depth == NESTING.len() {
             self.content += text;
         } else {
-            require!(
-                text.trim().is_empty(),
-                "the text `{}` is not in a <pfd>",
-                excerpt(text.trim())
-            );
+            require!(text.trim().is_empty(), "the text `{}` is not in a <pfd>", excerpt(text));
         }
         Ok(())
     }
@@ -304,9 +300,10 @@ impl Parser {
     fn close(&mut self, offset: usize) -> Result<()> {
         self.depth -= 1;
         if self.depth + 1 == NESTING.len() {
-            self.entries.push((self.place, number("the pfd", &self.content, -1e6..=0.0)?, offset));
+            let pfd = number("the pfd", &self.content, -1e6..=0.0)?;
+            self.entries.push(Entry { angles: self.angles, pfd, offset });
         }
-        require!(self.entries.len() > self.opened_at[self.depth], "it holds no <pfd>");
+        require!(self.entries.len() > self.entries_before[self.depth], "it holds no <pfd>");
         Ok(())
     }
 }

@@ -1,8 +1,8 @@
-//! The ranges of a run that are done.
+//! The records of the steps that are done, and where they are stored.
 
 mod running;
 
-use super::checkpoint::{Checkpoint, Place};
+use super::checkpoint::{Checkpoint, Location, Stored};
 use super::{Divisible, Draft, Part, Recipient};
 use crate::device::require;
 use crate::{Device, Error, Result};
@@ -11,51 +11,57 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-/// Results wait in memory until there are this many words of them.
-const MOST_WAITING: usize = 1 << 24;
+/// Records are moved to a file once memory holds more words than this: 128 MiB.
+const MAX_UNSAVED_WORDS: usize = 1 << 24;
 
 /// The results of a study for some ranges of its steps.
 pub struct Journal<'a> {
     study: &'a dyn Divisible,
-    /// By first step. No two overlap.
+    /// The records by their first step. No two overlap.
     records: BTreeMap<u64, Record>,
+    /// The checkpoints that records were read from or saved to.
     files: Vec<Checkpoint>,
-    home: Home<'a>,
-    /// The first steps of the records in memory, and their words.
-    waiting: (Vec<u64>, usize),
-    /// What the checkpoint held of an unfinished chunk, until a sweep takes it.
+    storage: Storage<'a>,
+    /// How many words the records in memory have.
+    unsaved_words: usize,
+    /// The checkpoint's unfinished chunk, until a sweep takes it.
     draft: Option<Draft>,
 }
 
 struct Record {
+    /// The step after the record's last.
     end: u64,
     words: Words,
 }
 
 enum Words {
-    Waiting(Vec<u64>),
-    /// In that one of the files.
-    Saved(usize, Place),
+    Unsaved(Vec<u64>),
+    /// In the journal's `files[file]`.
+    Saved {
+        file: usize,
+        location: Location,
+    },
 }
 
-/// Where new results are saved.
-enum Home<'a> {
-    /// In a temporary file, if they outgrow memory.
-    Nowhere,
-    /// In a file that is not made until then, or else nowhere, with a word of why.
-    Planned(PathBuf, &'a dyn Fn(Error)),
-    /// In that one of the files, which outlasts the run or not.
-    File(usize, bool),
+/// Where new records go.
+enum Storage<'a> {
+    /// They stay in memory, and move to a temporary file if they outgrow it.
+    Memory,
+    /// To a checkpoint that is created at the first save. If that fails, `warn` is told why, and
+    /// the records stay in memory.
+    Planned { path: PathBuf, warn: &'a dyn Fn(Error) },
+    /// To the journal's `files[file]`, which is a named checkpoint or a temporary file.
+    File { file: usize, outlasts_run: bool },
 }
 
 impl<'a> Journal<'a> {
-    /// An empty journal, which is not kept.
+    /// An empty journal with no checkpoint.
     pub fn new(study: &'a dyn Divisible) -> Self {
-        let (records, files, waiting) = Default::default();
-        Self { study, records, files, home: Home::Nowhere, waiting, draft: None }
+        let (records, files, unsaved_words) = Default::default();
+        Self { study, records, files, storage: Storage::Memory, unsaved_words, draft: None }
     }
 
-    /// The journal of a whole run, made in one go.
+    /// Runs every step of a study, with no checkpoint.
     pub fn of_run(study: &'a dyn Divisible, device: &Device) -> Result<Self> {
         let mut journal = Self::new(study);
         journal.run(device, Part::WHOLE, |_| ())?;
@@ -67,14 +73,19 @@ impl<'a> Journal<'a> {
         let mut journal = Self::new(study);
         journal.read(Checkpoint::hold(path, &study.identity())?)?;
         journal.draft = journal.files[0].draft()?;
-        journal.home = Home::File(0, true);
+        journal.storage = Storage::File { file: 0, outlasts_run: true };
         Ok(journal)
     }
 
-    /// The same, but a short run makes no file, and one that cannot have it goes on after `warn`.
+    /// Like [`kept_in`](Self::kept_in), but creates the file only at the first save, so that a
+    /// short run makes none. If the file cannot be used, `warn` is told why and the run goes on
+    /// without it.
     pub fn kept_if_long(study: &'a dyn Divisible, path: &Path, warn: &'a dyn Fn(Error)) -> Self {
         if !path.exists() {
-            return Self { home: Home::Planned(path.into(), warn), ..Self::new(study) };
+            return Self {
+                storage: Storage::Planned { path: path.into(), warn },
+                ..Self::new(study)
+            };
         }
         Self::kept_in(study, path).unwrap_or_else(|error| {
             warn(error);
@@ -92,17 +103,17 @@ impl<'a> Journal<'a> {
         self.read(Checkpoint::open(path, &self.study.identity())?)
     }
 
-    fn read(&mut self, file: Checkpoint) -> Result<()> {
-        let (index, name) = (self.files.len(), file.path.display().to_string());
-        self.files.push(file);
-        while let Some((steps, place, words)) = self.files[index].next_record()? {
+    fn read(&mut self, checkpoint: Checkpoint) -> Result<()> {
+        let (file, name) = (self.files.len(), checkpoint.path.display().to_string());
+        self.files.push(checkpoint);
+        while let Some(Stored { steps, location, words }) = self.files[file].next_record()? {
             require!(self.is_sound(&steps, &words), "{name}: the checkpoint is damaged");
             require!(
                 self.lacks(&steps),
                 "{name}: its steps overlap those of another checkpoint; give each part once"
             );
-            self.records
-                .insert(steps.start, Record { end: steps.end, words: Words::Saved(index, place) });
+            let words = Words::Saved { file, location };
+            self.records.insert(steps.start, Record { end: steps.end, words });
         }
         Ok(())
     }
@@ -119,19 +130,23 @@ impl<'a> Journal<'a> {
         gaps
     }
 
-    /// How many steps those ranges have.
+    /// How many steps of a part are not done.
     pub fn steps_left(&self, part: Part) -> u64 {
         self.missing(part).iter().map(|gap| gap.end - gap.start).sum()
     }
 
-    /// If the journal's checkpoint holds some of a part: its path, and the whole percent that it holds.
+    /// The checkpoint's path and the percentage of a part that it holds, rounded down. `None` if it
+    /// holds none of that part.
     pub(crate) fn resumed(&self, part: Part) -> Option<(&Path, u64)> {
         let (steps, left) = (part.of(self.study.steps()), self.steps_left(part));
         let all = steps.end - steps.start;
         let draft =
             self.draft.iter().find(|draft| self.missing(part).iter().any(|gap| draft.begins(gap)));
         let file = self.files.first().filter(|_| left < all || draft.is_some())?;
-        Some((&file.path, 100 - (100 * (left - draft.map_or(0, Draft::worth))).div_ceil(all)))
+        Some((
+            &file.path,
+            100 - (100 * (left - draft.map_or(0, Draft::equivalent_steps))).div_ceil(all),
+        ))
     }
 
     /// Runs what is missing of a part. `progress` is told the steps done so far in this call.
@@ -142,7 +157,8 @@ impl<'a> Journal<'a> {
         })
     }
 
-    /// The same, but `sweep` has the missing ranges run, anywhere and in any order.
+    /// Passes the missing ranges of a part to `sweep`, which may have them run anywhere and in any
+    /// order, and records the results. `progress` is told the steps done so far in this call.
     pub fn fill(
         &mut self,
         part: Part,
@@ -152,10 +168,16 @@ impl<'a> Journal<'a> {
         let gaps = self.missing(part);
         let swept = sweep(gaps, &mut Running::new(self, &mut progress));
         // What is done is kept after a failure too.
-        swept.and(if matches!(self.home, Home::File(_, true)) { self.save(true) } else { Ok(()) })
+        swept.and(self.checkpoint().map_or(Ok(()), |_| self.save(true)))
     }
 
-    /// Whether none of some steps is done.
+    /// The index in `files` of the checkpoint that new records go to, unless they go to none.
+    fn checkpoint(&self) -> Option<usize> {
+        let Storage::File { file, outlasts_run } = self.storage else { return None };
+        outlasts_run.then_some(file)
+    }
+
+    /// Whether no record overlaps these steps.
     fn lacks(&self, steps: &Range<u64>) -> bool {
         let before = self.records.range(..steps.end).next_back();
         before.is_none_or(|(_, record)| record.end <= steps.start)
@@ -167,60 +189,60 @@ impl<'a> Journal<'a> {
             && self.study.is_sound(steps, words)
     }
 
+    /// Adds a chunk, by joining it to the unsaved record just before it if the study can.
     fn add(&mut self, steps: Range<u64>, words: Vec<u64>) {
         if let Some((_, record)) = self.records.range_mut(..steps.start).next_back()
-            && let Record { end, words: Words::Waiting(earlier) } = record
+            && let Record { end, words: Words::Unsaved(earlier) } = record
             && *end == steps.start
             && self.study.join(earlier, &words)
         {
             *end = steps.end;
             return;
         }
-        self.waiting.0.push(steps.start);
-        self.waiting.1 += words.len();
-        self.records.insert(steps.start, Record { end: steps.end, words: Words::Waiting(words) });
+        self.unsaved_words += words.len();
+        self.records.insert(steps.start, Record { end: steps.end, words: Words::Unsaved(words) });
     }
 
-    /// Moves what is waiting out of memory, and if `durably` waits until it is on the disk.
+    /// Moves the unsaved records to the journal's file, if it has or needs one. With `durably`,
+    /// waits until a checkpoint's records are on the disk.
     fn save(&mut self, durably: bool) -> Result<()> {
-        if let Home::Planned(path, warn) = &self.home {
-            // What a run beside this one has put there meanwhile is written over.
-            self.home = match Checkpoint::hold(path, &self.study.identity()).map_err(warn) {
-                Ok(file) => self.settle(file, true),
-                Err(()) => Home::Nowhere,
+        if let Storage::Planned { path, warn } = &self.storage {
+            // If a concurrent run has written to this path meanwhile, its records are overwritten.
+            self.storage = match Checkpoint::hold(path, &self.study.identity()).map_err(warn) {
+                Ok(file) => self.store_in(file, true),
+                Err(()) => Storage::Memory,
             };
         }
-        if matches!(self.home, Home::Nowhere) && self.waiting.1 > MOST_WAITING {
-            self.home = self.settle(Checkpoint::temporary(&self.study.identity())?, false);
+        if matches!(self.storage, Storage::Memory) && self.unsaved_words > MAX_UNSAVED_WORDS {
+            self.storage = self.store_in(Checkpoint::temporary(&self.study.identity())?, false);
         }
-        let Home::File(index, lasts) = self.home else { return Ok(()) };
-        for start in std::mem::take(&mut self.waiting).0 {
-            if let Some(record) = self.records.get_mut(&start)
-                && let Words::Waiting(words) = &record.words
-            {
-                let place = self.files[index].append(&(start..record.end), words)?;
-                record.words = Words::Saved(index, place);
+        let Storage::File { file, outlasts_run } = self.storage else { return Ok(()) };
+        for (&start, record) in &mut self.records {
+            if let Words::Unsaved(words) = &record.words {
+                let location = self.files[file].append(&(start..record.end), words)?;
+                record.words = Words::Saved { file, location };
             }
         }
-        if lasts && durably { self.files[index].sync() } else { Ok(()) }
+        self.unsaved_words = 0;
+        if outlasts_run && durably { self.files[file].sync() } else { Ok(()) }
     }
 
-    fn settle(&mut self, file: Checkpoint, lasts: bool) -> Home<'a> {
+    fn store_in(&mut self, file: Checkpoint, outlasts_run: bool) -> Storage<'a> {
         self.files.push(file);
-        Home::File(self.files.len() - 1, lasts)
+        Storage::File { file: self.files.len() - 1, outlasts_run }
     }
 
     /// Removes the file that the journal is kept in, once its results are safe elsewhere.
     pub fn discard(self) {
-        if let Home::File(index, true) = self.home {
+        if let Some(index) = self.checkpoint() {
             // A file that stays does no harm.
             let _ = std::fs::remove_file(&self.files[index].path);
         }
     }
 
-    /// Refuses a journal that is not the whole of that study's run.
+    /// Fails unless the journal belongs to `study` and covers all its steps.
     pub(crate) fn check_whole(&self, study: &dyn Divisible) -> Result<()> {
-        // An identity hashes all the input, which may be a large map or mask.
+        // The addresses are compared first, since an identity may hash a large map or mask.
         require!(
             std::ptr::addr_eq(study, self.study)
                 || study.identity().bytes() == self.study.identity().bytes(),
@@ -237,7 +259,8 @@ impl<'a> Journal<'a> {
         Ok(())
     }
 
-    /// Visits the records of a study's whole run, in order.
+    /// Checks that the journal covers the study's whole run, and visits its records in order of
+    /// step.
     pub(crate) fn replay(
         &self,
         study: &dyn Divisible,
@@ -246,18 +269,20 @@ impl<'a> Journal<'a> {
         self.check_whole(study).and_then(|()| self.visit(visit))
     }
 
-    /// Visits the records that there are, in order.
+    /// Visits the records in order of step, whether or not they cover the run.
     pub(crate) fn visit(
         &self,
         mut visit: impl FnMut(Range<u64>, &[u64]) -> Result<()>,
     ) -> Result<()> {
         self.records.iter().try_for_each(|(&start, Record { end, words })| match words {
-            Words::Waiting(words) => visit(start..*end, words),
-            Words::Saved(file, place) => visit(start..*end, &self.files[*file].read(*place)?),
+            Words::Unsaved(words) => visit(start..*end, words),
+            Words::Saved { file, location } => {
+                visit(start..*end, &self.files[*file].read(*location)?)
+            }
         })
     }
 
-    /// The words of a whole run, for a study that joins them.
+    /// The words of the whole run as one chunk, for a study that can [join](Divisible::join) them.
     pub(crate) fn joined(&self, study: &dyn Divisible) -> Result<Vec<u64>> {
         let mut all = Vec::new();
         self.replay(study, |steps, words| {

@@ -33,8 +33,8 @@ impl<'a> HazardStudy<'a> {
         require!((1..=MAX_RUNS).contains(&runs), "a hazard map takes from 1 to {MAX_RUNS} runs");
         let steps = limit.map(|limit| limit.steps(scenario.parameters.clock_s)).transpose()?;
         let hazard = scenario.varying_hazard()?;
-        let ((_, core_seconds), max_steps) =
-            (scenario.effort(limit)?, steps.or(scenario.max_steps));
+        let (_, core_seconds) = scenario.effort(limit)?;
+        let max_steps = steps.or(scenario.max_steps);
         let mut study =
             Self { scenario, hazard, seed, limit, members: Vec::new(), max_steps, core_seconds };
         let member = |run: u32| {
@@ -68,8 +68,8 @@ impl<'a> HazardStudy<'a> {
         let (scenario, grid) = (self.scenario, self.scenario.terrain.grid());
         let (mut members, mut invasion) = (self.members.clone(), Invasion::new(grid.len()));
         journal.replay(self, |runs, words| {
-            let (totals, cells) =
-                records::split(words, runs.end - runs.start).expect("it is sound");
+            let record = records::split(words, runs.end - runs.start);
+            let (totals, cells) = record.expect("a journal takes only sound records");
             for (member, totals) in members[runs.start as usize..].iter_mut().zip(totals) {
                 (member.steps, member.area_m2, member.lost_m3) =
                     (totals.steps as u32, totals.area_m2, totals.lost_m3);
@@ -79,8 +79,8 @@ impl<'a> HazardStudy<'a> {
         })?;
 
         let Invasion { counts, max_thickness_m, earliest_arrival_s } = invasion;
-        let (runs, invaded) =
-            (members.len() as u32, counts.iter().filter(|&&runs| runs > 0).count());
+        let runs = members.len() as u32;
+        let invaded = counts.iter().filter(|&&count| count > 0).count();
         let probability: Vec<f64> =
             counts.iter().map(|&count| f64::from(count) / f64::from(runs)).collect();
         let count = |passes: &dyn Fn(&Member) -> bool| {

@@ -79,8 +79,7 @@ pub struct Examination {
 /// How thoroughly a run sampled the sky, compared with the run that S.1503 asks for.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 pub struct Sampling {
-    /// The run's number of steps. If they are shorter than S.1503's, it is the number of those that
-    /// would fit in the run.
+    /// How many steps the run had. Steps shorter than S.1503's count as that fraction of one.
     pub samples: u64,
     /// The number of steps in the run that S.1503 asks for.
     pub recommended_steps: u64,

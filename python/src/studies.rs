@@ -12,6 +12,7 @@ use samebits::orbits::{alpha, coverage, epfd, events, propagate};
 use samebits::study::{Context, Data, LongStudy, Record, Report, Study, parts::Part};
 use samebits::{Result, lava, verify};
 use serde::de::DeserializeOwned;
+use std::ops::Range;
 
 /// Calls a generic function on the options of the [`LongStudy`] with a name, or else gives `$other`.
 macro_rules! with_long_study {
@@ -75,11 +76,11 @@ pub fn run_steps<'py>(
     end: u64,
     setup: Setup<'py>,
 ) -> PyResult<Vec<(u64, u64, Bound<'py, PyBytes>)>> {
-    fn of<S: LongStudy>() -> fn(&[u8], std::ops::Range<u64>, &dyn Context) -> Result<Vec<Record>> {
-        S::run_steps
+    fn of<S: LongStudy>(job: &[u8], steps: Range<u64>, setup: Setup) -> PyResult<Vec<Record>> {
+        supervise(setup, |context| S::run_steps(job, steps, context))
     }
-    let (py, run) = (setup.py(), with_long_study!(study, of(), return Err(unknown(study))));
-    let records = supervise(setup, |context| run(job, start..end, context))?;
+    let py = setup.py();
+    let records = with_long_study!(study, of(job, start..end, setup), Err(unknown(study)))?;
     let plain =
         |Record { steps, words }| (steps.start, steps.end, PyBytes::new(py, cast_slice(&words)));
     Ok(records.into_iter().map(plain).collect())

@@ -133,13 +133,13 @@ impl State {
         };
         let flow = Flow { progress: file.progress, cooled: false, cells: convert(&file.cells) };
         let len = scenario.terrain.grid().len();
-        let is_sound = |&(index, cell): &(usize, Cell)| {
+        let is_valid = |&(index, cell): &(usize, Cell)| {
             let inland = cell.temperature >= 0.0 && cell.molten >= 0.0;
             let border = cell.temperature == BORDER && cell.molten == 0.0;
             index < len && if scenario.terrain.is_border(index) { border } else { inland }
         };
         require!(
-            flow.cells.iter().all(is_sound) && flow.step() <= MAX_STEPS,
+            flow.cells.iter().all(is_valid) && flow.step() <= MAX_STEPS,
             "a cell or the step is impossible"
         );
         require!(

@@ -1,15 +1,16 @@
 //! Satellites prepared for one run: which element set is used when, and when a satellite drops out.
 
 use super::elements::Histories;
-use super::{ElementSet, FiledSystem};
+use super::{ElementSet, FiledSystem, SatelliteLabel};
 use crate::files::{Column, Value, count_of};
 use crate::parts::Identity;
-use crate::time::{DAY, Times, seconds};
+use crate::time::{DAY, Times, Utc, seconds};
 use crate::{Device, Result};
 use rayon::prelude::*;
 use samebits_kernels::alpha::Window;
 use samebits_kernels::geometry::ElevationMask;
 use samebits_kernels::orbit::{DeepSpace, Fault, FiledElements, Orbit};
+use serde::{Serialize, Serializer};
 
 /// Element sets are trusted for this long on either side of their epoch.
 const TRUSTED_AGE: i64 = 14 * DAY;
@@ -30,17 +31,23 @@ pub struct Satellite {
 
 /// A time during the run in which SGP4, the model that propagates element sets, has no meaningful
 /// position for a satellite.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Absence {
     /// The satellite that is absent.
-    pub satellite: Satellite,
+    #[serde(flatten)]
+    pub satellite: SatelliteLabel,
     /// How SGP4 failed.
-    pub fault: Fault,
+    #[serde(serialize_with = "in_lower_case")]
+    pub cause: Fault,
     /// The instant that it drops out, perhaps before the run. `None` if it is absent from before
     /// the start.
-    pub from: Option<i64>,
+    pub from_utc: Option<Utc>,
     /// The last instant of the absence. `None` if it lasts to the end of the run.
-    pub until: Option<i64>,
+    pub until_utc: Option<Utc>,
+}
+
+fn in_lower_case<S: Serializer>(fault: &Fault, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(&format!("{fault:?}").to_lowercase())
 }
 
 /// A filed satellite's elements, and the artificial precession that a run adds to them.
@@ -64,7 +71,8 @@ pub struct Fleet {
     filed: Vec<FiledOrbit>,
     /// The satellite of each orbit.
     owners: Vec<Satellite>,
-    absences: Vec<Absence>,
+    /// The times for which SGP4 fails, in order of satellite.
+    pub(super) absences: Vec<Absence>,
     /// For each tracked satellite, the furthest that the run gets from the epoch in use.
     ages: Vec<i64>,
     /// Warnings of catalogue numbers that are shared, and of sets that others replace.
@@ -112,7 +120,7 @@ impl Fleet {
     ///
     /// Each instant uses the satellite's set of nearest epoch, and the later one at a tie. Of
     /// several sets with one epoch, the last given is used. A set is used only up to the first time
-    /// that SGP4 fails on it; see [`absences`](Self::absences).
+    /// that SGP4 fails on it, which a report lists as an [`Absence`].
     ///
     /// Sets with one catalogue number are of one satellite, unless their orbits disagree, or they
     /// have different names and a placeholder such as 99999 for a number.
@@ -207,14 +215,9 @@ impl Fleet {
         self.owners.binary_search_by_key(&key, |owner| owner.key).ok()
     }
 
-    /// The times for which SGP4 fails, in order of satellite.
-    pub fn absences(&self) -> &[Absence] {
-        &self.absences
-    }
-
     /// How many satellites are missing for some of the run.
     pub(super) fn absent_count(&self) -> usize {
-        self.absences.chunk_by(|a, b| a.satellite.key == b.satellite.key).count()
+        self.absences.chunk_by(|a, b| a.satellite == b.satellite).count()
     }
 
     /// What a user should know before trusting the positions: numbers that satellites share, sets
@@ -263,30 +266,38 @@ impl Fleet {
         2e-9 * effort * self.times.count() as f64
     }
 
+    /// A row of a table about the orbit with that index.
+    pub(super) fn row<T>(&self, instant: i64, orbit: u32, value: T) -> Row<T> {
+        Row { instant, orbit, id: self.owners[orbit as usize].id, value }
+    }
+
     /// The table column for a row's instant: `utc`, or `time_s` for a filed system.
-    pub(super) fn time_column<R: Timed>(&self) -> Column<R> {
+    pub(super) fn time_column<T>(&self) -> Column<Row<T>> {
         match self.dated {
-            true => Column("utc", Value::Utc(self.times.decimals(), R::instant)),
-            false => Column("time_s", Value::Float(|row| seconds(row.instant()))),
+            true => Column("utc", Value::Utc(self.times.decimals(), |row| row.instant)),
+            false => Column("time_s", Value::Float(|row| seconds(row.instant))),
         }
     }
 
     /// The table columns for a row's satellite: its number and its name.
-    pub(super) fn satellite_columns<R: Timed>(&self) -> [Column<R>; 2] {
+    pub(super) fn satellite_columns<T>(&self) -> [Column<Row<T>>; 2] {
         let names = self.owners.iter().map(|owner| owner.name.clone()).collect();
         let id = if self.dated { "norad_id" } else { "sat_id" };
         [
-            Column(id, Value::Integer(|row| row.satellite_id().into())),
-            Column("name", Value::Label(names, R::orbit)),
+            Column(id, Value::Integer(|row| row.id.into())),
+            Column("name", Value::Label(names, |row| row.orbit as usize)),
         ]
     }
 }
 
-/// A row of output about one satellite at one instant.
-pub(super) trait Timed {
-    fn instant(&self) -> i64;
-    fn orbit(&self) -> usize;
-    fn satellite_id(&self) -> u32;
+/// A row of a table about one satellite at one instant.
+#[derive(Clone, Copy)]
+pub(super) struct Row<T> {
+    instant: i64,
+    orbit: u32,
+    id: u32,
+    /// What the table says of it.
+    pub value: T,
 }
 
 /// The instants, from `first` to `last` inclusive, for which one element set is the nearest in epoch.
@@ -329,11 +340,11 @@ fn confine(
     let live_last = ahead.map_or(last, |failure| failure.instant - MILLISECOND);
     orbit.confine(deep, live_first.max(first), live_last.min(last));
 
-    let absence = |fault, from, until: i64| Absence {
-        satellite: owner.clone(),
-        fault,
-        from,
-        until: (until < times.last()).then_some(until),
+    let absence = |cause, from: Option<i64>, until: i64| Absence {
+        satellite: owner.label(true),
+        cause,
+        from_utc: from.map(Utc),
+        until_utc: (until < times.last()).then_some(Utc(until)),
     };
     let since = (first > times.first()).then_some(first);
     match (behind, ahead) {

@@ -24,7 +24,7 @@ pub use earth::EarthModel;
 pub use elements::{Catalogue, ElementSet, ReadOptions};
 pub use filed::{FiledSatellite, FiledSystem};
 pub use fleet::{Absence, Fleet, Satellite};
-pub use report::{Dropped, FleetReport, Histogram, Keyed, SatelliteLabel, SceneReport, Time};
+pub use report::{FleetReport, Histogram, Keyed, SatelliteLabel, SceneReport, Time};
 pub use scene::{Satellites, Stations};
 pub use site_table::read_sites;
 pub use sites::{EarthFixed, Geodetic, MAX_SITES, Site};

@@ -1,6 +1,6 @@
 //! Positions and velocities from element sets, by SGP4, as a table.
 
-use super::fleet::Timed;
+use super::fleet::Row;
 use super::{Fleet, FleetReport, Satellites};
 use crate::device::{Mapping, option, require};
 use crate::files::{Column, Columns, FilePath, TableTarget, TableWriter, Value::Float};
@@ -96,28 +96,6 @@ impl Study for Options {
     }
 }
 
-#[derive(Clone, Copy)]
-struct Row {
-    instant: i64,
-    orbit: u32,
-    id: u32,
-    state: State,
-}
-
-impl Timed for Row {
-    fn instant(&self) -> i64 {
-        self.instant
-    }
-
-    fn orbit(&self) -> usize {
-        self.orbit as usize
-    }
-
-    fn satellite_id(&self) -> u32 {
-        self.id
-    }
-}
-
 /// Writes a row for each instant and satellite that exists then, and returns how many.
 ///
 /// `progress` is told the steps done so far.
@@ -128,38 +106,33 @@ fn write_states(
     target: TableTarget,
     mut progress: impl FnMut(u64),
 ) -> Result<u64> {
-    let mut columns: Vec<Column<Row>> = vec![fleet.time_column()];
+    let mut columns: Vec<Column<Row<State>>> = vec![fleet.time_column()];
     columns.extend(fleet.satellite_columns());
     columns.extend([
-        Column("x_m", Float(|row: &Row| row.state.position.x)),
-        Column("y_m", Float(|row| row.state.position.y)),
-        Column("z_m", Float(|row| row.state.position.z)),
-        Column("vx_m_s", Float(|row| row.state.velocity.x)),
-        Column("vy_m_s", Float(|row| row.state.velocity.y)),
-        Column("vz_m_s", Float(|row| row.state.velocity.z)),
+        Column("x_m", Float(|row: &Row<State>| row.value.position.x)),
+        Column("y_m", Float(|row| row.value.position.y)),
+        Column("z_m", Float(|row| row.value.position.z)),
+        Column("vx_m_s", Float(|row| row.value.velocity.x)),
+        Column("vy_m_s", Float(|row| row.value.velocity.y)),
+        Column("vz_m_s", Float(|row| row.value.velocity.z)),
     ]);
     let mut writer = TableWriter::new(target, columns)?;
 
     let frame = if frame == Frame::Teme { orbit::Frame::TEME } else { orbit::Frame::EARTH_FIXED };
-    let (times, owners) = (fleet.times(), fleet.owners());
+    let (times, orbits) = (fleet.times(), fleet.orbits().len());
     let mut resident = fleet.upload(device)?;
     let (mut done, mut rows, mut mapping) = (0, Vec::new(), Mapping::<States>::default());
     while done < times.count() {
-        let count = resident.advance(done, STATES_PER_CHUNK.div_ceil(owners.len().max(1)))?;
+        let count = resident.advance(done, STATES_PER_CHUNK.div_ceil(orbits.max(1)))?;
         let instants: Vec<i64> = (done..).take(count).map(|step| times.at(step)).collect();
         let tables = (&resident.orbits, &resident.deep);
-        let states = device.map_into(frame, tables, owners.len(), &instants, &mut mapping)?;
+        let states = device.map_into(frame, tables, orbits, &instants, &mut mapping)?;
 
         rows.clear();
         for (column, &instant) in instants.iter().enumerate() {
-            let at_instant = (0..).zip(owners).zip(states.iter().skip(column).step_by(count));
-            let all = at_instant.map(|((orbit, owner), &state)| Row {
-                instant,
-                orbit,
-                id: owner.id,
-                state,
-            });
-            rows.extend(all.filter(|row| !row.state.position.x.is_nan()));
+            let at_instant = (0..).zip(states.iter().skip(column).step_by(count));
+            let all = at_instant.map(|(orbit, &state)| fleet.row(instant, orbit, state));
+            rows.extend(all.filter(|row| !row.value.position.x.is_nan()));
         }
         writer.write(&rows)?;
         done += count as u64;

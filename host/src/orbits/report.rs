@@ -1,13 +1,12 @@
 //! The parts that the reports of all orbit studies share.
 
-use super::{EarthModel, FiledSystem, Fleet, Satellite};
+use super::{Absence, EarthModel, FiledSystem, Fleet, Satellite};
 use crate::time::{Utc, seconds};
-use samebits_kernels::orbit::Fault;
 use serde::{Serialize, Serializer};
 use std::fmt;
 
 /// A value whose key in the JSON depends on the run, such as `norad_id` or `sat_id`.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Keyed<T> {
     /// The key.
     pub key: &'static str,
@@ -41,13 +40,20 @@ impl fmt::Display for Time {
 }
 
 /// Which satellite a result is about.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct SatelliteLabel {
     /// `norad_id`, the catalogue number; or `sat_id`, the place in a filed system from 1.
     #[serde(flatten)]
     pub id: Keyed<u32>,
     /// Empty if it has none.
     pub name: String,
+}
+
+impl Satellite {
+    pub(super) fn label(&self, is_dated: bool) -> SatelliteLabel {
+        let key = if is_dated { "norad_id" } else { "sat_id" };
+        SatelliteLabel { id: Keyed { key, value: self.id }, name: self.name.clone() }
+    }
 }
 
 impl fmt::Display for SatelliteLabel {
@@ -79,32 +85,13 @@ pub struct FleetReport {
     /// How many instants there were.
     pub steps: u64,
     /// Each stretch of the run for which SGP4 had no position for a satellite.
-    pub dropped: Vec<Dropped>,
+    pub dropped: Vec<Absence>,
     /// How many satellites those stretches are of.
     #[serde(skip)]
     pub dropped_satellites: usize,
     /// The first and last instants.
     #[serde(skip)]
     pub span: [Time; 2],
-}
-
-/// A stretch of the run for which SGP4 had no meaningful position for a satellite.
-#[derive(Clone, Debug, Serialize)]
-pub struct Dropped {
-    /// Which satellite.
-    #[serde(flatten)]
-    pub satellite: SatelliteLabel,
-    /// Why it had none.
-    #[serde(serialize_with = "in_lower_case")]
-    pub cause: Fault,
-    /// When it dropped out; `None` if it was missing from before the start.
-    pub from_utc: Option<Utc>,
-    /// The last instant without it; `None` if it did not come back.
-    pub until_utc: Option<Utc>,
-}
-
-fn in_lower_case<S: Serializer>(fault: &Fault, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.serialize_str(&format!("{fault:?}").to_lowercase())
 }
 
 /// The setting of a study of satellites as seen from the ground.
@@ -131,25 +118,15 @@ impl Fleet {
         Keyed { key: if self.is_dated() { dated } else { filed }, value }
     }
 
-    pub(super) fn label(&self, Satellite { id, name, .. }: &Satellite) -> SatelliteLabel {
-        SatelliteLabel { id: self.keyed(["norad_id", "sat_id"], *id), name: name.clone() }
-    }
-
     pub(super) fn report(&self) -> FleetReport {
         let times = self.times();
-        let dropped = self.absences().iter().map(|absence| Dropped {
-            satellite: self.label(&absence.satellite),
-            cause: absence.fault,
-            from_utc: absence.from.map(Utc),
-            until_utc: absence.until.map(Utc),
-        });
         FleetReport {
             satellites: self.satellite_count(),
             start_utc: self.is_dated().then_some(Utc(times.first())),
             duration_s: seconds(times.last() - times.first()),
             step_s: seconds(times.step()),
             steps: times.count(),
-            dropped: dropped.collect(),
+            dropped: self.absences.clone(),
             dropped_satellites: self.absent_count(),
             span: [times.first(), times.last()].map(|instant| self.time(instant)),
         }

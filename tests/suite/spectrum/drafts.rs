@@ -34,13 +34,13 @@ impl Recipient for Gathered {
         Ok(())
     }
 
-    fn partly(&mut self, _: u64) {}
+    fn report_progress(&mut self, _: u64) {}
 
     fn is_due(&self) -> bool {
         false
     }
 
-    fn keep(&mut self, draft: &Draft) -> samebits::Result<()> {
+    fn save_draft(&mut self, draft: &Draft) -> samebits::Result<()> {
         if self.stops {
             self.draft = Some(draft.clone());
             return Err(Error::Interrupted);

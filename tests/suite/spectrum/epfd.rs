@@ -134,10 +134,13 @@ fn one_satellite_in_closed_form(device: &Device) -> Result<()> {
             assert!(agrees, "{dish_m} m, step {step}, {phi}°: {level:?}");
         }
         let finding = study.finish(&Journal::of_run(&study, device)?)?.findings.remove(0);
-        let (highest, when) = finding.highest.unwrap();
-        assert!((highest - in_line).abs() < 2e-5 && when == 0, "{highest}");
+        let (highest, when) = (finding.highest_dbw_m2.unwrap(), finding.highest_at.value);
+        assert!(
+            (highest - in_line).abs() < 2e-5 && when == Some(samebits::orbits::Time::Seconds(0.0)),
+            "{highest}"
+        );
         assert_eq!(
-            finding.silent_steps(),
+            finding.silent_steps,
             levels.iter().filter(|level| level.is_none()).count() as u64
         );
         // A level on a bin's edge is in that bin.

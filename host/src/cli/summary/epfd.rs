@@ -3,11 +3,14 @@
 use super::Summary;
 use super::orbits::{scene, times};
 use crate::orbits::Site;
-use crate::orbits::epfd::{CurveFinding, GeometryReport, MaskKind, Outcome, Precession, Report};
+use crate::orbits::epfd::{
+    CurveFinding, Examination, Finding, MaskKind, Outcome, Precession, Report,
+};
 
 impl Summary for Report {
     fn lines(&self) -> Vec<String> {
-        let Self { nco, exclusion_deg: angle, mask, limits, geometries, .. } = self;
+        let Self { nco, exclusion_deg: angle, mask, limits, .. } = self;
+        let Examination { findings, below_horizon, .. } = &self.examination;
         let mut out = scene(&self.scene, times(&self.scene.fleet) + &beside_recommendation(self));
         let kind = match mask.kind {
             MaskKind::AlphaDeltaLongitude => "alpha and delta-longitude",
@@ -20,22 +23,19 @@ impl Summary for Report {
             format!("Dish: {} m at {} MHz, by S.1428", self.dish_m, self.frequency_mhz),
             format!("Limits: {}, in dB(W/m²) in {} kHz", limits.name, limits.refbw_khz),
         ]);
-        for pair in &self.below_horizon {
+        for pair in below_horizon {
             let pair = towards(&pair.site, pair.gso_lon_deg);
             out.push(format!("Not tested: {pair} is below the horizon"));
         }
-        if geometries.len() > 1 {
+        if findings.len() > 1 {
             out.extend([String::new(), "  least margin     result".into()]);
-            for GeometryReport { site, gso_lon_deg, margin_db, outcome, .. } in geometries {
+            for Finding { site, gso_lon_deg, margin_db, outcome, .. } in findings {
                 let (margin, outcome) = (or_dash(*margin_db, 2), or_dash(*outcome, 10));
                 out.push(format!("{margin:>14}{outcome:>11}  {}", towards(site, *gso_lon_deg)));
             }
         }
-        let is_worst = |one: &&GeometryReport| {
-            (&one.site, one.gso_lon_deg) == (&self.worst.site, self.worst.gso_lon_deg)
-        };
-        let worst = geometries.iter().find(is_worst).unwrap_or(&geometries[0]);
-        let title = if geometries.len() > 1 { "Worst: station" } else { "Station" };
+        let worst = self.examination.worst();
+        let title = if findings.len() > 1 { "Worst: station" } else { "Station" };
         [out, against_limits(title, worst), verdict(self, worst)].concat()
     }
 }
@@ -64,7 +64,7 @@ fn beside_recommendation(report: &Report) -> String {
     }
 }
 
-fn against_limits(title: &str, at: &GeometryReport) -> Vec<String> {
+fn against_limits(title: &str, at: &Finding) -> Vec<String> {
     let highest = at.highest_dbw_m2.zip(at.highest_at.value);
     let highest =
         highest.map_or("no signal".into(), |(db, time)| format!("highest {db:.2} at {time}"));
@@ -91,8 +91,9 @@ fn against_limits(title: &str, at: &GeometryReport) -> Vec<String> {
     out
 }
 
-fn verdict(report: &Report, worst: &GeometryReport) -> Vec<String> {
-    let Report { verdict, sampling, limits, recommended_step_s: step, .. } = report;
+fn verdict(report: &Report, worst: &Finding) -> Vec<String> {
+    let Report { limits, recommended_step_s: step, examination, .. } = report;
+    let Examination { verdict, sampling, not_examined, scope, .. } = examination;
     let reason = match verdict {
         Some(Outcome::Incomplete) => " These limits are kept, but they are not all that hold.",
         Some(Outcome::Fail) if worst.points_outcome != *verdict => {
@@ -117,10 +118,10 @@ fn verdict(report: &Report, worst: &GeometryReport) -> Vec<String> {
         }));
     }
     let unless = (!limits.is_built_in()).then(|| format!(", unless {} is that table", limits.name));
-    for table in &report.not_examined {
+    for table in not_examined {
         let table = format!("Article 22's Table {table}, which holds in the mask's band");
         out.push(format!("Not examined{}: {table}.", unless.as_deref().unwrap_or_default()));
     }
-    out.push(report.scope.into());
+    out.push(scope.to_string());
     out
 }

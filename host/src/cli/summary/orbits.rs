@@ -3,7 +3,7 @@
 use super::Summary;
 use crate::files::count_of;
 use crate::orbits::coverage::{self, Band, Comparison};
-use crate::orbits::{Dropped, FleetReport, SceneReport, alpha, events, propagate};
+use crate::orbits::{Absence, FleetReport, SceneReport, alpha, events, propagate};
 use samebits_kernels::orbit::Fault;
 
 /// The most dropped satellites that are named, and latitudes that are listed. JSON has them all.
@@ -17,7 +17,7 @@ pub fn times(FleetReport { span: [first, last], step_s, steps, .. }: &FleetRepor
 fn dropped(FleetReport { dropped, dropped_satellites, .. }: &FleetReport) -> Vec<String> {
     let title = format!("Dropped: {}", count_of(*dropped_satellites as u64, "satellite"));
     let mut out = Vec::from_iter((!dropped.is_empty()).then_some(title));
-    for Dropped { satellite, cause, from_utc, until_utc } in dropped.iter().take(DROPPED_SHOWN) {
+    for Absence { satellite, cause, from_utc, until_utc } in dropped.iter().take(DROPPED_SHOWN) {
         let when = match (from_utc, until_utc) {
             (Some(from), Some(until)) => format!("from {from} until {until}"),
             (Some(from), None) => format!("from {from}"),

@@ -182,7 +182,7 @@ impl Divisible for HazardStudy<'_> {
                 unrecorded -= runs.end - runs.start;
                 to.take(runs, words)?;
             }
-            to.partly(unrecorded);
+            to.report_progress(unrecorded);
             Ok(())
         })?;
         recorder.into_inner().take().map_or(Ok(()), |(runs, words)| to.take(runs, words))
@@ -192,7 +192,7 @@ impl Divisible for HazardStudy<'_> {
         self.scenario.pack()
     }
 
-    fn is_sound(&self, steps: &Range<u64>, words: &[u64]) -> bool {
+    fn is_valid(&self, steps: &Range<u64>, words: &[u64]) -> bool {
         let (runs, map_cells) = (steps.end - steps.start, self.scenario.terrain.grid().len());
         let fits =
             |cell: &InvadedCell| (cell.index as usize) < map_cells && u64::from(cell.runs) <= runs;

@@ -4,13 +4,13 @@ use super::Study;
 use crate::Result;
 use crate::files::{Column, TableTarget, TableWriter, Value::Float};
 use crate::orbits::Fleet;
-use crate::orbits::fleet::Timed;
+use crate::orbits::fleet::Row;
 use crate::orbits::sites::station_column;
 use samebits_kernels::alpha::{Event, Sighting};
 
 /// Where a survey writes its sightings, ordered by time, station and satellite.
 pub struct RowOutput {
-    /// The table.
+    /// The file or stream for the table.
     pub target: TableTarget,
     /// If given, only sightings with alpha under this are written.
     pub below_deg: Option<f64>,
@@ -32,43 +32,27 @@ pub(super) fn sighting_columns<R: AsRef<Sighting>>() -> [Column<R>; 10] {
     ]
 }
 
-#[derive(Clone, Copy)]
-struct Row {
-    event: Event,
-    id: u32,
-    sighting: Sighting,
-}
+/// A sighting, and the index of its station.
+type Seen = Row<(u32, Sighting)>;
 
-impl AsRef<Sighting> for Row {
+impl AsRef<Sighting> for Seen {
     fn as_ref(&self) -> &Sighting {
-        &self.sighting
+        &self.value.1
     }
 }
 
-impl Timed for Row {
-    fn instant(&self) -> i64 {
-        self.event.instant
-    }
-
-    fn orbit(&self) -> usize {
-        self.event.orbit as usize
-    }
-
-    fn satellite_id(&self) -> u32 {
-        self.id
-    }
-}
-
+/// Writes the table of sightings.
 pub(super) struct RowWriter<'a> {
     fleet: &'a Fleet,
-    table: TableWriter<Row>,
-    rows: Vec<Row>,
+    table: TableWriter<Seen>,
+    rows: Vec<Seen>,
 }
 
 impl<'a> RowWriter<'a> {
     pub fn new(target: TableTarget, study: &Study<'a>) -> Result<Self> {
         let fleet = study.fleet();
-        let station = station_column(study.sites(), |row: &Row| row.event.station as usize);
+        let station =
+            station_column(study.sites(), |&Seen { value: (station, _), .. }| station as usize);
         let mut columns = vec![fleet.time_column(), station];
         columns.extend(fleet.satellite_columns());
         columns.extend(sighting_columns());
@@ -76,11 +60,8 @@ impl<'a> RowWriter<'a> {
     }
 
     pub fn write(&mut self, events: &[Event], sightings: &[Sighting]) -> Result<()> {
-        let owners = self.fleet.owners();
-        let row = |(&event, &sighting): (&Event, &Sighting)| Row {
-            event,
-            id: owners[event.orbit as usize].id,
-            sighting,
+        let row = |(event, &sighting): (&Event, &Sighting)| {
+            self.fleet.row(event.instant, event.orbit, (event.station, sighting))
         };
         self.rows.clear();
         self.rows.extend(events.iter().zip(sightings).map(row));

@@ -118,7 +118,7 @@ impl<'a> Collector<'a> {
             least[station as usize] = Some(Least {
                 alpha_deg: nearest.alpha_deg,
                 signed_alpha_deg: nearest.signed_alpha_deg,
-                satellite: fleet.label(&fleet.owners()[orbit as usize]),
+                satellite: fleet.owners()[orbit as usize].label(fleet.is_dated()),
                 time: fleet.keyed(["utc", "time_s"], fleet.time(instant)),
                 elevation_deg: look.elevation_deg,
                 azimuth_deg: look.azimuth_deg,

@@ -271,7 +271,7 @@ impl Divisible for Survey<'_> {
                 to.take(first..done, std::mem::replace(&mut words, self.empty_record()))?;
                 first = done;
             }
-            to.partly(done - first);
+            to.report_progress(done - first);
         }
         Ok(())
     }
@@ -284,7 +284,7 @@ impl Divisible for Survey<'_> {
         can_join
     }
 
-    fn is_sound(&self, steps: &Range<u64>, words: &[u64]) -> bool {
+    fn is_valid(&self, steps: &Range<u64>, words: &[u64]) -> bool {
         let ([least, listed], count) = (self.sections(), steps.end - steps.start);
         let Some(list) = words.get(listed..) else { return false };
         let most = count * self.study.fleet().orbits().len() as u64;

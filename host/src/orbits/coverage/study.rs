@@ -123,7 +123,7 @@ impl Divisible for CoverageStudy<'_> {
             let kept = to.take_draft(&left).filter(|draft| {
                 draft.units == places
                     && draft.steps.end - done <= CELLS_PER_LAUNCH as u64
-                    && self.is_sound(&draft.steps, &draft.words)
+                    && self.is_valid(&draft.steps, &draft.words)
             });
             let mut draft = match kept {
                 Some(draft) => resident.resume(&draft.steps).map(|()| draft)?,
@@ -160,7 +160,7 @@ impl Divisible for CoverageStudy<'_> {
                     tally::add(&mut histograms[place / per_band], histogram);
                 }
                 draft.done = block.end;
-                to.keep(&draft)?;
+                to.save_draft(&draft)?;
             }
             done = draft.steps.end;
             to.take(draft.steps, draft.words)?;
@@ -173,7 +173,7 @@ impl Divisible for CoverageStudy<'_> {
         true
     }
 
-    fn is_sound(&self, steps: &Range<u64>, words: &[u64]) -> bool {
+    fn is_valid(&self, steps: &Range<u64>, words: &[u64]) -> bool {
         let most = (steps.end - steps.start)
             * self.fleet.orbits().len().max(self.places.per_band()) as u64;
         words.len() == tally::words_for(self.places.count(), self.places.bands())

@@ -10,11 +10,16 @@ use super::{
 use crate::Result;
 use crate::files::{Column, Output, TableTarget, TableWriter, Value, Value::Float};
 use crate::orbits::sites::station_column;
+use crate::orbits::{Keyed, Site, Time};
 use crate::parts::Journal;
 use samebits_kernels::spectrum::epfd::{LOWEST_TENTHS, Level};
+use serde::Serialize;
+
+const SCOPE: &str = "This holds for the downlink into this dish, at the geometries tested, with no \
+                     worst-case search. It is not the ITU's validated software.";
 
 /// How a limit, a geometry or a run came out, from best to worst.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 #[derive(strum::Display)]
 #[strum(serialize_all = "lowercase")]
@@ -31,7 +36,7 @@ pub enum Outcome {
 }
 
 /// The comparison with one point of the limits, at one geometry. Levels are in dB(W/m²).
-#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct PointFinding {
     /// The limit's level, rounded down to 0.1 dB.
     pub limit_dbw_m2: f64,
@@ -50,34 +55,60 @@ pub struct PointFinding {
 }
 
 /// The distribution of EPFD at one geometry, and its comparison with the limits.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Finding {
-    /// The earth station, and the longitude that its dish points at.
-    pub geometry: Geometry,
-    /// The highest level in dB(W/m²) and the first instant with it, if there was any signal.
-    pub highest: Option<(f64, i64)>,
+    /// The earth station.
+    #[serde(flatten)]
+    pub site: Site,
+    /// The longitude of the geostationary satellite that its dish points at.
+    pub gso_lon_deg: f64,
+    /// The outcome against the whole limit: its points, and the curve between them.
+    pub outcome: Option<Outcome>,
+    /// The least margin against the whole limit. It is negative if the limit is exceeded.
+    pub margin_db: Option<f64>,
+    /// The highest level; `None` if there was no signal.
+    pub highest_dbw_m2: Option<f64>,
+    /// The first instant with that level.
+    #[serde(flatten)]
+    pub highest_at: Keyed<Option<Time>>,
+    /// How many steps had no signal: no satellite contributed, or the sum was under −349.9 dB(W/m²).
+    pub silent_steps: u64,
+    /// The worst outcome of the points alone, which is all that S.1503's part D7 tests.
+    pub points_outcome: Option<Outcome>,
+    /// The least margin of the points alone.
+    pub points_margin_db: Option<f64>,
     /// The comparison with each point of the limits, in their order.
     pub points: Vec<PointFinding>,
     /// The comparison with the curve between those points. `None` if no level is exceeded for a
     /// share of the time that the curve covers.
     pub curve: Option<CurveFinding>,
     /// Steps in each bin. The first bin is for no signal.
+    #[serde(skip)]
     counts: Vec<u64>,
 }
 
 /// The result of an [`EpfdStudy`].
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Examination {
-    /// The result at each geometry, in the order of [`EpfdStudy::geometries`].
-    pub findings: Vec<Finding>,
     /// How thoroughly the run sampled the sky. `None` for element sets, which get no verdict.
     pub sampling: Option<Sampling>,
+    /// The outcome over all the geometries that were tested. `None` for element sets.
+    pub verdict: Option<Outcome>,
     /// Article 22's other downlink tables that apply in the mask's band, such as `22-1D`.
     pub not_examined: Vec<&'static str>,
+    /// What the verdict covers, in words.
+    pub scope: &'static str,
+    /// The geometry of the [`worst`](Self::worst()) result.
+    pub worst: Geometry,
+    /// The result at each geometry, by station and then longitude.
+    #[serde(rename = "geometries")]
+    pub findings: Vec<Finding>,
+    /// The geometries that were left out, since the geostationary satellite is below the horizon.
+    pub below_horizon: Vec<Geometry>,
 }
 
 /// How thoroughly a run sampled the sky, compared with the run that S.1503 asks for.
-#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Sampling {
     /// How many steps the run had. Steps shorter than S.1503's count as that fraction of one.
     pub samples: u64,
@@ -114,22 +145,51 @@ pub(super) fn level_of(bin: usize) -> f64 {
 impl EpfdStudy<'_> {
     /// Compares the journal of a whole run with the limits.
     pub fn finish(&self, journal: &Journal) -> Result<Examination> {
-        let (times, limits) = (self.fleet.times(), self.receiver.limits());
         let (words, sampling) = (journal.joined(self)?, self.sampling());
-        // Each geometry's words are its count in each bin, then its highest level with the step.
-        let examine = |(geometry, [counts @ .., highest]): (&Geometry, &[u64; WORDS])| {
-            let highest = Level(*highest).db().map(|db| (db, times.at(Level(*highest).step())));
-            let (geometry, counts) = (geometry.clone(), counts.to_vec());
-            let (limits, sampling) = (limits.at_latitude(geometry.site.lat_deg), sampling.as_ref());
-            let mut finding =
-                Finding { geometry, highest, points: Vec::new(), curve: None, counts };
-            finding.points = limits.iter().map(|limit| finding.compare(limit, sampling)).collect();
-            finding.curve = curve::compare(&limits, finding.exceeding(), finding.steps(), sampling);
-            finding
-        };
-        let findings = self.geometries.iter().zip(words.as_chunks().0).map(examine);
-        let not_examined = limits.tables_left_out(self.mask);
-        Ok(Examination { findings: findings.collect(), sampling, not_examined })
+        let each = self.geometries.iter().zip(words.as_chunks().0);
+        let findings: Vec<_> = each
+            .map(|(geometry, words)| self.examine(geometry, words, sampling.as_ref()))
+            .collect();
+        let not_examined = self.receiver.limits().tables_left_out(self.mask);
+        let worst = worst_of(&findings);
+        let verdict = findings[worst].outcome.map(|outcome| match outcome {
+            Outcome::Pass if !not_examined.is_empty() => Outcome::Incomplete,
+            other => other,
+        });
+        let (scope, worst, below_horizon) =
+            (SCOPE, self.geometries[worst].clone(), self.hidden.clone());
+        Ok(Examination { sampling, verdict, not_examined, scope, worst, findings, below_horizon })
+    }
+
+    /// A geometry's words are its count in each bin, and then its highest level with the step.
+    fn examine(
+        &self,
+        Geometry { site, gso_lon_deg }: &Geometry,
+        [counts @ .., highest]: &[u64; WORDS],
+        sampling: Option<&Sampling>,
+    ) -> Finding {
+        let (fleet, highest) = (self.fleet, Level(*highest));
+        let highest_at = highest.db().map(|_| fleet.time(fleet.times().at(highest.step())));
+        let limits = self.receiver.limits().at_latitude(site.lat_deg);
+        let points: Vec<_> =
+            limits.iter().map(|limit| compare(counts, highest.db(), limit, sampling)).collect();
+        let curve = curve::compare(&limits, exceeding(counts), counts.iter().sum(), sampling);
+        let points_outcome = points.iter().filter_map(|point| point.outcome).max();
+        let margins = || points.iter().filter_map(|point| point.margin_db);
+        Finding {
+            site: site.clone(),
+            gso_lon_deg: *gso_lon_deg,
+            outcome: points_outcome.max(curve.and_then(|curve| curve.outcome)),
+            margin_db: margins().chain(curve.map(|curve| curve.margin_db)).min_by(f64::total_cmp),
+            highest_dbw_m2: highest.db(),
+            highest_at: fleet.keyed(["highest_utc", "highest_time_s"], highest_at),
+            silent_steps: counts[0],
+            points_outcome,
+            points_margin_db: margins().min_by(f64::total_cmp),
+            points,
+            curve,
+            counts: counts.to_vec(),
+        }
     }
 
     fn sampling(&self) -> Option<Sampling> {
@@ -153,76 +213,60 @@ impl Finding {
         self.counts.iter().sum()
     }
 
-    /// How many steps had no signal: no satellite contributed, or the sum was under −349.9
-    /// dB(W/m²).
-    pub fn silent_steps(&self) -> u64 {
-        self.counts[0]
-    }
-
-    /// For each bin, the steps in higher ones.
-    fn exceeding(&self) -> impl Iterator<Item = u64> {
-        self.counts.iter().scan(self.steps(), |above, count| {
-            *above -= count;
-            Some(*above)
-        })
-    }
-
     /// The bins of 0.1 dB, from the lowest with any signal to the highest. Each is its lower edge
     /// in dB(W/m²), its count of steps, and the percentage of the time spent in higher bins.
     pub fn distribution(&self) -> Vec<(f64, u64, f64)> {
-        let (steps, signal) = (self.steps() as f64, self.steps() - self.silent_steps());
-        let bins = self.counts.iter().zip(self.exceeding()).enumerate().skip(1);
+        let (steps, signal) = (self.steps() as f64, self.steps() - self.silent_steps);
+        let bins = self.counts.iter().zip(exceeding(&self.counts)).enumerate().skip(1);
         bins.filter(|&(_, (count, above))| above < signal && count + above > 0)
             .map(|(bin, (&count, above))| (level_of(bin), count, 100.0 * above as f64 / steps))
             .collect()
     }
+}
 
-    fn compare(&self, limit: &LimitPoint, sampling: Option<&Sampling>) -> PointFinding {
-        let (steps, bin) = (self.steps(), (limit.tenths() - LOWEST_TENTHS) as usize);
-        let (limit_dbw_m2, is_absolute) = (level_of(bin), limit.least_steps().is_none());
-        let (epfd_dbw_m2, margin_db) = if is_absolute {
-            self.highest.map(|(db, _)| (db, limit_dbw_m2 - db)).unzip()
-        } else {
-            let allowed = limit.allowed(steps);
-            let reached =
-                self.exceeding().position(|above| above <= allowed).filter(|&bin| bin > 0);
-            reached.map(|reached| (level_of(reached), (bin as f64 - reached as f64) / 10.0)).unzip()
-        };
-        let is_broken = margin_db.is_some_and(|margin| margin < 0.0);
-        let outcome = sampling.map(|sampling| match is_broken {
-            // One step over the 100% point fails it, however short the run.
-            true if is_absolute || sampling.resolves(limit) => Outcome::Fail,
-            false if sampling.can_pass(limit) => Outcome::Pass,
-            _ => Outcome::Undecided,
-        });
-        // A highest level that is over its limit may be within the limit's own bin.
-        let over =
-            self.exceeding().nth(bin - usize::from(is_absolute && is_broken)).unwrap_or_default();
-        let percent_met = 100.0 * (steps - over) as f64 / steps as f64;
-        let percent = limit.percent;
-        PointFinding { limit_dbw_m2, percent, percent_met, epfd_dbw_m2, margin_db, outcome }
-    }
+/// For each bin of a distribution, the steps in higher ones.
+fn exceeding(counts: &[u64]) -> impl Iterator<Item = u64> {
+    counts.iter().scan(counts.iter().sum(), |above: &mut u64, count| {
+        *above -= count;
+        Some(*above)
+    })
+}
 
-    /// The worst outcome of the points alone, which is all that S.1503's part D7 tests.
-    pub fn points_outcome(&self) -> Option<Outcome> {
-        self.points.iter().filter_map(|point| point.outcome).max()
-    }
+/// Compares a distribution, and its highest level, with one point of the limits.
+fn compare(
+    counts: &[u64],
+    highest: Option<f64>,
+    limit: &LimitPoint,
+    sampling: Option<&Sampling>,
+) -> PointFinding {
+    let (steps, bin) = (counts.iter().sum::<u64>(), (limit.tenths() - LOWEST_TENTHS) as usize);
+    let (limit_dbw_m2, is_absolute) = (level_of(bin), limit.least_steps().is_none());
+    let (epfd_dbw_m2, margin_db) = if is_absolute {
+        highest.map(|db| (db, limit_dbw_m2 - db)).unzip()
+    } else {
+        let allowed = limit.allowed(steps);
+        let reached = exceeding(counts).position(|above| above <= allowed).filter(|&bin| bin > 0);
+        reached.map(|reached| (level_of(reached), (bin as f64 - reached as f64) / 10.0)).unzip()
+    };
+    let is_broken = margin_db.is_some_and(|margin| margin < 0.0);
+    let outcome = sampling.map(|sampling| match is_broken {
+        // One step over the 100% point fails it, however short the run.
+        true if is_absolute || sampling.resolves(limit) => Outcome::Fail,
+        false if sampling.can_pass(limit) => Outcome::Pass,
+        _ => Outcome::Undecided,
+    });
+    // A highest level that is over its limit may be within the limit's own bin.
+    let over =
+        exceeding(counts).nth(bin - usize::from(is_absolute && is_broken)).unwrap_or_default();
+    let percent_met = 100.0 * (steps - over) as f64 / steps as f64;
+    let percent = limit.percent;
+    PointFinding { limit_dbw_m2, percent, percent_met, epfd_dbw_m2, margin_db, outcome }
+}
 
-    /// The least margin of the points alone.
-    pub fn points_margin_db(&self) -> Option<f64> {
-        self.points.iter().filter_map(|point| point.margin_db).min_by(f64::total_cmp)
-    }
-
-    /// The outcome against the whole limit: its points, and the curve between them.
-    pub fn outcome(&self) -> Option<Outcome> {
-        self.points_outcome().max(self.curve.and_then(|curve| curve.outcome))
-    }
-
-    /// The least margin against the whole limit.
-    pub fn margin_db(&self) -> Option<f64> {
-        let curve = self.curve.map(|curve| curve.margin_db);
-        self.points_margin_db().into_iter().chain(curve).min_by(f64::total_cmp)
-    }
+/// The index of the result with the worst outcome, then the least margin; the first if several tie.
+fn worst_of(findings: &[Finding]) -> usize {
+    let rank = |at: usize| (findings[at].outcome, -findings[at].margin_db.unwrap_or(f64::INFINITY));
+    (0..findings.len()).fold(0, |worst, next| if rank(next) > rank(worst) { next } else { worst })
 }
 
 #[derive(Clone, Copy)]
@@ -237,24 +281,12 @@ struct Row {
 impl Examination {
     /// The result with the worst outcome, then the least margin; the first if several tie.
     pub fn worst(&self) -> &Finding {
-        let rank =
-            |finding: &Finding| (finding.outcome(), -finding.margin_db().unwrap_or(f64::INFINITY));
-        self.findings.iter().fold(&self.findings[0], |worst, next| {
-            if rank(next) > rank(worst) { next } else { worst }
-        })
-    }
-
-    /// The outcome over all the geometries that were tested. `None` for element sets.
-    pub fn verdict(&self) -> Option<Outcome> {
-        self.worst().outcome().map(|outcome| match outcome {
-            Outcome::Pass if !self.not_examined.is_empty() => Outcome::Incomplete,
-            other => other,
-        })
+        &self.findings[worst_of(&self.findings)]
     }
 
     /// Writes each geometry's distribution. The caller [finishes](Output::finish) the file.
     pub fn write(&self, target: TableTarget) -> Result<Output> {
-        let sites = self.findings.iter().map(|finding| &finding.geometry.site);
+        let sites = self.findings.iter().map(|finding| &finding.site);
         let columns: Vec<Column<Row>> = vec![
             station_column(sites, |row| row.finding),
             Column("gso_lon_deg", Float(|row| row.gso_lon_deg)),
@@ -264,7 +296,7 @@ impl Examination {
         ];
         let mut table = TableWriter::new(target, columns)?;
         for (index, finding) in self.findings.iter().enumerate() {
-            let gso_lon_deg = finding.geometry.gso_lon_deg;
+            let gso_lon_deg = finding.gso_lon_deg;
             let row = |(epfd_dbw_m2, steps, percent_exceeded)| Row {
                 finding: index,
                 gso_lon_deg,

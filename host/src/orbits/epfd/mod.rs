@@ -38,7 +38,7 @@
 //! let report = options.run(&Device::cpu())?;
 //! assert!(report.geometries[0].highest_dbw_m2.is_some());
 //! // A minute is too short to show that the limits are met.
-//! assert_eq!(report.verdict, Some(epfd::Outcome::Undecided));
+//! assert_eq!(report.examination.verdict, Some(epfd::Outcome::Undecided));
 //! # Ok::<(), samebits::Error>(())
 //! ```
 //!
@@ -64,6 +64,6 @@ pub use mask::{Mask, MaskKind};
 pub use options::Options;
 pub use plan::Plan;
 pub use receiver::Receiver;
-pub use report::{GeometryReport, MaskReport, Report};
+pub use report::{MaskReport, Report};
 pub use study::{EpfdStudy, Geometry, MAX_GEOMETRIES, MAX_NCO, Rules};
 pub use tracks::{Precession, TrackGap};

@@ -8,7 +8,7 @@ use kuva::render::render_utils::auto_nice_range;
 
 /// The corners of the staircase that gives the percentage of time for which each level is exceeded.
 fn exceedance_curve(finding: &Finding) -> Vec<(f64, f64)> {
-    let mut before = 100.0 * (1.0 - finding.silent_steps() as f64 / finding.steps() as f64);
+    let mut before = 100.0 * (1.0 - finding.silent_steps as f64 / finding.steps() as f64);
     let stair = |(level, _, after): (f64, u64, f64)| {
         [(level, std::mem::replace(&mut before, after)), (level, after)]
     };
@@ -54,10 +54,10 @@ impl Examination {
             panel.line(exceedance_curve(finding), "#909090", 0.8, "");
         }
 
-        let name = plot::label(&worst.geometry.site.name);
-        let verdict = self.verdict().map_or("no verdict".into(), |verdict| verdict.to_string());
+        let name = plot::label(&worst.site.name);
+        let verdict = self.verdict.map_or("no verdict".into(), |verdict| verdict.to_string());
         let which = if self.findings.len() > 1 { "the worst: " } else { "" };
-        let legend = format!("{which}{name} towards {}°E ({verdict})", worst.geometry.gso_lon_deg);
+        let legend = format!("{which}{name} towards {}°E ({verdict})", worst.gso_lon_deg);
         panel.line(exceedance_curve(worst), BLUE, 2.0, &legend);
 
         let limit = panel.clamped(limit_curve(worst));

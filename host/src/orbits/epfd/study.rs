@@ -57,7 +57,8 @@ pub struct EpfdStudy<'a> {
     pub(super) receiver: Receiver,
     pub(super) rules: Rules,
     pub(super) geometries: Vec<Geometry>,
-    hidden: Vec<Geometry>,
+    /// The pairs that are left out, since the satellite is below the horizon.
+    pub(super) hidden: Vec<Geometry>,
     most_steps: usize,
 }
 
@@ -125,11 +126,6 @@ impl<'a> EpfdStudy<'a> {
     /// The pairs that are tested, by station and then longitude.
     pub fn geometries(&self) -> &[Geometry] {
         &self.geometries
-    }
-
-    /// The pairs that are left out, since the satellite is below the horizon.
-    pub fn hidden(&self) -> &[Geometry] {
-        &self.hidden
     }
 
     /// One geometry's EPFD at each of some steps, in dB(W/m²). `None` is no signal.
@@ -253,7 +249,7 @@ impl Divisible for EpfdStudy<'_> {
                 self.launch(&mut run, geometry, &draft.steps)?;
                 draft.words.extend(run.sums.counts().iter().chain([&run.sums.least()]));
                 draft.done += 1;
-                to.keep(&draft)?;
+                to.save_draft(&draft)?;
             }
             done = draft.steps.end;
             to.take(draft.steps, draft.words)?;
@@ -268,12 +264,12 @@ impl Divisible for EpfdStudy<'_> {
         true
     }
 
-    fn is_sound(&self, steps: &Range<u64>, words: &[u64]) -> bool {
-        let is_sound = |[counts @ .., highest]: &[u64; WORDS]| {
+    fn is_valid(&self, steps: &Range<u64>, words: &[u64]) -> bool {
+        let is_valid = |[counts @ .., highest]: &[u64; WORDS]| {
             counts.iter().map(|&count| u128::from(count)).sum::<u128>()
                 == (steps.end - steps.start).into()
                 && steps.contains(&Level(*highest).step())
         };
-        words.len() == WORDS * self.geometries.len() && words.as_chunks().0.iter().all(is_sound)
+        words.len() == WORDS * self.geometries.len() && words.as_chunks().0.iter().all(is_valid)
     }
 }

@@ -49,7 +49,6 @@ mod search;
 
 pub use options::Options;
 pub use report::{EventReport, Report, StationReport};
-pub use results::StationEvents;
 pub use samebits_kernels::spectrum::events::MILLISECOND;
 pub use search::EventSearch;
 

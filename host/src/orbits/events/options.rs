@@ -63,12 +63,11 @@ impl LongStudy for Options {
         let search =
             EventSearch::new(&fleet, &sites, min_elevation_deg, self.within, self.gso_lon)?;
         driver.complete(self, &search, output, |journal, _| {
-            let each = sites.iter().zip(search.finish(journal, table.target()?)?);
             Ok(Report {
                 scene: fleet.scene(system, earth, min_elevation_deg),
                 within_deg: self.within,
                 gso_lon_deg: self.gso_lon,
-                stations: each.map(|(site, events)| events.report(site, &fleet)).collect(),
+                stations: search.finish(journal, table.target()?)?,
                 events: table.into_table(),
             })
         })

@@ -1,6 +1,6 @@
 //! The report of a search for in-line events.
 
-use super::{InlineEvent, StationEvents};
+use super::InlineEvent;
 use crate::Result;
 use crate::files::Columns;
 use crate::orbits::{Fleet, Keyed, SatelliteLabel, SceneReport, Site, Time};
@@ -71,11 +71,12 @@ pub struct EventReport {
     pub arc_lon_deg: f64,
 }
 
-impl StationEvents {
-    pub(super) fn report(self, site: &Site, fleet: &Fleet) -> StationReport {
+impl EventReport {
+    pub(super) fn new(event: &InlineEvent, fleet: &Fleet) -> Self {
         let time = |keys, instant| fleet.keyed(keys, fleet.time(instant));
-        let event = |event: InlineEvent| EventReport {
-            satellite: fleet.label(&fleet.owners()[fleet.orbit_of(event.satellite).unwrap_or(0)]),
+        let owner = &fleet.owners()[fleet.orbit_of(event.satellite).unwrap_or(0)];
+        Self {
+            satellite: owner.label(fleet.is_dated()),
             start: time(["start_utc", "start_s"], event.start),
             peak: time(["peak_utc", "peak_s"], event.peak),
             end: time(["end_utc", "end_s"], event.end),
@@ -83,15 +84,6 @@ impl StationEvents {
             min_alpha_deg: event.min_alpha_deg,
             elevation_deg: event.elevation_deg,
             arc_lon_deg: event.arc_lon_deg,
-        };
-        StationReport {
-            site: site.clone(),
-            sees_target: self.sees_target,
-            events: self.events,
-            cut_short: self.cut_short,
-            total_s: self.total_ms as f64 / 1000.0,
-            longest: self.longest.map(event),
-            closest: self.closest.map(event),
         }
     }
 }

@@ -1,67 +1,40 @@
 //! The results of a search: joining the events that span several records, and their table and
 //! totals.
 
-use super::{EventSearch, InlineEvent, MILLISECOND};
+use super::{EventReport, EventSearch, InlineEvent, MILLISECOND, StationReport};
 use crate::Result;
 use crate::files::{Column, TableTarget, TableWriter, Value, Value::Float};
-use crate::orbits::fleet::Timed;
 use crate::orbits::sites::station_column;
+use crate::orbits::{Site, fleet::Row};
 use crate::parts::Journal;
 use crate::time::{Times, seconds};
 use rayon::prelude::*;
 use std::collections::HashMap;
 
-/// The totals of one station's in-line events.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct StationEvents {
-    /// False if the arc, or the protected satellite, is below the horizon. There are then no
-    /// events.
-    pub sees_target: bool,
-    /// How many events there were.
-    pub events: u64,
-    /// How many were under way at the run's start or end.
-    pub cut_short: u64,
-    /// The sum of the events' durations, in milliseconds.
-    pub total_ms: u128,
-    /// The longest event; the earliest if several are as long.
-    pub longest: Option<InlineEvent>,
-    /// The event with the least angle; the earliest if several are as close.
-    pub closest: Option<InlineEvent>,
+type EventRow = Row<InlineEvent>;
+
+/// The running totals of one station's events.
+#[derive(Clone, Default)]
+struct Totals {
+    events: u64,
+    cut_short: u64,
+    milliseconds: u128,
+    longest: Option<InlineEvent>,
+    closest: Option<InlineEvent>,
 }
 
-impl StationEvents {
+impl Totals {
     fn add(&mut self, event: &InlineEvent, times: Times) {
         self.events += 1;
         let (before, after) = (event.start - MILLISECOND, event.end + MILLISECOND);
         self.cut_short += u64::from(before < times.first() || after > times.last());
-        self.total_ms += (event.duration() / MILLISECOND) as u128;
+        self.milliseconds += (event.duration() / MILLISECOND) as u128;
         if self.longest.is_none_or(|longest| event.duration() > longest.duration()) {
             self.longest = Some(*event);
         }
         if self.closest.is_none_or(|closest| event.min_alpha_deg < closest.min_alpha_deg) {
             self.closest = Some(*event);
         }
-    }
-}
-
-#[derive(Clone, Copy)]
-struct Row {
-    event: InlineEvent,
-    orbit: usize,
-    id: u32,
-}
-
-impl Timed for Row {
-    fn instant(&self) -> i64 {
-        self.event.start
-    }
-
-    fn orbit(&self) -> usize {
-        self.orbit
-    }
-
-    fn satellite_id(&self) -> u32 {
-        self.id
     }
 }
 
@@ -138,47 +111,57 @@ impl EventSearch<'_> {
         &self,
         journal: &Journal,
         rows: Option<TableTarget>,
-    ) -> Result<Vec<StationEvents>> {
+    ) -> Result<Vec<StationReport>> {
         journal.check_whole(self)?;
-        let none = |station| StationEvents {
-            sees_target: self.zone.applies_to(station),
-            ..Default::default()
-        };
-        let mut stations: Vec<_> = self.stations.iter().map(none).collect();
+        let mut stations = vec![Totals::default(); self.sites.len()];
         let mut table = rows.map(|target| TableWriter::new(target, self.columns())).transpose()?;
         let times = self.fleet.times();
         self.events(journal, |events| {
             events.iter().for_each(|event| stations[event.station as usize].add(event, times));
             let row = |&event: &InlineEvent| {
-                let orbit = self.fleet.orbit_of(event.satellite).unwrap_or_default();
-                Row { event, orbit, id: self.fleet.owners()[orbit].id }
+                self.fleet.row(
+                    event.start,
+                    self.fleet.orbit_of(event.satellite).unwrap_or(0) as u32,
+                    event,
+                )
             };
             let Some(table) = &mut table else { return Ok(()) };
             table.write(&events.par_iter().map(row).collect::<Vec<_>>())
         })?;
         table.map(TableWriter::finish).transpose()?;
-        Ok(stations)
+        let each = self.sites.iter().zip(&self.stations).zip(stations);
+        let report = |((site, station), totals): ((&Site, _), Totals)| StationReport {
+            site: site.clone(),
+            sees_target: self.zone.applies_to(station),
+            events: totals.events,
+            cut_short: totals.cut_short,
+            total_s: totals.milliseconds as f64 / 1000.0,
+            longest: totals.longest.map(|event| EventReport::new(&event, self.fleet)),
+            closest: totals.closest.map(|event| EventReport::new(&event, self.fleet)),
+        };
+        Ok(each.map(report).collect())
     }
 
-    fn columns(&self) -> Vec<Column<Row>> {
-        let mut columns = vec![station_column(&self.sites, |row: &Row| row.event.station as usize)];
+    fn columns(&self) -> Vec<Column<EventRow>> {
+        let mut columns =
+            vec![station_column(&self.sites, |row: &EventRow| row.value.station as usize)];
         columns.extend(self.fleet.satellite_columns());
-        columns.extend::<[Column<Row>; 3]>(match self.fleet.is_dated() {
+        columns.extend::<[Column<EventRow>; 3]>(match self.fleet.is_dated() {
             true => [
-                Column("start_utc", Value::Utc(3, |row| row.event.start)),
-                Column("peak_utc", Value::Utc(3, |row| row.event.peak)),
-                Column("end_utc", Value::Utc(3, |row| row.event.end)),
+                Column("start_utc", Value::Utc(3, |row| row.value.start)),
+                Column("peak_utc", Value::Utc(3, |row| row.value.peak)),
+                Column("end_utc", Value::Utc(3, |row| row.value.end)),
             ],
             false => [
-                Column("start_s", Float(|row| seconds(row.event.start))),
-                Column("peak_s", Float(|row| seconds(row.event.peak))),
-                Column("end_s", Float(|row| seconds(row.event.end))),
+                Column("start_s", Float(|row| seconds(row.value.start))),
+                Column("peak_s", Float(|row| seconds(row.value.peak))),
+                Column("end_s", Float(|row| seconds(row.value.end))),
             ],
         });
-        columns.extend::<[Column<Row>; 3]>([
-            Column("min_alpha_deg", Float(|row| row.event.min_alpha_deg)),
-            Column("elevation_deg", Float(|row| row.event.elevation_deg)),
-            Column("arc_lon_deg", Float(|row| row.event.arc_lon_deg)),
+        columns.extend::<[Column<EventRow>; 3]>([
+            Column("min_alpha_deg", Float(|row| row.value.min_alpha_deg)),
+            Column("elevation_deg", Float(|row| row.value.elevation_deg)),
+            Column("arc_lon_deg", Float(|row| row.value.arc_lon_deg)),
         ]);
         columns
     }

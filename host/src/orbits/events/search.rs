@@ -205,7 +205,7 @@ impl Divisible for EventSearch<'_> {
             let kept = to.take_draft(&(done..steps.end)).filter(|draft| {
                 draft.units == units
                     && draft.steps.end - done <= self.most_pieces as u64
-                    && self.is_sound(&draft.steps, &draft.words)
+                    && self.is_valid(&draft.steps, &draft.words)
             });
             let end = steps.end.min(done + fitting.min(most_pieces) as u64);
             let mut draft =
@@ -229,7 +229,7 @@ impl Divisible for EventSearch<'_> {
                 }
                 draft.words.extend_from_slice(bytemuck::cast_slice(&self.refine(&mut run)?));
                 draft.done = block.end;
-                to.keep(&draft)?;
+                to.save_draft(&draft)?;
             }
             let events: &mut [InlineEvent] = bytemuck::cast_slice_mut(&mut draft.words);
             events.par_sort_unstable_by_key(|event| (event.start, event.who()));
@@ -239,13 +239,13 @@ impl Divisible for EventSearch<'_> {
         Ok(())
     }
 
-    fn is_sound(&self, steps: &Range<u64>, words: &[u64]) -> bool {
+    fn is_valid(&self, steps: &Range<u64>, words: &[u64]) -> bool {
         let times = self.instant(steps.start)..self.instant(steps.end);
-        let is_sound = |event: &InlineEvent| {
+        let is_valid = |event: &InlineEvent| {
             (event.station as usize) < self.sites.len()
                 && self.fleet.orbit_of(event.satellite).is_some()
                 && [times.start, event.start, event.peak, event.end, times.end].is_sorted()
         };
-        bytemuck::try_cast_slice(words).is_ok_and(|events| events.par_iter().all(is_sound))
+        bytemuck::try_cast_slice(words).is_ok_and(|events| events.par_iter().all(is_valid))
     }
 }

@@ -43,7 +43,7 @@ pub trait Divisible {
     }
 
     /// Whether words from a file or a worker are a valid encoding of results for these steps.
-    fn is_sound(&self, steps: &Range<u64>, words: &[u64]) -> bool;
+    fn is_valid(&self, steps: &Range<u64>, words: &[u64]) -> bool;
 
     /// Extra input to send to a cluster's workers. It is needed where the study's options name a
     /// file that refers to other files, which a worker may not have.
@@ -58,7 +58,7 @@ pub trait Recipient {
     fn take(&mut self, steps: Range<u64>, words: Vec<u64>) -> Result<()>;
 
     /// Reports progress within the current chunk, as an equivalent number of finished steps.
-    fn partly(&mut self, _steps: u64) {}
+    fn report_progress(&mut self, _steps: u64) {}
 
     /// Whether it is time to save, for a study that can end a chunk at any step.
     fn is_due(&self) -> bool {
@@ -67,11 +67,11 @@ pub trait Recipient {
 
     /// Reports how far the current chunk has come. The recipient may save the draft for a later
     /// run.
-    fn keep(&mut self, _draft: &Draft) -> Result<()> {
+    fn save_draft(&mut self, _draft: &Draft) -> Result<()> {
         Ok(())
     }
 
-    /// Returns the draft that an earlier run [kept](Self::keep), if its chunk is the beginning of
+    /// Returns the draft that an earlier run [kept](Self::save_draft), if its chunk is the beginning of
     /// `left`, the steps that remain to be run.
     fn take_draft(&mut self, _left: &Range<u64>) -> Option<Draft> {
         None

@@ -107,7 +107,7 @@ impl<'a> Journal<'a> {
         let (file, name) = (self.files.len(), checkpoint.path.display().to_string());
         self.files.push(checkpoint);
         while let Some(Stored { steps, location, words }) = self.files[file].next_record()? {
-            require!(self.is_sound(&steps, &words), "{name}: the checkpoint is damaged");
+            require!(self.is_valid(&steps, &words), "{name}: the checkpoint is damaged");
             require!(
                 self.lacks(&steps),
                 "{name}: its steps overlap those of another checkpoint; give each part once"
@@ -183,10 +183,10 @@ impl<'a> Journal<'a> {
         before.is_none_or(|(_, record)| record.end <= steps.start)
     }
 
-    fn is_sound(&self, steps: &Range<u64>, words: &[u64]) -> bool {
+    fn is_valid(&self, steps: &Range<u64>, words: &[u64]) -> bool {
         steps.start < steps.end
             && steps.end <= self.study.steps()
-            && self.study.is_sound(steps, words)
+            && self.study.is_valid(steps, words)
     }
 
     /// Adds a chunk, by joining it to the unsaved record just before it if the study can.

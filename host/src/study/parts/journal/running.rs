@@ -28,7 +28,7 @@ impl<'r, 'a> Running<'r, 'a> {
 
 impl Recipient for Running<'_, '_> {
     fn take(&mut self, steps: Range<u64>, words: Vec<u64>) -> Result<()> {
-        let is_new = self.journal.is_sound(&steps, &words) && self.journal.lacks(&steps);
+        let is_new = self.journal.is_valid(&steps, &words) && self.journal.lacks(&steps);
         require!(is_new, "the results of steps {steps:?} are damaged, or came twice");
         self.steps_done += steps.end - steps.start;
         self.journal.add(steps, words);
@@ -39,11 +39,11 @@ impl Recipient for Running<'_, '_> {
         if is_due {
             self.last_save = Instant::now();
         }
-        self.partly(0);
+        self.report_progress(0);
         Ok(())
     }
 
-    fn partly(&mut self, steps: u64) {
+    fn report_progress(&mut self, steps: u64) {
         (self.progress)(self.steps_done + steps);
     }
 
@@ -51,8 +51,8 @@ impl Recipient for Running<'_, '_> {
         self.last_save.elapsed() > INTERVAL.max(self.began.elapsed() / 50)
     }
 
-    fn keep(&mut self, draft: &Draft) -> Result<()> {
-        self.partly(draft.equivalent_steps());
+    fn save_draft(&mut self, draft: &Draft) -> Result<()> {
+        self.report_progress(draft.equivalent_steps());
         // A draft that has all its units is about to be taken as a record.
         if self.is_due() && draft.done < draft.units {
             self.journal.save(false)?;

@@ -7,7 +7,7 @@ pub struct Draws(u64);
 
 /// SplitMix64's step and scrambler.
 #[inline(always)]
-fn scramble(z: u64) -> u64 {
+pub(crate) const fn scramble(z: u64) -> u64 {
     let z = z.wrapping_add(0x9e37_79b9_7f4a_7c15);
     let z = (z ^ z >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     let z = (z ^ z >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);

@@ -33,8 +33,7 @@ pub unsafe trait Entry {
     const MODULE: &'static str;
     /// The code that a build script made for the baseline, AVX2 and AVX-512. A built-in kernel has
     /// none, and is compiled with its caller.
-    #[cfg(not(target_arch = "nvptx64"))]
-    const CPU: Option<[CpuEntry; 3]>;
+    const CPU: Option<[CpuEntry; 3]> = None;
 
     /// The text of the PTX module.
     #[cfg(not(target_arch = "nvptx64"))]
@@ -188,11 +187,6 @@ pub struct RawLaunch<Shape, Params: Param> {
 }
 
 impl<Shape, Params: Param> RawLaunch<Shape, Params> {
-    /// Packs a launch's arguments.
-    pub fn new(tables: [RawSlice; MAX_TABLES], shape: Shape, params: Params) -> Self {
-        Self { tables, shape, params: params.into_raw() }
-    }
-
     /// Copies the tables and parameters into a launch with other arguments for the shape.
     pub fn with<Other>(&self, shape: Other) -> RawLaunch<Other, Params> {
         RawLaunch { tables: self.tables, shape, params: self.params }

@@ -92,8 +92,6 @@ macro_rules! own_entry {
             const BUILT_IN: bool = true;
             #[cfg(not(target_arch = "nvptx64"))]
             const MODULE: &'static str = $module;
-            #[cfg(not(target_arch = "nvptx64"))]
-            const CPU: Option<[$crate::kernel::CpuEntry; 3]> = None;
 
             #[cfg(not(target_arch = "nvptx64"))]
             #[inline]
@@ -199,20 +197,13 @@ macro_rules! own_entry {
                     concat!("samebits/signature/", $crate::kernel_key!($name))
                 );
 
+                type SamebitsPart = <SamebitsShape as $crate::kernel::Shape<$kernel>>::Part;
+
                 #[unsafe(export_name = concat!("samebits/cpu/", $crate::kernel_key!($name)))]
-                unsafe extern "C" fn samebits_on_cpu(
-                    launch: &SamebitsLaunch<
-                        <SamebitsShape as $crate::kernel::Shape<$kernel>>::Part,
-                    >,
-                ) {
+                unsafe extern "C" fn samebits_on_cpu(launch: &SamebitsLaunch<SamebitsPart>) {
+                    use $crate::kernel::Shape as _;
                     // SAFETY: the host's typed launch built the argument, for this signature.
-                    unsafe {
-                        let args = launch.args::<$kernel>();
-                        <SamebitsShape as $crate::kernel::Shape<$kernel>>::on_cpu(
-                            &args,
-                            &launch.shape,
-                        )
-                    }
+                    unsafe { SamebitsShape::on_cpu(&launch.args::<$kernel>(), &launch.shape) }
                 }
             }
         };

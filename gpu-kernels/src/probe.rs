@@ -1,75 +1,12 @@
 //! Kernels that expose the elementary functions and the panic handler, so that tests and
 //! `samebits verify` can check those on any device.
 
-use crate::{kernel, math, shared};
+use crate::{kernel, math};
 
-/// The functions of [`math`] that the orbits and lava use, at one point.
-#[shared(bytes = 88)]
-#[derive(Default)]
-pub struct MathValues {
-    /// The sine of `x`.
-    pub sin: f64,
-    /// The cosine of `x`.
-    pub cos: f64,
-    /// The sine of `x` degrees.
-    pub sin_degrees: f64,
-    /// The cosine of `x` degrees.
-    pub cos_degrees: f64,
-    /// `x` radians, less the nearest whole number of turns.
-    pub wrapped: f64,
-    /// The angle of the point `(x, y)`.
-    pub atan2: f64,
-    /// The cube root of `x`.
-    pub cbrt: f64,
-    /// The square root of `x`.
-    pub sqrt: f64,
-    /// One over the cube root of `x`.
-    pub inverse_cbrt: f64,
-    /// The exponential of `x`.
-    pub exp: f64,
-    /// The natural logarithm of `x`.
-    pub ln: f64,
-}
-
-/// Computes the [`MathValues`] at a point.
-#[kernel(map, ptx = "probe")]
-pub fn math_probe([x, y]: [f64; 2]) -> MathValues {
-    let (sin, cos) = math::sin_cos(x);
-    let (sin_degrees, cos_degrees) = math::sin_cos_degrees(x);
-    MathValues {
-        sin,
-        cos,
-        sin_degrees,
-        cos_degrees,
-        wrapped: math::wrap_angle(x),
-        atan2: math::atan2(y, x),
-        cbrt: math::cbrt(x),
-        sqrt: math::sqrt(x),
-        inverse_cbrt: math::inverse_cbrt(x),
-        exp: math::exp(x),
-        ln: math::ln(x),
-    }
-}
-
-/// Declares a kernel that maps `[x, y]` to the values of some calls, followed by those of the
-/// functions that have one definition for both precisions.
-macro_rules! calls_probe {
-    ($(#[$doc:meta])* $kernel:ident as $entry:ident, $real:ty, $module:path, |$x:ident, $y:ident| $($call:expr,)*) => {
-        calls_probe! {
-            @all $(#[$doc])* $kernel as $entry, $real, $module, |$x, $y| $($call,)*
-            pow($x, $y), tan($x), asin($x), acos($x), atan($x), sinh($x), cosh($x), tanh($x),
-            asinh($x), acosh($x), atanh($x), exp2($x), exp10($x), expm1($x), log2($x),
-            log10($x), log1p($x), erf($x), erfc($x), gamma($x), lgamma($x), j0($x), j1($x),
-            y0($x), y1($x), floor($x), ceil($x), trunc($x), round($x), round_ties_even($x),
-            fract($x), fmod($x, $y), remainder($x, $y), rem_euclid($x, $y), div_euclid($x, $y),
-            fdim($x, $y), nextafter($x, $y), min($x, $y), max($x, $y), hypot($x, $y),
-            powi($x, $y as i8 as i32), ldexp($x, $y as i32), fma($x, $y, $x), frexp($x).0,
-            frexp($x).1 as _, modf($x).0, modf($x).1, ilogb($x) as _, log($x, $y),
-        }
-    };
-    (@all $(#[$doc:meta])* $kernel:ident as $entry:ident, $real:ty, $module:path, |$x:ident, $y:ident| $($call:expr,)*) => {
-        $(#[$doc])*
-        #[kernel(map, ptx = "functions")]
+/// Declares a kernel that maps `[x, y]` to the values of some calls of a module's functions.
+macro_rules! probe {
+    ($(#[$attribute:meta])* $kernel:ident as $entry:ident, $real:ty, $module:path, |$x:ident, $y:ident| $($call:expr,)*) => {
+        $(#[$attribute])*
         pub fn $entry([$x, $y]: [$real; 2]) -> [$real; $kernel::CALLS.len()] {
             use functions::*;
             use $module as functions;
@@ -82,11 +19,38 @@ macro_rules! calls_probe {
         }
     };
 }
-calls_probe! {
+
+probe! {
+    /// Maps `[x, y]` to the functions of [`math`] that the orbits and lava use.
+    #[kernel(map, ptx = "probe")]
+    MathProbe as math_probe, f64, math, |x, y|
+    sin(x), cos(x), sin_cos_degrees(x).0, sin_cos_degrees(x).1, wrap_angle(x), atan2(y, x), cbrt(x),
+    sqrt(x), inverse_cbrt(x), exp(x), ln(x),
+}
+
+/// Declares a probe of some calls, followed by those of the functions that both precisions share.
+macro_rules! library_probe {
+    ($(#[$doc:meta])* $kernel:ident as $entry:ident, $real:ty, $module:path, |$x:ident, $y:ident| $($call:expr,)*) => {
+        probe! {
+            $(#[$doc])*
+            #[kernel(map, ptx = "functions")]
+            $kernel as $entry, $real, $module, |$x, $y| $($call,)*
+            pow($x, $y), tan($x), asin($x), acos($x), atan($x), sinh($x), cosh($x), tanh($x),
+            asinh($x), acosh($x), atanh($x), exp2($x), exp10($x), expm1($x), log2($x),
+            log10($x), log1p($x), erf($x), erfc($x), gamma($x), lgamma($x), j0($x), j1($x),
+            y0($x), y1($x), floor($x), ceil($x), trunc($x), round($x), round_ties_even($x),
+            fract($x), fmod($x, $y), remainder($x, $y), rem_euclid($x, $y), div_euclid($x, $y),
+            fdim($x, $y), nextafter($x, $y), min($x, $y), max($x, $y), hypot($x, $y),
+            powi($x, $y as i8 as i32), ldexp($x, $y as i32), fma($x, $y, $x), frexp($x).0,
+            frexp($x).1 as _, modf($x).0, modf($x).1, ilogb($x) as _, log($x, $y),
+        }
+    };
+}
+library_probe! {
     /// Maps `[x, y]` to the functions of [`math`] that [`MathProbe`] lacks.
     DoubleProbe as double_probe, f64, math, |x, y|
 }
-calls_probe! {
+library_probe! {
     /// Maps `[x, y]` to every function of [`math::f32`].
     SingleProbe as single_probe, f32, math::f32, |x, y|
     sin(x), cos(x), sin_cos(x).0, sin_cos(x).1, atan2(y, x), exp(x), ln(x), sqrt(x), cbrt(x),

@@ -12,7 +12,7 @@ mod script;
 
 // For `cargo xtask`, which builds the PTX of the built-in kernels.
 #[doc(hidden)]
-pub use backend::{Compiler, GPU_TARGET, Product, check};
+pub use backend::{Compiler, GPU_TARGET, Product};
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

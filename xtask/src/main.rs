@@ -70,16 +70,16 @@ fn empty_folder(folder: PathBuf) -> Result<PathBuf> {
     Ok(folder)
 }
 
+/// Runs a command that must succeed.
 fn run(command: &mut Command) -> Result<()> {
-    let program = command.get_program().display().to_string();
-    let status = command.status().with_context(|| format!("cannot start {program}"))?;
-    ensure!(status.success(), "{program} failed: {status}");
-    Ok(())
+    printed(command.stdin(Stdio::inherit()).stdout(Stdio::inherit())).map(drop)
 }
 
 /// Runs a command that must succeed, and returns its standard output.
 fn printed(command: &mut Command) -> Result<Vec<u8>> {
-    let output = command.stderr(Stdio::inherit()).output()?;
-    ensure!(output.status.success(), "{} failed", command.get_program().display());
+    let program = command.get_program().display().to_string();
+    let output = command.stderr(Stdio::inherit()).output();
+    let output = output.with_context(|| format!("cannot start {program}"))?;
+    ensure!(output.status.success(), "{program} failed: {}", output.status);
     Ok(output.stdout)
 }

@@ -48,7 +48,7 @@ macro_rules! gpu_entry {
             >,
         ) {
             // SAFETY: the host's typed launch built the argument, and has checked the signature.
-            unsafe { $crate::shapes::$shape::on_gpu::<$kernel>(&launch) }
+            unsafe { $crate::shapes::$shape::gpu::on_gpu::<$kernel>(&launch) }
         }
     };
 }

@@ -19,10 +19,7 @@ pub trait Ring<S>: Copy {
     /// Converts a scalar.
     fn of(a: S) -> Self;
     /// Multiplies two scalars.
-    #[inline(always)]
-    fn product(a: S, b: S) -> Self {
-        Self::of(a).times(b)
-    }
+    fn product(a: S, b: S) -> Self;
     /// Multiplies this number by a scalar.
     fn times(self, factor: S) -> Self;
     /// Adds another number to this one.
@@ -42,7 +39,8 @@ pub trait Ring<S>: Copy {
 #[derive(Clone, Copy)]
 pub struct Divisor {
     parts: [f64; 2],
-    inverse: f64,
+    /// The rounded reciprocal of the divisor's high part.
+    pub(crate) inverse: f64,
 }
 
 impl Divisor {
@@ -50,12 +48,6 @@ impl Divisor {
     #[inline(always)]
     pub fn new(parts: [f64; 2]) -> Self {
         Self { parts, inverse: 1.0 / parts[0] }
-    }
-
-    /// The rounded reciprocal of the divisor's high part.
-    #[inline(always)]
-    pub fn inverse(self) -> f64 {
-        self.inverse
     }
 
     /// Divides `[high, low]` by this divisor, within 0.51 units in the last place (ULP).

@@ -7,29 +7,25 @@ from_libm!(f32);
 forward! {
     f32:
     /// The sine.
-    sin(x) = sin;
+    sin(x: f32) -> f32 = sin;
     /// The cosine.
-    cos(x) = cos;
+    cos(x: f32) -> f32 = cos;
+    /// The sine and cosine.
+    sin_cos(x: f32) -> (f32, f32) = sincos;
     /// The angle of the point (x, y), in −π..=π.
-    atan2(y, x) = atan2;
+    atan2(y: f32, x: f32) -> f32 = atan2;
     /// eˣ.
-    exp(x) = exp;
+    exp(x: f32) -> f32 = exp;
     /// The natural logarithm.
-    ln(x) = log;
+    ln(x: f32) -> f32 = log;
     /// The correctly rounded square root.
-    sqrt(x) = sqrt;
+    sqrt(x: f32) -> f32 = sqrt;
     /// The cube root.
-    cbrt(x) = cbrt;
+    cbrt(x: f32) -> f32 = cbrt;
     /// √(x² + y²), with no overflow or underflow on the way.
-    hypot(x, y) = hypot;
+    hypot(x: f32, y: f32) -> f32 = hypot;
     /// `a * b + c`, rounded once.
-    fma(a, b, c) = fma;
-}
-
-/// The sine and cosine.
-#[inline]
-pub fn sin_cos(x: f32) -> (f32, f32) {
-    libm::sincosf(x)
+    fma(a: f32, b: f32, c: f32) -> f32 = fma;
 }
 
 /// The minimum, with −0 below +0. It is NaN if either argument is.

@@ -4,9 +4,10 @@
 //! one unit in the last place of the exact one,
 //! however ill-conditioned or badly scaled the matrix is.
 
-use super::{Matrix, all, are_moderate, each, exact_det, expand, for_each, padded, skip, widen};
+use super::{Matrix, all, are_moderate, each, exact_det, expand, padded, skip, widen};
 use crate::exact::{Divisor, Pair, Ring, Wide};
 use crate::math::{negate_if, power_of_two, scale};
+use crate::shapes::unrolled;
 use crate::{Attempt, Real, kernel, shared};
 
 /// Whether the inverse or solution for one matrix exists, and can be relied on.
@@ -59,11 +60,13 @@ impl<'a, const N: usize> Cramer<'a, N> {
     fn adjugate<T: Real>(&self, mut take: impl FnMut(usize, usize, Pair)) -> Attempt<Status> {
         // The 1-norms of the matrix and of its adjugate.
         let (mut norms, mut sure) = ([0.0; 2], self.sure);
-        for_each::<N>(
+        unrolled(
+            N,
             #[inline(always)]
             |j| {
                 let mut sums = [0.0; 2];
-                for_each::<N>(
+                unrolled(
+                    N,
                     #[inline(always)]
                     |i| {
                         let minor: Pair = expand(
@@ -82,7 +85,7 @@ impl<'a, const N: usize> Cramer<'a, N> {
             },
         );
         Attempt {
-            value: Status::of_condition::<T>(norms[0] * norms[1] * self.det.inverse().abs()),
+            value: Status::of_condition::<T>(norms[0] * norms[1] * self.det.inverse.abs()),
             sure,
         }
     }

@@ -20,28 +20,17 @@ pub use order::{DetByColumns, InverseByColumns, SolveByColumns};
 
 use crate::exact::{Digits, Ring, Wide, is_moderate};
 use crate::real::Real;
+use crate::shapes::unrolled;
 
 /// A matrix as C and NumPy lay it out: a list of its rows.
 pub type Matrix<T, const N: usize> = [[T; N]; N];
 
-/// Calls `f` on 0 to N − 1, for N up to 4, unrolled so that arrays stay in registers.
-#[inline(always)]
-fn for_each<const N: usize>(mut f: impl FnMut(usize)) {
-    macro_rules! call {
-        ($($index:literal)*) => {$(
-            if $index < N {
-                f($index);
-            }
-        )*};
-    }
-    call!(0 1 2 3);
-}
-
-/// Builds an array of up to four values from their indices, unrolled as [`for_each`] is.
+/// Builds an array of values from their indices, [`unrolled`] so that it stays in registers.
 #[inline(always)]
 fn each<T: Copy, const N: usize>(f: impl Fn(usize) -> T) -> [T; N] {
     let mut values = [f(0); N];
-    for_each::<N>(
+    unrolled(
+        N,
         #[inline(always)]
         |index| {
             if index > 0 {

@@ -6,7 +6,8 @@ use crate::{Attempt, kernel, shared};
 /// The reference frame in which a [`State`] is given.
 #[shared(bytes = 8)]
 pub struct Frame {
-    rotation: f64,
+    /// 1 if the axes turn with the Earth, or 0. As a factor it selects the frame without a branch.
+    pub(super) rotation: f64,
 }
 
 impl Frame {
@@ -14,12 +15,6 @@ impl Frame {
     pub const TEME: Self = Self { rotation: 0.0 };
     /// TEME turned by mean sidereal time, with UT1 = UTC and no polar motion.
     pub const EARTH_FIXED: Self = Self { rotation: 1.0 };
-
-    /// 1 if the axes turn with the Earth, or 0. As a factor it selects the frame without a branch.
-    #[inline(always)]
-    pub(super) fn rotation(self) -> f64 {
-        self.rotation
-    }
 }
 
 /// The [`State`] of each orbit at each instant. The output has a row for each orbit.

@@ -161,15 +161,13 @@ impl Orbit {
             tilt = Inclination::new(inclination);
         }
 
-        // 1 for Earth-fixed axes and 0 for inertial ones, so that the frame needs no branch.
-        let turn = frame.rotation();
-        mean.node = fma(-turn, polynomial(t, self.earth_angle), mean.node);
+        mean.node = fma(-frame.rotation, polynomial(t, self.earth_angle), mean.node);
         let (state, radius, eccentricity2) = osculate::<CAREFUL>(&mean, &tilt, self.half_j2);
         if CAREFUL && !(closed && eccentricity2 <= 1.0) {
             eccentricity_margin = -1.0;
         }
 
-        let spin = turn * self.earth_angle[1] / 60.0;
+        let spin = frame.rotation * self.earth_angle[1] / 60.0;
         let ground = DVec3::new(-state.position.y, state.position.x, 0.0) * spin;
         let state = State { position: state.position, velocity: state.velocity - ground };
         let value = Outcome { state, radius, eccentricity_margin, axis_factor };

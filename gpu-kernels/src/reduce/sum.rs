@@ -28,13 +28,8 @@ pub trait Summand: Shared {
     const IS_COMPLEX: bool;
     /// The real and imaginary parts.
     fn parts(self) -> [f64; 2];
-    /// Builds a number from its real and imaginary parts. A real type ignores the second.
-    fn from_parts(parts: [Self::Part; 2]) -> Self;
-
     /// The correctly rounded total of a sink's words. An exact zero is +0.
-    fn total(words: &[i128; WORDS]) -> Self {
-        Self::from_parts([0, PART_WORDS].map(|first| total_of_part(&words[first..])))
-    }
+    fn total(words: &[i128; WORDS]) -> Self;
 }
 
 fn total_of_part<T: Real>(words: &[i128]) -> T {
@@ -64,8 +59,8 @@ impl<T: Real> Summand for T {
         [self.widen(), 0.0]
     }
 
-    fn from_parts([re, _]: [T; 2]) -> Self {
-        re
+    fn total(words: &[i128; WORDS]) -> Self {
+        total_of_part(words)
     }
 }
 
@@ -78,8 +73,8 @@ impl<T: Real> Summand for Complex<T> {
         [self.re.widen(), self.im.widen()]
     }
 
-    fn from_parts([re, im]: [T; 2]) -> Self {
-        Self::new(re, im)
+    fn total(words: &[i128; WORDS]) -> Self {
+        Self::new(total_of_part(words), total_of_part(&words[PART_WORDS..]))
     }
 }
 

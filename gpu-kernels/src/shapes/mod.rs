@@ -66,9 +66,8 @@ const fn items_in(item_bytes: usize) -> usize {
 
 /// Calls `f` on `0..count`, for a `count` of at most 8. The calls are unrolled, so that arrays indexed
 /// by the argument stay in registers.
-#[cfg(target_arch = "nvptx64")]
 #[inline(always)]
-fn unrolled(count: usize, mut f: impl FnMut(usize)) {
+pub(crate) fn unrolled(count: usize, mut f: impl FnMut(usize)) {
     macro_rules! call {
         ($($index:literal)*) => {$(
             if $index < count {

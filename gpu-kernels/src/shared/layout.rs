@@ -1,16 +1,13 @@
 //! Hashes of types, by which separately compiled code shows that it agrees on them.
 
 use super::Shared;
+use crate::draws::scramble;
 
 /// Hashes a sequence of hashes or sizes. Their order matters.
 pub const fn combine(parts: &[u64]) -> u64 {
     let (mut hash, mut index) = (0u64, 0);
     while index < parts.len() {
-        // SplitMix64's step, so that every bit of a part moves every bit of the hash.
-        hash = (hash ^ parts[index]).wrapping_add(0x9e37_79b9_7f4a_7c15);
-        hash = (hash ^ hash >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        hash = (hash ^ hash >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-        hash ^= hash >> 31;
+        hash = scramble(hash ^ parts[index]);
         index += 1;
     }
     hash

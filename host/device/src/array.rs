@@ -2,11 +2,11 @@
 
 use super::cuda::Buffer;
 use super::{Backend, Device};
-use crate::require;
-use crate::{Error, Result};
+use crate::{Error, Result, require};
 use samebits_kernels::kernel::{MAX_TABLES, RawSlice, Tables};
 use samebits_kernels::shapes::alignment;
 use samebits_kernels::shared::Shared;
+use std::borrow::Borrow;
 
 /// An array in the memory of the [`Device`] that made it.
 pub struct Array<T> {
@@ -91,14 +91,10 @@ impl<T: Shared> Array<T> {
 
     /// Copies values from the host over the first elements.
     pub fn write(&mut self, values: &[T]) -> Result<()> {
-        require!(
-            values.len() <= self.len,
-            "cannot write {} elements of {}",
-            values.len(),
-            self.len
-        );
+        let len = values.len();
+        require!(len <= self.len, "cannot write {len} elements of {}", self.len);
         match &mut self.storage {
-            Storage::Host(own) => own[..values.len()].copy_from_slice(values),
+            Storage::Host(own) => own[..len].copy_from_slice(values),
             Storage::Gpu(buffer) => buffer.write(bytemuck::cast_slice(values))?,
         }
         Ok(())
@@ -137,9 +133,14 @@ impl<T: Shared> Array<T> {
         Ok(Array { len, storage })
     }
 
-    /// Sets every byte of the first `len` elements.
-    pub(super) fn fill(&mut self, len: usize, byte: u8) -> Result<()> {
+    /// Sets every byte of the first `len` elements. An array that is too short is replaced first.
+    pub(super) fn reset(&mut self, device: &Device, len: usize, byte: u8) -> Result<()> {
+        let is_new = self.len < len;
+        if is_new {
+            *self = device.zeros(len)?;
+        }
         match &mut self.storage {
+            _ if is_new && byte == 0 => {}
             Storage::Host(values) => bytemuck::cast_slice_mut(&mut values[..len]).fill(byte),
             Storage::Gpu(buffer) => buffer.fill(len * size_of::<T>(), byte)?,
         }
@@ -175,6 +176,14 @@ pub(super) fn foreign() -> Error {
 pub trait ArraysOf<T: Tables>: sealed::Resolve<T::Elements> {}
 impl<T: Tables, A: sealed::Resolve<T::Elements>> ArraysOf<T> for A {}
 
+/// A kernel's tables, which can be copied to any device.
+pub trait Upload: Tables + Sized {
+    /// The tuple of [`Array`]s.
+    type Arrays: ArraysOf<Self>;
+    /// Copies the tables to a device.
+    fn upload(device: &Device, tables: Self::Slices<'_>) -> Result<Self::Arrays>;
+}
+
 pub(super) mod sealed {
     use super::*;
 
@@ -183,22 +192,30 @@ pub(super) mod sealed {
     }
 }
 
-macro_rules! resolve {
-    ($($type:ident $index:tt $([$borrow:tt])?),*) => {
-        impl<$($type: Shared),*> sealed::Resolve<($($type,)*)> for ($($($borrow)? Array<$type>,)*) {
+/// Implements the traits above for one number of tables. Each `$array` is an `Array<$type>` or a
+/// reference to one.
+macro_rules! tuple {
+    ($($index:tt $type:ident $array:ident),*) => {
+        impl<$($type: Shared, $array: Borrow<Array<$type>>),*> sealed::Resolve<($($type,)*)>
+            for ($($array,)*)
+        {
             fn raw(&self, _device: &Device) -> Result<[RawSlice; MAX_TABLES]> {
-                let given: &[RawSlice] = &[$(self.$index.raw(_device)?),*];
+                let given: &[RawSlice] = &[$(self.$index.borrow().raw(_device)?),*];
                 Ok(std::array::from_fn(|i| given.get(i).copied().unwrap_or_default()))
+            }
+        }
+
+        impl<$($type: Shared),*> Upload for ($($type,)*) {
+            type Arrays = ($(Array<$type>,)*);
+
+            fn upload(_device: &Device, _tables: Self::Slices<'_>) -> Result<Self::Arrays> {
+                Ok(($(_device.upload(_tables.$index)?,)*))
             }
         }
     };
 }
-resolve!();
-resolve!(A 0);
-resolve!(A 0, B 1);
-resolve!(A 0, B 1, C 2);
-resolve!(A 0, B 1, C 2, D 3);
-resolve!(A 0 [&]);
-resolve!(A 0 [&], B 1 [&]);
-resolve!(A 0 [&], B 1 [&], C 2 [&]);
-resolve!(A 0 [&], B 1 [&], C 2 [&], D 3 [&]);
+tuple!();
+tuple!(0 T0 A0);
+tuple!(0 T0 A0, 1 T1 A1);
+tuple!(0 T0 A0, 1 T1 A1, 2 T2 A2);
+tuple!(0 T0 A0, 1 T1 A1, 2 T2 A2, 3 T3 A3);

@@ -1,36 +1,11 @@
 //! The comparison of a kernel's results between devices.
 
-use super::{Array, ArraysOf, Device, Input, Inputs};
+use super::{Device, Input, Inputs, Upload};
 use crate::Result;
 use samebits_kernels::kernel::Tables;
 use samebits_kernels::shapes::zip::Zip;
 use samebits_kernels::shared::Shared;
 use std::fmt::{self, Debug};
-
-/// A kernel's tables, which can be copied to any device.
-pub trait Upload: Tables + Sized {
-    /// The tuple of [`Array`]s.
-    type Arrays: ArraysOf<Self>;
-    /// Copies the tables to a device.
-    fn upload(device: &Device, tables: Self::Slices<'_>) -> Result<Self::Arrays>;
-}
-
-macro_rules! upload {
-    ($($type:ident $index:tt),*) => {
-        impl<$($type: Shared),*> Upload for ($($type,)*) {
-            type Arrays = ($(Array<$type>,)*);
-
-            fn upload(_device: &Device, _tables: Self::Slices<'_>) -> Result<Self::Arrays> {
-                Ok(($(_device.upload(_tables.$index)?,)*))
-            }
-        }
-    };
-}
-upload!();
-upload!(A 0);
-upload!(A 0, B 1);
-upload!(A 0, B 1, C 2);
-upload!(A 0, B 1, C 2, D 3);
 
 /// The first result in which two devices differ.
 #[derive(Clone, Debug, PartialEq)]

@@ -24,22 +24,10 @@ pub enum Target<'a, T> {
 }
 
 macro_rules! conversions {
-    ($name:ident $($mutable:tt)?) => {
-        impl<'a, T> From<&'a $($mutable)? [T]> for $name<'a, T> {
-            fn from(values: &'a $($mutable)? [T]) -> Self {
-                Self::Host(values)
-            }
-        }
-
-        impl<'a, T, const N: usize> From<&'a $($mutable)? [T; N]> for $name<'a, T> {
-            fn from(values: &'a $($mutable)? [T; N]) -> Self {
-                Self::Host(values)
-            }
-        }
-
-        impl<'a, T> From<&'a $($mutable)? Vec<T>> for $name<'a, T> {
-            fn from(values: &'a $($mutable)? Vec<T>) -> Self {
-                Self::Host(values)
+    ($name:ident, $AsSlice:ident::$as_slice:ident $(, $mutable:tt)?) => {
+        impl<'a, T, S: $AsSlice<[T]> + ?Sized> From<&'a $($mutable)? S> for $name<'a, T> {
+            fn from(values: &'a $($mutable)? S) -> Self {
+                Self::Host(values.$as_slice())
             }
         }
 
@@ -72,10 +60,11 @@ macro_rules! conversions {
         }
     };
 }
-conversions!(Input);
-conversions!(Target mut);
+conversions!(Input, AsRef::as_ref);
+conversions!(Target, AsMut::as_mut, mut);
 
-/// A range of an array, ready for a launch on a GPU. If the array is on the host, this owns a copy.
+/// A range of an array, ready for a launch. If the array is the host's and the device a GPU, this owns
+/// a copy.
 pub(super) struct Staged<T> {
     pub raw: RawSlice,
     copy: Option<Array<T>>,
@@ -105,15 +94,9 @@ impl<T: Shared> Input<'_, T> {
         Ok(element[0])
     }
 
-    pub(super) fn on_cpu(self, cpu: &Device) -> Result<RawSlice> {
-        match self {
-            Self::Host(values) => Ok(RawSlice::of(values)),
-            Self::Resident(array) => array.raw(cpu),
-        }
-    }
-
     pub(super) fn stage(self, device: &Device, range: Range<usize>) -> Result<Staged<T>> {
         match self {
+            Self::Host(values) if !device.is_gpu() => Ok(Staged::part(RawSlice::of(values), range)),
             Self::Host(values) => Staged::copy(device, device.upload(&values[range])?),
             Self::Resident(array) => Ok(Staged::part(array.raw(device)?, range)),
         }
@@ -121,16 +104,10 @@ impl<T: Shared> Input<'_, T> {
 }
 
 impl<T: Shared> Target<'_, T> {
-    pub(super) fn on_cpu(&mut self, cpu: &Device) -> Result<RawSlice> {
-        match self {
-            Self::Host(values) => Ok(RawSlice::of_mut(values)),
-            Self::Resident(array) => array.raw_mut(cpu),
-        }
-    }
-
     pub(super) fn stage(&mut self, device: &Device, range: Range<usize>) -> Result<Staged<T>> {
         match self {
-            Self::Host(_) => Staged::copy(device, device.zeros(range.len())?),
+            Self::Host(_) if device.is_gpu() => Staged::copy(device, device.zeros(range.len())?),
+            Self::Host(values) => Ok(Staged::part(RawSlice::of_mut(values), range)),
             Self::Resident(array) => Ok(Staged::part(array.raw_mut(device)?, range)),
         }
     }

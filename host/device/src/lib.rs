@@ -20,9 +20,9 @@ mod streams;
 mod sums;
 mod watchdog;
 
-pub use array::{Array, ArraysOf};
+pub use array::{Array, ArraysOf, Upload};
 pub use choice::Choice;
-pub use compare::{Difference, Upload, compare, compare_with};
+pub use compare::{Difference, compare, compare_with};
 pub use cpu::InstructionSet;
 pub use cuda::CallersContext;
 pub use data::{Input, Target};
@@ -36,6 +36,7 @@ pub use slots::{Leg, Slots};
 pub use sums::Sums;
 
 use samebits_kernels::kernel::{Kernel, RawLaunch, Shape};
+use samebits_kernels::shared::Param;
 use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -105,13 +106,6 @@ enum Work {
     BlockGroups { groups: u32, tiles: u32 },
 }
 
-impl Work {
-    /// The tasks `first..end`, which use no shared memory.
-    fn of_tasks([first, end]: [u32; 2]) -> Self {
-        Self::Tasks { tasks: end - first, shared_bytes: 0 }
-    }
-}
-
 /// A GPU as the driver describes it.
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
@@ -163,7 +157,7 @@ impl Device {
     /// Starts the driver and opens a card. The error says why that cannot be done.
     pub fn gpu(ordinal: u32) -> Result<Self> {
         let gpu = Arc::new(cuda::Gpu::open(ordinal)?);
-        let launch_time = gpu.info().has_watchdog.then_some(watchdog::SLICE_UNDER_WATCHDOG);
+        let launch_time = gpu.info.has_watchdog.then_some(watchdog::SLICE_UNDER_WATCHDOG);
         Ok(Self { launch_time, ..Self::of(Backend::Gpu(gpu, LaunchShape::default())) })
     }
 
@@ -177,7 +171,7 @@ impl Device {
     pub fn cores(&self) -> f64 {
         match &self.backend {
             Backend::Cpu(cpu) => cpu.threads() as f64,
-            Backend::Gpu(gpu, _) => gpu.info().cores(),
+            Backend::Gpu(gpu, _) => gpu.info.cores(),
         }
     }
 
@@ -233,7 +227,7 @@ impl Device {
         if let Some(launched) = &self.launched {
             launched.lock().unwrap_or_else(PoisonError::into_inner).insert(K::NAME);
         }
-        Ok(RawLaunch::new(tables.raw(self)?, (), params))
+        Ok(RawLaunch { tables: tables.raw(self)?, shape: (), params: params.into_raw() })
     }
 
     /// Runs a kernel on the card.
@@ -256,7 +250,7 @@ impl Device {
 
     /// The N of `gpu:N`, if this is a GPU.
     pub fn ordinal(&self) -> Option<u32> {
-        self.card().ok().map(|gpu| gpu.info().ordinal)
+        self.card().ok().map(|gpu| gpu.info.ordinal)
     }
 
     fn card(&self) -> Result<&Arc<cuda::Gpu>> {
@@ -274,7 +268,7 @@ impl fmt::Display for Device {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match &self.backend {
             Backend::Cpu(cpu) => write!(f, "cpu ({cpu})"),
-            Backend::Gpu(gpu, _) => write!(f, "gpu:{} ({})", gpu.info().ordinal, gpu.info().name),
+            Backend::Gpu(gpu, _) => write!(f, "gpu:{} ({})", gpu.info.ordinal, gpu.info.name),
         }
     }
 }

@@ -2,9 +2,8 @@
 
 use super::cpu::Chunking;
 use super::reduction::task_count;
-use super::{Array, ArraysOf, Backend, Device, Work};
-use crate::require;
-use crate::{Error, Result};
+use super::{Array, ArraysOf, Backend, Device};
+use crate::{Error, Result, require};
 use samebits_kernels::kernel::RawSlice;
 use samebits_kernels::shapes::map::{self, Map};
 use std::ops::Range;
@@ -85,12 +84,10 @@ impl Device {
         let Backend::Cpu(cpu) = &self.backend else {
             let spans = input.len.div_ceil(map::span::<K>(output.len));
             let tasks = task_count(u128::from(output.len / input.len) * u128::from(spans))?;
-            return self.in_task_slices(tasks, |tasks| {
-                let shape = map::RawShape { input, output, spans, tasks };
-                // SAFETY: the caller promises live arrays on this card, and there are just as many
-                // tasks as the output's rows have spans.
-                unsafe { self.launch::<K, _>(&common, shape, Work::of_tasks(tasks)) }
-            });
+            let shape = |tasks| map::RawShape { input, output, spans, tasks };
+            // SAFETY: the caller promises live arrays on this card, and there are just as many tasks as
+            // the output's rows have spans.
+            return unsafe { self.launch_tasks::<K, _>(&common, tasks, shape) };
         };
         let (width, chunking) =
             (input.len as usize, Chunking { most: 4096, granule: 1, may_be_slow: true });

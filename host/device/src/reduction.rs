@@ -1,6 +1,6 @@
 //! The typed, safe launch of the map-reduce shape.
 
-use super::{Array, ArraysOf, Backend, Device, Work};
+use super::{Array, ArraysOf, Backend, Device};
 use crate::{Result, require};
 use samebits_kernels::kernel::RawSlice;
 use samebits_kernels::shapes::map_reduce::{Extent, MapReduce, NO_KEY, Part, RawShape};
@@ -46,11 +46,10 @@ impl Device {
                     unsafe { cpu.call::<K, RawShape>(&common, part) }
                 })?;
             }
-            Backend::Gpu(..) => self.in_task_slices(tasks, |tasks| {
-                let shape = RawShape { tasks, ..shape };
-                // SAFETY: the arrays are borrowed and on this card, and the tasks are the extent's.
-                unsafe { self.launch::<K, _>(&common, shape, Work::of_tasks(tasks)) }
-            })?,
+            // SAFETY: the arrays are borrowed and on this card, and the tasks are the extent's.
+            Backend::Gpu(..) => unsafe {
+                self.launch_tasks::<K, _>(&common, tasks, |tasks| RawShape { tasks, ..shape })?
+            },
         }
         into.fetch()
     }
@@ -91,11 +90,7 @@ impl Sink {
 
     /// Makes `len` elements the part in use, growing the array if need be, and sets each of their bytes.
     pub fn reset(&mut self, device: &Device, len: usize, byte: u8) -> Result<()> {
-        if self.array.len() < len {
-            self.array = device.zeros(len)?;
-        }
-        self.copy.resize(len, 0);
-        self.array.fill(len, byte)
+        self.array.reset(device, len, byte).map(|()| self.copy.resize(len, 0))
     }
 
     /// Copies the part in use to the host.

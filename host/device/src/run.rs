@@ -61,7 +61,7 @@ impl Device {
         inputs: impl Inputs<'a, K::Left, K::Right>,
         out: impl Outputs<'a, K::Output, K::Note>,
     ) -> Result<()> {
-        self.zip::<K>(params, tables, inputs.both(), out.both())
+        self.zip_cast::<K, _, _, _, _>(params, tables, inputs.both(), out.both())
     }
 
     /// Runs a `#[kernel(sum)]`, `argmin`, `argmax` or `histogram = N`, and returns its result. The

@@ -69,7 +69,7 @@ impl Device {
         let (useful, bytes) = match &self.backend {
             Backend::Cpu(cpu) if cpu.threads() == 1 => (1, CPU_BYTES),
             Backend::Cpu(cpu) => (4 * cpu.threads(), CPU_BYTES),
-            Backend::Gpu(gpu, _) => (4 * gpu.multiprocessors() as usize, gpu.free_bytes()? / 2),
+            Backend::Gpu(gpu, _) => (4 * gpu.multiprocessors as usize, gpu.free_bytes()? / 2),
         };
         let count =
             most.min(useful).min(bytes / (8 * layout.numbers() + 4 * layout.words())).max(1);

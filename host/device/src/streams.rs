@@ -2,10 +2,9 @@
 
 use super::cpu::Chunking;
 use super::{ArraysOf, Backend, Device, Input, Target, Work};
-use crate::Result;
-use crate::require;
+use crate::{Result, require};
 use samebits_kernels::kernel::RawSlice;
-use samebits_kernels::shapes::fold::{self, Fold, OFFER_COUNT, OFFERS, Sink, Totals};
+use samebits_kernels::shapes::fold::{self, Fold, OFFER_COUNT, OFFERS, Totals};
 use samebits_kernels::shapes::zip::{self, Zip};
 use samebits_kernels::shared::Shared;
 use std::sync::{Mutex, PoisonError};
@@ -36,17 +35,6 @@ impl Device {
         [self.fewest_warps() * fold::RUN, most]
     }
 
-    /// Runs a kernel of the zip shape, given all four arrays. [`run`](Self::run) is shorter to call.
-    pub fn zip<K: Zip>(
-        &self,
-        params: K::Params,
-        tables: impl ArraysOf<K::Tables>,
-        inputs: (Input<K::Left>, Input<K::Right>),
-        outputs: (Target<K::Output>, Target<K::Note>),
-    ) -> Result<()> {
-        self.zip_cast::<K, _, _, _, _>(params, tables, inputs, outputs)
-    }
-
     /// Runs a kernel of the zip shape on arrays of other types than its own, reinterpreting their bytes.
     /// Each type must have the size of the kernel's, and at least its alignment.
     #[doc(hidden)]
@@ -64,8 +52,8 @@ impl Device {
         let len = common_len(&[left.count(), right.count(), output.count(), notes.count()])?;
         let common = self.begin::<K, zip::RawShape>(params, &tables)?;
         if let Backend::Cpu(cpu) = &self.backend {
-            let (left, right) = (left.on_cpu(self)?, right.on_cpu(self)?);
-            let (output, notes) = (output.on_cpu(self)?, notes.on_cpu(self)?);
+            let (left, right) = (left.stage(self, 0..len)?.raw, right.stage(self, 0..len)?.raw);
+            let (output, notes) = (output.stage(self, 0..len)?.raw, notes.stage(self, 0..len)?.raw);
             let chunking = Chunking { most: 1 << 13, granule: 1, may_be_slow: !K::BUILT_IN };
             return cpu.share(K::NAME, len, chunking, &|ranges| {
                 for range in ranges {
@@ -121,7 +109,7 @@ impl Device {
         let gpu = match &self.backend {
             Backend::Gpu(gpu, _) => gpu,
             Backend::Cpu(cpu) => {
-                let (left, right) = (left.on_cpu(self)?, right.on_cpu(self)?);
+                let (left, right) = (left.stage(self, 0..len)?.raw, right.stage(self, 0..len)?.raw);
                 let all = Mutex::new(Totals::default());
                 let chunking = Chunking {
                     most: 1 << 16,
@@ -152,14 +140,15 @@ impl Device {
         let mut kept = self.fold_sink.lock().unwrap_or_else(PoisonError::into_inner);
         let sink = match &mut *kept {
             Some(sink) => sink,
-            none => none
-                .insert(self.zeros(OFFERS + 2 * WARPS_AT_ONCE * gpu.multiprocessors() as usize)?),
+            none => {
+                none.insert(self.zeros(OFFERS + 2 * WARPS_AT_ONCE * gpu.multiprocessors as usize)?)
+            }
         };
         let bytes = left.bytes_to_move() + right.bytes_to_move();
         self.in_slices(len, self.launch_sizes(bytes, fold::MOST_ITEMS), |range| {
             let (left, right) =
                 (left.stage(self, range.clone())?, right.stage(self, range.clone())?);
-            sink.fill(OFFERS, 0)?;
+            sink.reset(self, OFFERS, 0)?;
             let first_index = first_index + range.start as u64;
             let shape = fold::RawShape {
                 left: left.raw,

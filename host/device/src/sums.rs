@@ -1,10 +1,9 @@
 //! The typed, safe launch of the strongest-terms shape.
 
 use super::reduction::Sink;
-use super::{Array, ArraysOf, Backend, Device, Work};
-use crate::Result;
-use crate::require;
-use samebits_kernels::shapes::strongest::{Extent, Part, RawShape, SPAN, Strongest};
+use super::{Array, ArraysOf, Backend, Device};
+use crate::{Result, require};
+use samebits_kernels::shapes::strongest::{Extent, RawShape, SPAN, Strongest};
 
 /// Holds the results of a [`Device::strongest`] launch. Reusing it saves allocations.
 pub struct Sums {
@@ -34,40 +33,25 @@ impl Device {
             rows.max(columns) <= 1 << 30 && places <= 1 << 16,
             "{extent:?} is too large for one launch"
         );
-        let len = extent.spans() as usize * extent.words_per_span();
-        if into.words.len() < len {
-            into.words = self.zeros(len)?;
-        } else {
-            into.words.fill(len, 0)?;
-        }
+        let spans = extent.spans();
+        into.words.reset(self, spans as usize * extent.words_per_span(), 0)?;
         into.counts.reset(self, bins as usize, 0)?;
         into.least.reset(self, 1, u8::MAX)?;
         into.extent = extent;
-        let [words, counts, least] =
-            [&mut into.words, &mut into.counts.array, &mut into.least.array]
-                .map(|array| array.raw_mut(self));
-        let shape = RawShape {
-            extent,
-            spans: [0, extent.spans()],
-            words: words?,
-            counts: counts?,
-            least: least?,
-        };
+        let words = into.words.raw_mut(self)?;
+        let (counts, least) = (into.counts.array.raw_mut(self)?, into.least.array.raw_mut(self)?);
+        let shape = |spans| RawShape { extent, spans, words, counts, least };
         let common = self.begin::<K, RawShape>(params, &tables)?;
 
         match &self.backend {
             _ if columns == 0 => {}
-            Backend::Cpu(cpu) => cpu.one_by_one(K::NAME, extent.spans() as usize, &|span| {
+            Backend::Cpu(cpu) => cpu.one_by_one(K::NAME, spans as usize, &|span| {
                 // SAFETY: the arrays are borrowed exclusively. Each span comes once and has its own
                 // words, and the counts and the least key are written by atomics.
-                unsafe { cpu.call::<K, RawShape>(&common, Part { shape, span }) }
+                unsafe { cpu.call::<K, RawShape>(&common, shape([span as u32, span as u32 + 1])) }
             })?,
-            Backend::Gpu(..) => self.in_task_slices(extent.spans(), |spans| {
-                let shape = RawShape { spans, ..shape };
-                // SAFETY: the arrays are borrowed exclusively and on this card, and the spans are
-                // the extent's.
-                unsafe { self.launch::<K, _>(&common, shape, Work::of_tasks(spans)) }
-            })?,
+            // SAFETY: the arrays are borrowed exclusively and on this card, and the spans are the extent's.
+            Backend::Gpu(..) => unsafe { self.launch_tasks::<K, _>(&common, spans, shape)? },
         }
         into.counts.fetch()?;
         into.least.fetch()

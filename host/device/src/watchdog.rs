@@ -3,8 +3,8 @@
 //! On such a card a watchdog resets the GPU if one launch runs for about 2 s. The cost of a task is not
 //! known in advance, so the work is cut into slices, each sized from the time that the last one took.
 
-use super::{Backend, Device};
-use crate::Result;
+use crate::{Backend, Common, Device, Result, Work};
+use samebits_kernels::kernel::{Kernel, Shape};
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
@@ -44,21 +44,30 @@ impl Device {
         Ok(())
     }
 
-    /// Cuts one-warp tasks into launches, and calls `launch` with the `[first, end]` of each.
-    pub(super) fn in_task_slices(
+    /// Runs one-warp tasks on the card, in slices. `shape` gives a launch's arguments from the
+    /// `[first, end]` of its tasks.
+    ///
+    /// # Safety
+    ///
+    /// `common`, and the `shape` of any range within `0..tasks`, must meet [`launch`](Self::launch).
+    pub(super) unsafe fn launch_tasks<K: Kernel, S: Shape<K>>(
         &self,
+        common: &Common<K>,
         tasks: u32,
-        mut launch: impl FnMut([u32; 2]) -> Result<()>,
+        shape: impl Fn([u32; 2]) -> S,
     ) -> Result<()> {
         self.in_slices(tasks as usize, [self.fewest_warps(), usize::MAX], |slice| {
-            launch([slice.start as u32, slice.end as u32])
+            let work = Work::Tasks { tasks: slice.len() as u32, shared_bytes: 0 };
+            let shape = shape([slice.start as u32, slice.end as u32]);
+            // SAFETY: the slice is within `0..tasks`, for which the caller vouches.
+            unsafe { self.launch::<K, S>(common, shape, work) }
         })
     }
 
     /// The number of warps that puts one block on each multiprocessor. A smaller launch is no quicker.
     pub(super) fn fewest_warps(&self) -> usize {
         let Backend::Gpu(gpu, layout) = &self.backend else { return 1 };
-        (gpu.multiprocessors().min(layout.max_blocks) * layout.warps_per_block) as usize
+        (gpu.multiprocessors.min(layout.max_blocks) * layout.warps_per_block) as usize
     }
 }
 

@@ -5,7 +5,12 @@ use crate::{Error, Result};
 use samebits_kernels::kernel::{Kernel, RawLaunch};
 use std::sync::Arc;
 
-pub enum Gpu {}
+/// A card, which this build never opens.
+pub struct Gpu {
+    pub info: GpuInfo,
+    pub multiprocessors: u32,
+}
+
 pub struct Buffer;
 
 /// Restores the thread's CUDA context when it is dropped. This build never changes it.
@@ -42,14 +47,6 @@ impl Gpu {
         fn free_bytes(&self) -> usize;
     }
 
-    pub fn info(&self) -> &GpuInfo {
-        match *self {}
-    }
-
-    pub fn multiprocessors(&self) -> u32 {
-        match *self {}
-    }
-
     pub(super) unsafe fn launch<K: Kernel, S>(
         &self,
         _: RawLaunch<S, K::Params>,
@@ -69,8 +66,8 @@ impl Buffer {
         fn fill(&mut self, _: usize, _: u8) -> ();
     }
 
-    pub unsafe fn borrowed(gpu: &Arc<Gpu>, _: u64, _: usize) -> Self {
-        match **gpu {}
+    pub unsafe fn borrowed(_: &Arc<Gpu>, _: u64, _: usize) -> Self {
+        Self
     }
 
     pub fn address(&self) -> u64 {

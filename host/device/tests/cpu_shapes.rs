@@ -61,8 +61,7 @@ fn zip() -> Result<()> {
     let diagonal = |x: f64| [[x, 0.0, 0.0], [0.0, x, 0.0], [0.0, 0.0, x]];
     let (mut inverses, mut status) = ([diagonal(0.0); 17], [Status::SINGULAR; 17]);
     let matrices = [diagonal(2.0); 17];
-    let inputs = ((&matrices).into(), ().into());
-    cpu.zip::<Inverse<f64, 3>>((), (), inputs, ((&mut inverses).into(), (&mut status).into()))?;
+    cpu.run::<Inverse<f64, 3>>((), (), (&matrices,), (&mut inverses, &mut status))?;
     assert_eq!((inverses, status), ([diagonal(0.5); 17], [Status::REGULAR; 17]));
     Ok(())
 }

@@ -145,7 +145,7 @@ pub fn sweep(
         "the counts must be even"
     );
     let words = singles.max(doubles).clamp(8, CHUNK) as usize
-        * size_of::<samebits_kernels::probe::MathValues>()
+        * size_of::<[f64; MathProbe::CALLS.len()]>()
         / 8;
     let mut sweeper =
         Sweeper { devices, found: Vec::new(), results: [vec![0; words], vec![0; words]] };

@@ -1,6 +1,6 @@
 //! Rewrites the operations on which the devices' back ends would disagree, fail or be slow.
 
-use super::llvm::{Callee, Kind, Module, Opcode, Value};
+use super::llvm::{Callee, Kind, Module, Value};
 use std::collections::HashSet;
 
 /// The functions of the `libm` crate whose results IEEE 754 fixes, and which every device has as an
@@ -28,12 +28,10 @@ fn routine_for(instruction: Value) -> Option<&'static str> {
     let is_wide = || instruction.operands().all(|from| from.type_name() == "i128");
     let [single, double] = match instruction.kind() {
         // The GPU's back end computes x − trunc(x / y) · y, which is inexact.
-        Kind::Instruction(Opcode::FloatRemainder) => ["fmodf", "fmod"],
+        Kind::FloatRemainder => ["fmodf", "fmod"],
         // It aborts with an internal error on conversions from 128-bit integers.
-        Kind::Instruction(Opcode::SignedToFloat) if is_wide() => ["__floattisf", "__floattidf"],
-        Kind::Instruction(Opcode::UnsignedToFloat) if is_wide() => {
-            ["__floatuntisf", "__floatuntidf"]
-        }
+        Kind::SignedToFloat if is_wide() => ["__floattisf", "__floattidf"],
+        Kind::UnsignedToFloat if is_wide() => ["__floatuntisf", "__floatuntidf"],
         _ => return None,
     };
     Some(if instruction.type_name() == "float" { single } else { double })
@@ -86,15 +84,12 @@ pub fn use_platform_memcmp(module: &Module) {
 /// Instruction selection would make it a minimum, which for −0 gives the other zero on the GPU and on
 /// Arm. It only does so with a constant, and does not see through a fence, which costs no instruction.
 pub fn guard_selects(module: &Module) {
-    let selects =
-        module.instructions().filter(|each| each.kind() == Kind::Instruction(Opcode::Select));
+    let selects = module.instructions().filter(|each| each.kind() == Kind::Select);
     for select in selects.collect::<Vec<_>>() {
         let [condition, first, second] = select.operands().collect::<Vec<_>>()[..] else {
             continue;
         };
-        if condition.kind() != Kind::Instruction(Opcode::FloatCompare)
-            || first.is_constant() == second.is_constant()
-        {
+        if condition.kind() != Kind::FloatCompare || first.is_constant() == second.is_constant() {
             continue;
         }
         let (index, variable) = if first.is_constant() { (2, second) } else { (1, first) };
@@ -125,7 +120,7 @@ fn float_suffix(kind: &str) -> Option<String> {
 pub fn keep_nan_bits(module: &Module) {
     let intrinsic = |value: Value| value.callee()?.intrinsic();
     let is_arithmetic = |user: &Value| {
-        matches!(user.kind(), Kind::Instruction(Opcode::FloatArithmetic | Opcode::FloatCompare))
+        matches!(user.kind(), Kind::FloatArithmetic | Kind::FloatCompare)
             || intrinsic(*user).is_some_and(|name| EXACT.contains(&&*name))
     };
     let others = module.instructions().filter(|user| !is_arithmetic(user));
@@ -134,9 +129,7 @@ pub fn keep_nan_bits(module: &Module) {
         module.instructions().filter(|value| seen_as_bits.contains(&value.id())).collect::<Vec<_>>()
     {
         let (text, operands) = match intrinsic(value).as_deref() {
-            _ if value.kind() == Kind::Instruction(Opcode::FloatNegation) => {
-                ("xor.bN $0, $1, SIGN;", 1)
-            }
+            _ if value.kind() == Kind::FloatNegation => ("xor.bN $0, $1, SIGN;", 1),
             Some("fabs") => ("and.bN $0, $1, REST;", 1),
             Some("copysign") => {
                 ("{ .reg .bN s; and.bN s, $2, SIGN; and.bN $0, $1, REST; or.bN $0, $0, s; }", 2)

@@ -13,34 +13,27 @@ const COMMON_CARGO_FLAGS: &str = "--lib --profile ptx \
     --config profile.ptx.inherits='release' --config profile.ptx.panic='abort' --config profile.ptx.lto='fat' \
     --config profile.ptx.codegen-units=1 --config profile.ptx.opt-level=3";
 
-/// The kind of output that a build for the GPU's target produces.
+/// The kind of output that a build for the GPU's target produces, as the flags that ask for it.
 #[derive(Clone, Copy)]
-pub enum Product {
-    /// PTX of the built-in kernels, whose CPU code is compiled with the host.
-    Ptx,
-    /// Unoptimised bitcode, from which a build script makes the code of every device.
-    Bitcode,
+pub struct Product {
+    rustc_flags: &'static str,
+    cargo_flags: &'static str,
 }
 
 impl Product {
-    fn rustc_flags(self) -> &'static str {
-        match self {
-            // Panic locations would put file paths and line numbers into the PTX.
-            Self::Ptx => "-Zlocation-detail=none",
-            // With nothing inlined or folded, each operation is still as it was written, on its line.
-            Self::Bitcode => "--cfg=own_kernels -Cno-prepopulate-passes -Zinline-mir=no",
-        }
-    }
-
-    fn cargo_flags(self) -> &'static str {
-        match self {
-            Self::Ptx => "-Zbuild-std=core --config profile.ptx.debug=false",
-            Self::Bitcode => {
-                "-Zbuild-std=core,alloc --config profile.ptx.debug='line-tables-only' \
-                 --config profile.ptx.strip=false --config profile.ptx.build-override.debug=false"
-            }
-        }
-    }
+    /// PTX of the built-in kernels, whose CPU code is compiled with the host.
+    pub const PTX: Self = Self {
+        // Panic locations would put file paths and line numbers into the PTX.
+        rustc_flags: "-Zlocation-detail=none",
+        cargo_flags: "-Zbuild-std=core --config profile.ptx.debug=false",
+    };
+    /// Unoptimised bitcode, from which a build script makes the code of every device.
+    pub const BITCODE: Self = Self {
+        // With nothing inlined or folded, each operation is still as it was written, on its line.
+        rustc_flags: "--cfg=own_kernels -Cno-prepopulate-passes -Zinline-mir=no",
+        cargo_flags: "-Zbuild-std=core,alloc --config profile.ptx.debug='line-tables-only' \
+            --config profile.ptx.strip=false --config profile.ptx.build-override.debug=false",
+    };
 }
 
 /// Builds one package's library for the GPU's target.
@@ -57,7 +50,7 @@ impl Compiler<'_> {
     pub fn compile(&self, feature: &str) -> Result<String, String> {
         let path = |kind: &str| self.target_folder.join(feature).with_extension(kind);
         let emit = ["asm", "llvm-ir"].map(|kind| format!("--emit={kind}={}", path(kind).display()));
-        self.build(Product::Ptx, feature, &emit)?;
+        self.build(Product::PTX, feature, &emit)?;
         let read = |kind| fs::read_to_string(path(kind)).map_err(crate::about(&path(kind)));
         let text = read("asm")?;
         ptx::check(&text, &read("llvm-ir")?)?;
@@ -71,7 +64,7 @@ impl Compiler<'_> {
         // package's archive back into place even when it has nothing to rebuild.
         let archives = || crate::files_in(&self.output_folder(), "a");
         archives().try_for_each(|path| fs::remove_file(&path).map_err(crate::about(&path)))?;
-        self.build(Product::Bitcode, features, &["-Cpasses=globaldce".into()])?;
+        self.build(Product::BITCODE, features, &["-Cpasses=globaldce".into()])?;
         archives().next().ok_or("cargo made no archive of the kernels".into())
     }
 
@@ -96,14 +89,14 @@ impl Compiler<'_> {
         let mut command = self.tool("CARGO", "cargo");
         command.args([subcommand, "--target", GPU_TARGET]);
         command.args(COMMON_CARGO_FLAGS.split_whitespace());
-        command.args(product.cargo_flags().split_whitespace());
+        command.args(product.cargo_flags.split_whitespace());
         command.arg("--manifest-path").arg(self.manifest);
         command.arg("--target-dir").arg(self.target_folder);
         command.env("CARGO_BUILD_BUILD_DIR", self.target_folder);
         // Unlocks the unstable target on a stable compiler, for this command alone.
         command.env("RUSTC_BOOTSTRAP", "1");
         let rustflags =
-            format!("-Ctarget-cpu={GPU_ARCHITECTURE} {COMMON_RUSTFLAGS} {}", product.rustc_flags());
+            format!("-Ctarget-cpu={GPU_ARCHITECTURE} {COMMON_RUSTFLAGS} {}", product.rustc_flags);
         let outer = env::var("CARGO_ENCODED_RUSTFLAGS").unwrap_or_default();
         command.env("CARGO_ENCODED_RUSTFLAGS", rustflags.replace(' ', "\x1f") + &cfg_flags(&outer));
         // Under `cargo clippy`, the wrapper would lint the library a second time.

@@ -16,7 +16,6 @@ mod refusals;
 pub use compiler::{Compiler, Product};
 pub use llvm::load as load_llvm;
 pub use program::{Program, instruction_sets};
-pub use ptx::check;
 
 /// The target triple for which kernels are compiled.
 pub const GPU_TARGET: &str = "nvptx64-nvidia-cuda";

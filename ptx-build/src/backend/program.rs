@@ -1,6 +1,6 @@
 //! A package's kernels as one program of LLVM IR, and each device's machine code from it.
 
-use super::llvm::{Module, Target, Value};
+use super::llvm::{FileType, Module, Target, Value};
 use super::refusals::Search;
 use super::{GPU_ARCHITECTURE, GPU_TARGET, arithmetic};
 use std::path::Path;
@@ -145,7 +145,7 @@ impl Program {
             }
         }
         optimise(&mut module, &[("SAMEBITS_ON_GPU", 0)])?;
-        module.into_object()
+        module.emit(FileType::Object)
     }
 
     /// An object file of each kernel's PTX, as a C string.
@@ -160,7 +160,7 @@ impl Program {
         for (kernel, ptx) in self.kernels.iter().zip(texts) {
             module.add_text(&format!("{build}/ptx/{}", kernel.key), ptx);
         }
-        module.into_object()
+        module.emit(FileType::Object)
     }
 }
 
@@ -193,8 +193,8 @@ fn ptx_of(bitcode: &[Vec<u8>], kernel: &Kernel) -> Result<String, String> {
         let symbol = module.get(&kernel.symbol(part)).ok_or("an entry is missing")?;
         symbol.rename(&format!("{}{suffix}", kernel.name()));
     }
-    let ptx = module.into_assembly()?;
-    super::check(&ptx, "").map_err(|why| format!("kernel `{}`: {why}", kernel.name()))?;
+    let ptx = String::from_utf8_lossy(&module.emit(FileType::Assembly)?).into_owned();
+    super::ptx::check(&ptx, "").map_err(|why| format!("kernel `{}`: {why}", kernel.name()))?;
     Ok(ptx)
 }
 

@@ -25,7 +25,7 @@ fn with_compiler<T>(work: impl FnOnce(Compiler) -> Result<T, String>) -> Result<
 
 /// Lints the kernel crate for the GPU's target, as both the built-in and the users' builds see it.
 pub fn clippy() -> Result<()> {
-    for product in [Product::Ptx, Product::Bitcode] {
+    for product in [Product::PTX, Product::BITCODE] {
         let mut command = with_compiler(|compiler| compiler.cargo("clippy", product))?;
         run(command.args(["--all-features", "--", "--deny", "warnings"]))?;
     }
@@ -70,15 +70,8 @@ pub fn ensure_fresh() -> Result<()> {
         .context("gpu-kernels/ptx is stale: run `cargo xtask build-ptx` and commit the result")
 }
 
+/// `build` stamps only what has passed the checks, so fresh PTX has passed them.
 #[test]
 fn committed_ptx_is_fresh() -> Result<()> {
     ensure_fresh()
-}
-
-#[test]
-fn committed_ptx_passes_the_checks() -> Result<()> {
-    modules()?.iter().try_for_each(|module| {
-        samebits_build::check(&fs::read_to_string(folder().join(module).with_extension("ptx"))?, "")
-            .map_err(Error::msg)
-    })
 }

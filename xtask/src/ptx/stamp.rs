@@ -7,7 +7,7 @@
 use super::read_toml;
 use crate::{cargo, printed, root};
 use anyhow::{Context, Result, anyhow, ensure};
-use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use proc_macro2::TokenStream;
 use sha2::{Digest, Sha256};
 use std::fs;
 use std::path::Path;
@@ -48,30 +48,9 @@ pub fn digest_of_inputs() -> Result<String> {
 
 /// Rust source with its comments and doc comments removed, and its white space normalised.
 fn code_of(source: &str) -> Result<String> {
-    let tokens = source.replace("\r\n", "\n").parse().map_err(|error| anyhow!("{error}"))?;
-    Ok(without_docs(tokens).to_string())
-}
-
-/// The lexer drops comments, and turns doc comments into `#[doc = "…"]` or `#![doc = "…"]`.
-fn without_docs(tokens: TokenStream) -> TokenStream {
-    let mut kept = Vec::new();
-    for token in tokens {
-        let TokenTree::Group(group) = token else {
-            kept.push(token);
-            continue;
-        };
-        let is_punct = |token: &mut _, c| matches!(token, TokenTree::Punct(p) if p.as_char() == c);
-        if group.delimiter() == Delimiter::Bracket
-            && group.stream().to_string().starts_with("doc = ")
-        {
-            kept.pop_if(|last| is_punct(last, '!'));
-            if kept.pop_if(|last| is_punct(last, '#')).is_some() {
-                continue;
-            }
-        }
-        kept.push(proc_macro2::Group::new(group.delimiter(), without_docs(group.stream())).into());
-    }
-    kept.into_iter().collect()
+    // The lexer drops plain comments, and the space makes each `///` and `//!` into one of those.
+    let source = source.replace("\r\n", "\n").replace("//", "// ");
+    Ok(source.parse::<TokenStream>().map_err(|error| anyhow!("{error}"))?.to_string())
 }
 
 /// The stamp that the modules now in `folder` would have if they were built from these inputs.

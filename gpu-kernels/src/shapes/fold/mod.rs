@@ -11,11 +11,9 @@
 
 mod cpu;
 #[cfg(target_arch = "nvptx64")]
-mod gpu;
+pub mod gpu;
 mod totals;
 
-#[cfg(target_arch = "nvptx64")]
-pub use gpu::on_gpu;
 pub use totals::Totals;
 
 use crate::kernel::{Args, Attempt, Kernel, RawSlice, Shape, signature};

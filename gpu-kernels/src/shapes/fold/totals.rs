@@ -1,6 +1,6 @@
 //! The sink on the host, in which the parts of a fold meet.
 
-use super::{BEST_KEY, Fold, OFFERS, Sealed, Sink, WORDS};
+use super::{BEST_KEY, Fold, OFFERS, Sealed, WORDS};
 
 /// The combined sink of all the parts of a fold, on the host.
 #[derive(Clone, Debug)]
@@ -17,19 +17,14 @@ impl Default for Totals {
     }
 }
 
-impl Sink for Totals {
-    fn add(&mut self, word: usize, amount: i64) {
-        self.words[word] += i128::from(amount);
-    }
-
-    fn offer(&mut self, pair: [u64; 2]) {
+impl Totals {
+    /// Keeps a `[key, tag]` pair if it is the least so far. A key of `u64::MAX` is ignored.
+    pub fn offer(&mut self, pair: [u64; 2]) {
         if pair[0] != u64::MAX && self.least.is_none_or(|least| pair < least) {
             self.least = Some(pair);
         }
     }
-}
 
-impl Totals {
     /// Adds in the totals of other items.
     pub fn join(&mut self, other: &Self) {
         self.words.iter_mut().zip(&other.words).for_each(|(word, other)| *word += other);

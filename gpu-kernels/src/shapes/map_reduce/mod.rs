@@ -11,10 +11,7 @@
 
 mod cpu;
 #[cfg(target_arch = "nvptx64")]
-mod gpu;
-
-#[cfg(target_arch = "nvptx64")]
-pub use gpu::on_gpu;
+pub mod gpu;
 
 use crate::kernel::{Args, Attempt, Kernel, RawSlice, Shape, signature};
 use crate::shared;

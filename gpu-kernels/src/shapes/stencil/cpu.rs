@@ -3,6 +3,7 @@
 use super::TILE;
 use super::slot::{Slot, TILE_HEIGHT, TILE_WIDTH};
 use super::workers::{TileTask, TileValues, Workers};
+use crate::shapes::lanes::mask;
 
 /// The one worker of a job.
 pub struct Thread;
@@ -74,11 +75,7 @@ impl Workers for Thread {
 impl<const N: usize> TileValues<N> for Planes<N> {
     #[inline(always)]
     fn nonzero(&self, which: usize) -> u32 {
-        let mut bits = 0;
-        for (lane, &value) in self.0[which].iter().enumerate() {
-            bits |= u64::from(value != 0.0) << lane;
-        }
-        bits as u32
+        mask(&self.0[which], |value| value != 0.0)
     }
 
     #[inline(always)]

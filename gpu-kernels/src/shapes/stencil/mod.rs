@@ -13,13 +13,11 @@
 
 mod cpu;
 #[cfg(target_arch = "nvptx64")]
-mod gpu;
+pub mod gpu;
 mod slot;
 mod sweep;
 mod workers;
 
-#[cfg(target_arch = "nvptx64")]
-pub use gpu::on_gpu;
 #[doc(hidden)]
 pub use slot::Layout;
 

@@ -10,10 +10,7 @@
 
 mod cpu;
 #[cfg(target_arch = "nvptx64")]
-mod gpu;
-
-#[cfg(target_arch = "nvptx64")]
-pub use gpu::on_gpu;
+pub mod gpu;
 
 pub use super::map_reduce::{SPAN, TILE};
 
@@ -106,7 +103,7 @@ impl Extent {
 pub struct RawShape {
     /// The size of the launch.
     pub extent: Extent,
-    /// On a GPU, the first span of this launch and the one after its last.
+    /// The first span of this launch and the one after its last. A CPU thread's part is one span.
     pub spans: [u32; 2],
     /// Scratch memory: [`Extent::words_per_span`] `u64`s for each span.
     pub words: RawSlice,
@@ -116,30 +113,22 @@ pub struct RawShape {
     pub least: RawSlice,
 }
 
-/// One CPU thread's unit of work: one span of columns.
-#[doc(hidden)]
-#[shared(bytes = 80)]
-pub struct Part {
-    /// The whole launch. The part uses only its own span's scratch memory.
-    pub shape: RawShape,
-    /// The index of the span.
-    pub span: u64,
-}
-
 impl<K: Strongest> Shape<K> for RawShape {
     const SIGNATURE: u64 = signature::<K>("strongest", &[]);
-    type Part = Part;
+    type Part = Self;
 
     #[inline(always)]
-    unsafe fn on_cpu(args: &Args<K>, &Part { shape, span }: &Part) {
-        let Self { extent, words, counts, least, .. } = shape;
+    unsafe fn on_cpu(
+        args: &Args<K>,
+        &Self { extent, spans: [span, _], words, counts, least }: &Self,
+    ) {
         let first = span as usize * extent.words_per_span();
         let scratch = words.part::<u64>(first..first + extent.words_per_span());
         // SAFETY: the caller keeps the arrays live. No other thread has this span's scratch memory,
         // and the histogram and the minimum are only accessed atomically.
         let (scratch, counts, least) =
             unsafe { (scratch.get_mut(), counts.get(), &least.get()[0]) };
-        cpu::sum_span(args, extent, span as u32, scratch, counts, least);
+        cpu::sum_span(args, extent, span, scratch, counts, least);
     }
 }
 

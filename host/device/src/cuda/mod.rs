@@ -23,8 +23,8 @@ use std::sync::{Mutex, PoisonError};
 
 /// An open card. Fields drop in order, so the context outlives the rest.
 pub struct Gpu {
-    info: GpuInfo,
-    multiprocessors: u32,
+    pub info: GpuInfo,
+    pub multiprocessors: u32,
     /// Modules are loaded on first use. The lock is held throughout a launch, since all the entries
     /// of a module share one panic flag.
     modules: Mutex<HashMap<&'static str, Loaded>>,
@@ -131,14 +131,6 @@ impl Gpu {
         let count = device.get_attribute(DeviceAttribute::MultiprocessorCount);
         let multiprocessors = check("describe itself", count)? as u32;
         Ok(Self { info, multiprocessors, modules: Mutex::default(), stream, context })
-    }
-
-    pub fn info(&self) -> &GpuInfo {
-        &self.info
-    }
-
-    pub fn multiprocessors(&self) -> u32 {
-        self.multiprocessors
     }
 
     pub fn free_bytes(&self) -> Result<usize> {

@@ -8,7 +8,7 @@ mod api;
 mod value;
 
 pub use api::load;
-pub use value::{Callee, Kind, Opcode, Value};
+pub use value::{Callee, Kind, Value};
 
 use api::*;
 use std::ffi::{CStr, CString, c_char};
@@ -28,7 +28,8 @@ pub struct Target<'a> {
 }
 
 /// LLVM's `LLVMCodeGenFileType`.
-enum FileType {
+pub enum FileType {
+    /// Assembly language, which for the GPU is PTX.
     Assembly,
     Object,
 }
@@ -211,17 +212,8 @@ impl Module {
         unsafe { LLVMSetModuleInlineAsm2(self.module, c"".as_ptr(), 0) }
     }
 
-    /// Generates the target's assembly language, which for the GPU is PTX.
-    pub fn into_assembly(self) -> Result<String, String> {
-        String::from_utf8(self.emit(FileType::Assembly)?).map_err(|error| error.to_string())
-    }
-
-    /// Generates an object file.
-    pub fn into_object(self) -> Result<Vec<u8>, String> {
-        self.emit(FileType::Object)
-    }
-
-    fn emit(self, file_type: FileType) -> Result<Vec<u8>, String> {
+    /// Generates the target's code.
+    pub fn emit(self, file_type: FileType) -> Result<Vec<u8>, String> {
         let (machine, module, kind) = (self.machine, self.module, file_type as i32);
         let mut buffer = null_mut();
         // SAFETY: `self` is consumed, so no value is borrowed. The call makes the buffer unless it fails.

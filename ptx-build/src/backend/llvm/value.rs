@@ -15,13 +15,8 @@ pub enum Kind {
     Function,
     Variable,
     InlineAssembly,
-    Instruction(Opcode),
+    /// Any other value that is not an instruction. The kinds that follow are all instructions.
     Other,
-}
-
-/// The kinds of instruction that the build tells apart.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Opcode {
     FloatNegation,
     /// Adding, subtracting, multiplying, dividing, or converting from a float.
     FloatArithmetic,
@@ -31,7 +26,7 @@ pub enum Opcode {
     FloatCompare,
     Call,
     Select,
-    Other,
+    OtherInstruction,
 }
 
 /// The target of a new call instruction.
@@ -85,20 +80,20 @@ impl<'m> Value<'m> {
             (8, 0) => Kind::Variable,
             (23, 0) => Kind::InlineAssembly,
             (_, 0) => Kind::Other,
-            (_, 66) => Kind::Instruction(Opcode::FloatNegation),
-            (_, 9 | 11 | 13 | 16 | 33 | 34 | 37 | 38) => Kind::Instruction(Opcode::FloatArithmetic),
-            (_, 19) => Kind::Instruction(Opcode::FloatRemainder),
-            (_, 35) => Kind::Instruction(Opcode::UnsignedToFloat),
-            (_, 36) => Kind::Instruction(Opcode::SignedToFloat),
-            (_, 43) => Kind::Instruction(Opcode::FloatCompare),
-            (_, 45) => Kind::Instruction(Opcode::Call),
-            (_, 46) => Kind::Instruction(Opcode::Select),
-            _ => Kind::Instruction(Opcode::Other),
+            (_, 66) => Kind::FloatNegation,
+            (_, 9 | 11 | 13 | 16 | 33 | 34 | 37 | 38) => Kind::FloatArithmetic,
+            (_, 19) => Kind::FloatRemainder,
+            (_, 35) => Kind::UnsignedToFloat,
+            (_, 36) => Kind::SignedToFloat,
+            (_, 43) => Kind::FloatCompare,
+            (_, 45) => Kind::Call,
+            (_, 46) => Kind::Select,
+            _ => Kind::OtherInstruction,
         }
     }
 
     fn is_instruction(self) -> bool {
-        matches!(self.kind(), Kind::Instruction(_))
+        !matches!(self.kind(), Kind::Function | Kind::Variable | Kind::InlineAssembly | Kind::Other)
     }
 
     fn is_global(self) -> bool {
@@ -252,7 +247,7 @@ impl<'m> Value<'m> {
 
     /// Makes a call go to another function of the same type.
     pub fn redirect(self, name: &str) {
-        assert!(self.kind() == Kind::Instruction(Opcode::Call));
+        assert!(self.kind() == Kind::Call);
         // SAFETY: the assertion shows that the value is a call.
         let kind = unsafe { LLVMGetCalledFunctionType(self.raw) };
         self.set_operand(self.operands().count() - 1, self.function(name, kind));
@@ -287,7 +282,7 @@ impl<'m> Value<'m> {
     /// itself is left as dead code.
     pub fn replace_with_call(self, callee: Callee) {
         let mut arguments: Vec<Self> = self.operands().collect();
-        arguments.pop_if(|_| self.kind() == Kind::Instruction(Opcode::Call));
+        arguments.pop_if(|_| self.kind() == Kind::Call);
         let call = self.call_before(callee, &arguments);
         // SAFETY: the call has this value's type.
         unsafe { LLVMReplaceAllUsesWith(self.raw, call.raw) }
@@ -295,7 +290,7 @@ impl<'m> Value<'m> {
 
     /// The function that it calls, if it is a call.
     pub fn callee(self) -> Option<Self> {
-        self.operands().next_back().filter(|_| self.kind() == Kind::Instruction(Opcode::Call))
+        self.operands().next_back().filter(|_| self.kind() == Kind::Call)
     }
 
     /// Clears the fast-math flags, which allow ignoring NaN or a zero's sign, fusing and reordering.
@@ -330,7 +325,7 @@ impl<'m> Value<'m> {
             let attribute = LLVMGetEnumAttributeKindForName(name.as_ptr().cast(), name.len());
             let remove = match self.kind() {
                 Kind::Function => LLVMRemoveEnumAttributeAtIndex,
-                Kind::Instruction(Opcode::Call) => LLVMRemoveCallSiteEnumAttribute,
+                Kind::Call => LLVMRemoveCallSiteEnumAttribute,
                 _ => return,
             };
             remove(self.raw, WHOLE_FUNCTION, attribute)

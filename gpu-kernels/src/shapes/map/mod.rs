@@ -1,5 +1,8 @@
 //! The map shape: one output for each row and input, `output[row][i] = apply(row, input[i])`.
 
+#[cfg(target_arch = "nvptx64")]
+pub mod gpu;
+
 use crate::kernel::{Args, Attempt, Kernel, RawSlice, Shape, signature};
 use crate::shared;
 use crate::shared::{Shared, layout};
@@ -83,40 +86,5 @@ fn map_row<K: Map>(args: &Args<K>, row: usize, input: &[K::Input], output: &mut 
                 }
             }
         }
-    }
-}
-
-/// The body of a PTX entry.
-///
-/// # Safety
-///
-/// `launch` must describe live arrays of `K`'s types, of which no other overlaps the output, and
-/// the output must hold every row that the tasks reach, and `spans` must fit in a `u32`.
-#[cfg(target_arch = "nvptx64")]
-#[inline(always)]
-pub unsafe fn on_gpu<K: Map>(launch: &crate::kernel::RawLaunch<RawShape, K::Params>) {
-    use crate::device::{WARP, lane, warp};
-
-    let shape = launch.shape;
-    // SAFETY: the caller promises live tables and input of `K`'s types, which no thread writes.
-    let (args, input) = unsafe { (launch.args::<K>(), shape.input.get::<K::Input>()) };
-    let ((own, warps), span, spans) = (warp(), span::<K>(shape.output.len), shape.spans as u32);
-    let mut task = shape.tasks[0].saturating_add(own);
-    while task < shape.tasks[1] {
-        let row = (task / spans) as usize;
-        let first = (u64::from(task % spans) * span) as usize;
-        let end = input.len().min(first + span as usize);
-        let mut column = first + lane() as usize;
-        while column < end {
-            let item = input[column];
-            let value = crate::kernel::settle!(K::apply(&args, row, item)).canonical();
-            // SAFETY: the output holds every row that a task reaches, `column` is within the row, and no
-            // other thread has this row and column.
-            unsafe {
-                shape.output.pointer::<K::Output>().add(row * input.len() + column).write(value)
-            };
-            column += WARP as usize;
-        }
-        task = task.saturating_add(warps);
     }
 }

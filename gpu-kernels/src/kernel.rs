@@ -61,10 +61,9 @@ pub trait Shape<K: Kernel>: Copy {
     unsafe fn on_cpu(args: &Args<K>, part: &Self::Part);
 }
 
-/// Computes a [`Shape::SIGNATURE`] from the shape's name and the layouts of the types that its trait adds.
-pub(crate) const fn signature<K: Kernel>(shape: &str, types: &[u64]) -> u64 {
-    let own = layout::combine(types);
-    layout::combine(&[layout::of_name(shape), K::Params::LAYOUT, K::Tables::LAYOUT, own])
+/// Computes a [`Shape::SIGNATURE`] from the shape's name and the tuple of the types that its trait adds.
+pub(crate) const fn signature<K: Kernel, Own: Tables>(shape: &str) -> u64 {
+    layout::combine(&[layout::of_name(shape), K::Params::LAYOUT, K::Tables::LAYOUT, Own::LAYOUT])
 }
 
 /// A kernel's view of its arguments.
@@ -183,7 +182,7 @@ pub struct RawLaunch<Shape, Params: Param> {
     /// The shape's own arguments.
     pub shape: Shape,
     /// The kernel's by-value parameters.
-    pub params: Params::Raw,
+    pub params: Params,
 }
 
 impl<Shape, Params: Param> RawLaunch<Shape, Params> {
@@ -201,7 +200,7 @@ impl<Shape, Params: Param> RawLaunch<Shape, Params> {
     pub unsafe fn args<'a, K: Kernel<Params = Params>>(&self) -> Args<'a, K> {
         // SAFETY: the caller promises live, unchanging tables of `K`'s types.
         let tables = unsafe { K::Tables::from_raw(self.tables) };
-        Args { params: Params::from_raw(self.params), tables }
+        Args { params: self.params, tables }
     }
 }
 

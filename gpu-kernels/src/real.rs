@@ -1,19 +1,11 @@
 //! The trait for kernels that are generic over `f32` and `f64`.
 
 use crate::shared::Shared;
-use core::ops::{Add, Div, Mul, Neg, Sub};
+use core::ops::Neg;
+use num_traits::NumOps;
 
 /// `f32` or `f64`. The built-in kernels mostly compute in `f64` for both, and round at the end.
-pub trait Real:
-    Shared
-    + Default
-    + PartialOrd
-    + Add<Output = Self>
-    + Sub<Output = Self>
-    + Mul<Output = Self>
-    + Div<Output = Self>
-    + Neg<Output = Self>
-{
+pub trait Real: Shared + Default + PartialOrd + NumOps + Neg<Output = Self> {
     /// The number of bits in the significand.
     const PRECISION: i32;
     /// The binary exponent of the least positive value.

@@ -85,7 +85,7 @@ fn of_enum(item: &DeriveInput, data: &DataEnum) -> TokenStream {
 
         // SAFETY: an enum without fields is an integer, and `LAYOUT` hashes its size and values.
         unsafe impl #root::shared::Param for #name {
-            #root::param_as_itself!(#root::shared::layout::combine(&[#(#variants),*]));
+            const LAYOUT: u64 = #root::shared::layout::combine(&[#(#variants),*]);
         }
     }
 }

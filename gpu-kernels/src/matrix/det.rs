@@ -1,6 +1,6 @@
 //! Determinants.
 
-use super::{Matrix, all, are_moderate, exact_det, expand, padded, widen};
+use super::{Matrix, all, are_moderate, exact_det, expand_whole, padded, widen};
 use crate::exact::{Integer, Pair};
 use crate::{Attempt, Real, kernel};
 
@@ -11,12 +11,7 @@ pub fn det<const CAREFUL: bool, T: Real, const N: usize>(matrix: Matrix<T, N>) -
     if CAREFUL {
         return Attempt::sure(carefully(N, &padded(N, |row, column| matrix[row][column])));
     }
-    let det = expand::<_, Pair>(
-        N,
-        #[inline(always)]
-        |row, column| matrix[row][column],
-    )
-    .rounded();
+    let det = expand_whole::<_, f64, Pair, N>(&matrix).rounded();
     Attempt { value: det.value, sure: det.sure & are_moderate::<N>(matrix.as_flattened()) }
 }
 
@@ -38,9 +33,5 @@ fn carefully<T: Real>(size: usize, matrix: &Matrix<f64, 4>) -> T {
 pub fn integer_det<T: Copy + Into<i64>, const N: usize, const LIMBS: usize>(
     matrix: Matrix<T, N>,
 ) -> Integer<LIMBS> {
-    expand(
-        N,
-        #[inline(always)]
-        |row, column| matrix[row][column].into(),
-    )
+    expand_whole(&matrix)
 }

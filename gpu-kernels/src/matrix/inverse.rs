@@ -4,7 +4,9 @@
 //! one unit in the last place of the exact one,
 //! however ill-conditioned or badly scaled the matrix is.
 
-use super::{Matrix, all, are_moderate, each, exact_det, expand, padded, skip, widen};
+use super::{
+    Matrix, all, are_moderate, each, exact_det, expand, expand_whole, padded, skip, widen,
+};
 use crate::exact::{Divisor, Pair, Ring, Wide};
 use crate::math::{negate_if, power_of_two, scale};
 use crate::shapes::unrolled;
@@ -44,12 +46,7 @@ struct Cramer<'a, const N: usize> {
 impl<'a, const N: usize> Cramer<'a, N> {
     #[inline(always)]
     fn new(matrix: &'a Matrix<f64, N>) -> Self {
-        let det = expand::<_, Pair>(
-            N,
-            #[inline(always)]
-            |row, column| matrix[row][column],
-        )
-        .parts();
+        let det = expand_whole::<_, f64, Pair, N>(matrix).parts();
         let sure = det.sure & (det.value[0] != 0.0) & are_moderate::<N>(matrix.as_flattened());
         Self { matrix, det: Divisor::new(det.value), sure }
     }

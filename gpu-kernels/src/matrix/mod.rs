@@ -98,6 +98,16 @@ fn expand<S, R: Ring<S>>(size: usize, at: impl Fn(usize, usize) -> S) -> R {
     }
 }
 
+/// The determinant of a whole matrix, by [`expand`].
+#[inline(always)]
+fn expand_whole<T: Copy + Into<S>, S, R: Ring<S>, const N: usize>(matrix: &Matrix<T, N>) -> R {
+    expand(
+        N,
+        #[inline(always)]
+        |row, column| matrix[row][column].into(),
+    )
+}
+
 /// Puts a smaller matrix in the top left of a 4 × 4 one, so that all sizes share the careful code.
 fn padded(size: usize, at: impl Fn(usize, usize) -> f64) -> Matrix<f64, 4> {
     let mut matrix = [[0.0; 4]; 4];

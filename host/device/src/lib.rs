@@ -36,7 +36,6 @@ pub use slots::{Leg, Slots};
 pub use sums::Sums;
 
 use samebits_kernels::kernel::{Kernel, RawLaunch, Shape};
-use samebits_kernels::shared::Param;
 use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -227,7 +226,7 @@ impl Device {
         if let Some(launched) = &self.launched {
             launched.lock().unwrap_or_else(PoisonError::into_inner).insert(K::NAME);
         }
-        Ok(RawLaunch { tables: tables.raw(self)?, shape: (), params: params.into_raw() })
+        Ok(RawLaunch { tables: tables.raw(self)?, shape: (), params })
     }
 
     /// Runs a kernel on the card.

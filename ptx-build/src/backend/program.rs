@@ -6,32 +6,25 @@ use super::{GPU_ARCHITECTURE, GPU_TARGET, arithmetic};
 use std::path::Path;
 use std::slice;
 
-const GPU: Target =
-    Target { triple: GPU_TARGET, cpu: GPU_ARCHITECTURE, features: "", has_vectors: false };
+const GPU: Target = Target { name: "gpu", triple: GPU_TARGET, cpu: GPU_ARCHITECTURE, features: "" };
 /// No shape unrolls an entry that has more IR instructions than this.
 const MOST_UNROLLED: u32 = 1000;
 /// The CPU's inlining threshold: LLVM's usual 250, times the 11 by which NVPTX scales it. A loop is
 /// only vectorised once the helpers in it are inlined.
 const INLINE_THRESHOLD: &str = "2750";
 
-/// One of the CPU's instruction sets. The names and features are those that `samebits-device` uses.
-pub struct InstructionSet<'a> {
-    pub name: &'static str,
-    target: Target<'a>,
-}
-
-/// The instruction sets of a CPU architecture, with the baseline first.
+/// The instruction sets of a CPU architecture, with the baseline first. Their features are those that
+/// `samebits-device` detects.
 ///
 /// The IR has the GPU's sizes, alignments and byte order, so only architectures that share them work.
-pub fn instruction_sets(triple: &str) -> Result<Vec<InstructionSet<'_>>, String> {
+pub fn instruction_sets(triple: &str) -> Result<Vec<Target<'_>>, String> {
     const AVX2: &str = "+avx2,+fma,+bmi,+bmi2";
     const AVX512: &str = "+avx2,+fma,+bmi,+bmi2,+avx512f,+avx512bw,+avx512dq,+avx512vl";
-    let target = |cpu, features| Target { triple, cpu, features, has_vectors: true };
-    let x86 = |name, features| InstructionSet { name, target: target("x86-64", features) };
+    let x86 = |name, features| Target { name, triple, cpu: "x86-64", features };
     match triple.split('-').next().unwrap_or_default() {
         "x86_64" => Ok(vec![x86("baseline", ""), x86("avx2", AVX2), x86("avx512", AVX512)]),
         "aarch64" => {
-            Ok(vec![InstructionSet { name: "baseline", target: target("generic", "+neon") }])
+            Ok(vec![Target { name: "baseline", triple, cpu: "generic", features: "+neon" }])
         }
         other => Err(format!("kernels run on x86_64 and aarch64, and not on {other}")),
     }
@@ -115,14 +108,9 @@ impl Program {
     }
 
     /// An object file of every kernel for one instruction set, under symbols that begin with `build`.
-    pub fn object(
-        &self,
-        set: &InstructionSet,
-        build: &str,
-        has_lines: bool,
-    ) -> Result<Vec<u8>, String> {
+    pub fn object(&self, set: &Target, build: &str, has_lines: bool) -> Result<Vec<u8>, String> {
         let bitcode = if has_lines { &self.bitcode } else { &self.stripped };
-        let mut module = Module::link(bitcode, &set.target)?;
+        let mut module = Module::link(bitcode, set)?;
         module.clear_assembly();
         module.keep_only(|name| name.starts_with("samebits/cpu/"))?;
         arithmetic::use_platform_memcmp(&module);
@@ -134,9 +122,9 @@ impl Program {
                 value.remove_attribute("convergent");
             }
             function.set_attributes(&[
-                ("target-cpu", set.target.cpu),
+                ("target-cpu", set.cpu),
                 ("tune-cpu", "generic"),
-                ("target-features", set.target.features),
+                ("target-features", set.features),
                 ("probe-stack", "inline-asm"),
                 ("function-inline-threshold", INLINE_THRESHOLD),
             ]);
@@ -151,12 +139,12 @@ impl Program {
     /// An object file of each kernel's PTX, as a C string.
     pub fn ptx_object(
         &self,
-        set: &InstructionSet,
+        set: &Target,
         build: &str,
         texts: &[Vec<u8>],
     ) -> Result<Vec<u8>, String> {
         // An empty file is an empty module.
-        let module = Module::link(&[vec![]], &set.target)?;
+        let module = Module::link(&[vec![]], set)?;
         for (kernel, ptx) in self.kernels.iter().zip(texts) {
             module.add_text(&format!("{build}/ptx/{}", kernel.key), ptx);
         }

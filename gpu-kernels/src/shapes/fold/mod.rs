@@ -18,7 +18,7 @@ pub use totals::Totals;
 
 use crate::kernel::{Args, Attempt, Kernel, RawSlice, Shape, signature};
 use crate::shared;
-use crate::shared::{Shared, layout};
+use crate::shared::Shared;
 
 /// A lane's accumulator. Words that a kernel leaves alone cost nothing.
 pub type Running = [u64; 8];
@@ -177,8 +177,7 @@ pub struct Part {
 }
 
 impl<K: Fold> Shape<K> for RawShape {
-    const SIGNATURE: u64 =
-        signature::<K>("fold", &[layout::of::<K::Left>(), layout::of::<K::Right>()]);
+    const SIGNATURE: u64 = signature::<K, (K::Left, K::Right)>("fold");
     type Part = Part;
 
     #[inline(always)]

@@ -5,7 +5,7 @@ pub mod gpu;
 
 use crate::kernel::{Args, Attempt, Kernel, RawSlice, Shape, signature};
 use crate::shared;
-use crate::shared::{Shared, layout};
+use crate::shared::Shared;
 
 /// A kernel of the map shape. `#[kernel(map)]` implements this.
 pub trait Map: Kernel {
@@ -56,8 +56,7 @@ pub struct Part {
 }
 
 impl<K: Map> Shape<K> for RawShape {
-    const SIGNATURE: u64 =
-        signature::<K>("map", &[layout::of::<K::Input>(), layout::of::<K::Output>()]);
+    const SIGNATURE: u64 = signature::<K, (K::Input, K::Output)>("map");
     type Part = Part;
 
     #[inline(always)]

@@ -23,7 +23,7 @@ pub use slot::Layout;
 
 use crate::kernel::{Args, Attempt, Kernel, RawSlice, Shape, signature};
 use crate::shared;
-use crate::shared::{Shared, layout};
+use crate::shared::Shared;
 
 /// The number of cells in a tile.
 pub const TILE: u32 = 32;
@@ -216,7 +216,7 @@ impl<K: Stencil> Shape<K> for RawShape {
     const SIGNATURE: u64 = {
         // Every entry and launch evaluates this, and `Slot::set` relies on it.
         assert!(K::DRIFTING < FIELDS, "`Stencil::DRIFTING` must be one of the five fields: 0 to 4");
-        signature::<K>("stencil", &[layout::of::<K::Rule>()])
+        signature::<K, (K::Rule,)>("stencil")
     };
     type Part = Part;
 

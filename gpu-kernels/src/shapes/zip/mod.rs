@@ -10,7 +10,7 @@ pub mod gpu;
 
 use crate::kernel::{Args, Attempt, Kernel, RawSlice, Shape, signature};
 use crate::shared;
-use crate::shared::{Shared, layout};
+use crate::shared::Shared;
 
 /// A kernel of the zip shape. A plain `#[kernel]` implements this.
 pub trait Zip: Kernel {
@@ -43,15 +43,7 @@ pub struct RawShape {
 }
 
 impl<K: Zip> Shape<K> for RawShape {
-    const SIGNATURE: u64 = signature::<K>(
-        "zip",
-        &[
-            layout::of::<K::Left>(),
-            layout::of::<K::Right>(),
-            layout::of::<K::Output>(),
-            layout::of::<K::Note>(),
-        ],
-    );
+    const SIGNATURE: u64 = signature::<K, (K::Left, K::Right, K::Output, K::Note)>("zip");
     type Part = Self;
 
     #[inline(always)]

@@ -20,11 +20,11 @@ type Next = unsafe fn(Ref) -> Ref;
 
 /// The machine to generate code for.
 pub struct Target<'a> {
+    /// The name in symbols and files. A CPU's is that of its instruction set in `samebits-device`.
+    pub name: &'static str,
     pub triple: &'a str,
     pub cpu: &'a str,
     pub features: &'a str,
-    /// Whether to run the SLP vectoriser, which packs neighbouring operations into vectors.
-    pub has_vectors: bool,
 }
 
 /// LLVM's `LLVMCodeGenFileType`.
@@ -39,6 +39,7 @@ pub struct Module {
     context: Ref,
     module: Ref,
     machine: Ref,
+    /// Whether to run the SLP vectoriser, which packs neighbouring operations into vectors.
     has_vectors: bool,
 }
 
@@ -95,7 +96,7 @@ impl Module {
             checked(|message| LLVMGetTargetFromTriple(triple.as_ptr(), &mut back_end, message))?;
             let [triple, cpu, features] = [&triple, &cpu, &features].map(|text| text.as_ptr());
             let machine = LLVMCreateTargetMachine(back_end, triple, cpu, features, O3, PIC, MODEL);
-            let (context, has_vectors) = (LLVMContextCreate(), target.has_vectors);
+            let (context, has_vectors) = (LLVMContextCreate(), target.triple != super::GPU_TARGET);
             let mut all = Self { context, module: null_mut(), machine, has_vectors };
             for file in files {
                 let (bytes, name) = (file.as_ptr().cast(), c"".as_ptr());

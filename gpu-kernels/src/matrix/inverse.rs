@@ -4,9 +4,12 @@
 //! one unit in the last place of the exact one,
 //! however ill-conditioned or badly scaled the matrix is.
 
-use super::{Matrix, all, are_moderate, each, exact_det, expand, for_each, padded, skip, widen};
+use super::{
+    Matrix, all, are_moderate, each, exact_det, expand, expand_whole, padded, skip, widen,
+};
 use crate::exact::{Divisor, Pair, Ring, Wide};
 use crate::math::{negate_if, power_of_two, scale};
+use crate::shapes::unrolled;
 use crate::{Attempt, Real, kernel, shared};
 
 /// Whether the inverse or solution for one matrix exists, and can be relied on.
@@ -43,12 +46,7 @@ struct Cramer<'a, const N: usize> {
 impl<'a, const N: usize> Cramer<'a, N> {
     #[inline(always)]
     fn new(matrix: &'a Matrix<f64, N>) -> Self {
-        let det = expand::<_, Pair>(
-            N,
-            #[inline(always)]
-            |row, column| matrix[row][column],
-        )
-        .parts();
+        let det = expand_whole::<_, f64, Pair, N>(matrix).parts();
         let sure = det.sure & (det.value[0] != 0.0) & are_moderate::<N>(matrix.as_flattened());
         Self { matrix, det: Divisor::new(det.value), sure }
     }
@@ -59,11 +57,13 @@ impl<'a, const N: usize> Cramer<'a, N> {
     fn adjugate<T: Real>(&self, mut take: impl FnMut(usize, usize, Pair)) -> Attempt<Status> {
         // The 1-norms of the matrix and of its adjugate.
         let (mut norms, mut sure) = ([0.0; 2], self.sure);
-        for_each::<N>(
+        unrolled(
+            N,
             #[inline(always)]
             |j| {
                 let mut sums = [0.0; 2];
-                for_each::<N>(
+                unrolled(
+                    N,
                     #[inline(always)]
                     |i| {
                         let minor: Pair = expand(
@@ -82,7 +82,7 @@ impl<'a, const N: usize> Cramer<'a, N> {
             },
         );
         Attempt {
-            value: Status::of_condition::<T>(norms[0] * norms[1] * self.det.inverse().abs()),
+            value: Status::of_condition::<T>(norms[0] * norms[1] * self.det.inverse.abs()),
             sure,
         }
     }

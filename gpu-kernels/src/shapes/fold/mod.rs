@@ -11,16 +11,14 @@
 
 mod cpu;
 #[cfg(target_arch = "nvptx64")]
-mod gpu;
+pub mod gpu;
 mod totals;
 
-#[cfg(target_arch = "nvptx64")]
-pub use gpu::on_gpu;
 pub use totals::Totals;
 
 use crate::kernel::{Args, Attempt, Kernel, RawSlice, Shape, signature};
 use crate::shared;
-use crate::shared::{Shared, layout};
+use crate::shared::Shared;
 
 /// A lane's accumulator. Words that a kernel leaves alone cost nothing.
 pub type Running = [u64; 8];
@@ -179,8 +177,7 @@ pub struct Part {
 }
 
 impl<K: Fold> Shape<K> for RawShape {
-    const SIGNATURE: u64 =
-        signature::<K>("fold", &[layout::of::<K::Left>(), layout::of::<K::Right>()]);
+    const SIGNATURE: u64 = signature::<K, (K::Left, K::Right)>("fold");
     type Part = Part;
 
     #[inline(always)]

@@ -8,7 +8,7 @@ mod api;
 mod value;
 
 pub use api::load;
-pub use value::{Callee, Kind, Opcode, Value};
+pub use value::{Callee, Kind, Value};
 
 use api::*;
 use std::ffi::{CStr, CString, c_char};
@@ -20,15 +20,16 @@ type Next = unsafe fn(Ref) -> Ref;
 
 /// The machine to generate code for.
 pub struct Target<'a> {
+    /// The name in symbols and files. A CPU's is that of its instruction set in `samebits-device`.
+    pub name: &'static str,
     pub triple: &'a str,
     pub cpu: &'a str,
     pub features: &'a str,
-    /// Whether to run the SLP vectoriser, which packs neighbouring operations into vectors.
-    pub has_vectors: bool,
 }
 
 /// LLVM's `LLVMCodeGenFileType`.
-enum FileType {
+pub enum FileType {
+    /// Assembly language, which for the GPU is PTX.
     Assembly,
     Object,
 }
@@ -38,6 +39,7 @@ pub struct Module {
     context: Ref,
     module: Ref,
     machine: Ref,
+    /// Whether to run the SLP vectoriser, which packs neighbouring operations into vectors.
     has_vectors: bool,
 }
 
@@ -94,7 +96,7 @@ impl Module {
             checked(|message| LLVMGetTargetFromTriple(triple.as_ptr(), &mut back_end, message))?;
             let [triple, cpu, features] = [&triple, &cpu, &features].map(|text| text.as_ptr());
             let machine = LLVMCreateTargetMachine(back_end, triple, cpu, features, O3, PIC, MODEL);
-            let (context, has_vectors) = (LLVMContextCreate(), target.has_vectors);
+            let (context, has_vectors) = (LLVMContextCreate(), target.triple != super::GPU_TARGET);
             let mut all = Self { context, module: null_mut(), machine, has_vectors };
             for file in files {
                 let (bytes, name) = (file.as_ptr().cast(), c"".as_ptr());
@@ -211,17 +213,8 @@ impl Module {
         unsafe { LLVMSetModuleInlineAsm2(self.module, c"".as_ptr(), 0) }
     }
 
-    /// Generates the target's assembly language, which for the GPU is PTX.
-    pub fn into_assembly(self) -> Result<String, String> {
-        String::from_utf8(self.emit(FileType::Assembly)?).map_err(|error| error.to_string())
-    }
-
-    /// Generates an object file.
-    pub fn into_object(self) -> Result<Vec<u8>, String> {
-        self.emit(FileType::Object)
-    }
-
-    fn emit(self, file_type: FileType) -> Result<Vec<u8>, String> {
+    /// Generates the target's code.
+    pub fn emit(self, file_type: FileType) -> Result<Vec<u8>, String> {
         let (machine, module, kind) = (self.machine, self.module, file_type as i32);
         let mut buffer = null_mut();
         // SAFETY: `self` is consumed, so no value is borrowed. The call makes the buffer unless it fails.

@@ -225,11 +225,22 @@ def test_every_flag_is_a_keyword(function, cli):
     assert flags - {"help", "json", "quiet"} - unused == keywords - added
 
 
-@pytest.mark.parametrize("function", FUNCTIONS)
+@pytest.mark.parametrize("function", [one for one in FUNCTIONS if one != samebits.verify])
 def test_every_keyword_reaches_the_library(function, folder):
     parameters = inspect.signature(function).parameters
     required = {name: None for name, one in parameters.items() if one.default is one.empty}
-    for name in parameters.keys() - {"device", "threads", "part", "stations", "stations_ecef"}:
+    # These are read before the options, and any object counts as true for the last three.
+    others = {
+        "device",
+        "threads",
+        "part",
+        "stations",
+        "stations_ecef",
+        "rows",
+        "exhaustive",
+        "spoil",
+    }
+    for name in parameters.keys() - others:
         with pytest.raises(ValueError, match=f"^`{name}`: "):
             function(**required | {name: [object()]})
 
@@ -293,3 +304,5 @@ def test_warnings_point_at_the_call(folder):
 def test_verify(device):
     checks = samebits.verify(device=device)
     assert checks["same"] and all(each["setting"].startswith(device) for each in checks["settings"])
+    with pytest.raises(RuntimeError, match="the bits differ in 1 of the checks"):
+        samebits.verify(spoil=True, device=device)

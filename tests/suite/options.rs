@@ -223,7 +223,7 @@ fn a_cluster_needs_no_files_and_gives_the_same_report() -> Result<()> {
     let folder = Folder::new()?;
     let sets = folder.write("sets.tle", TLE)?;
     let stations = folder.write("stations.csv", "name,lat,lon\nA,20,20\nB,-5,100\n")?;
-    let options = json!({ "elements": [sets], "stations": stations, "step": "1min", "rows": true });
+    let options = json!({ "elements": [sets], "stations": stations, "step": "1min", "rows": true, "plot": folder.path("sky.svg") });
     assert_same_on_a_cluster::<alpha::Options>(&folder, options)?;
     let scenario = json!({ "name": "scenario", "table": slope(&folder)? });
     let options = json!({ "scenario": scenario, "runs": 5, "steps": 30 });

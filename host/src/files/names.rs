@@ -28,6 +28,14 @@ impl std::ops::Deref for FilePath {
     }
 }
 
+/// The forms in which a [`FilePath`] is serialised.
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a path")]
+enum PathForm {
+    Text(String),
+    Bytes(Bytes),
+}
+
 impl Serialize for FilePath {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self.to_str() {
@@ -39,12 +47,15 @@ impl Serialize for FilePath {
 
 impl<'de> Deserialize<'de> for FilePath {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let bytes = Bytes::deserialize(deserializer)?;
-        #[cfg(unix)]
-        let path: &std::ffi::OsStr = std::os::unix::ffi::OsStrExt::from_bytes(&bytes);
-        #[cfg(not(unix))]
-        let path = std::str::from_utf8(&bytes).map_err(serde::de::Error::custom)?;
-        Ok(path.into())
+        Ok(match PathForm::deserialize(deserializer)? {
+            PathForm::Text(text) => text.into(),
+            #[cfg(unix)]
+            PathForm::Bytes(bytes) => {
+                <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(&bytes).into()
+            }
+            #[cfg(not(unix))]
+            PathForm::Bytes(_) => return Err(serde::de::Error::custom("the path is not Unicode")),
+        })
     }
 }
 

@@ -8,7 +8,7 @@ from . import _native
 from ._libraries import HOST, Array, Dtype, NumPy, Shape, not_a_float
 
 F32, F64, C64, C128 = (np.dtype(code) for code in "fdFD")
-I32, I64, U8 = np.dtype(np.int32), np.dtype(np.int64), np.dtype(np.uint8)
+I64 = np.dtype(np.int64)
 
 
 def float_type(*dtypes: Dtype) -> Dtype:

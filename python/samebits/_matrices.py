@@ -5,20 +5,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._launch import (
-    I32,
-    I64,
-    U8,
-    common_shape,
-    converted,
-    float_type,
-    launch,
-    output,
-    returned,
-    spread,
-)
+from ._launch import I64, common_shape, converted, float_type, launch, output, returned, spread
 from ._libraries import HOST, Array, Dtype, NumPy, library_of
 from ._warn import warn
+
+I32, U8 = np.dtype(np.int32), np.dtype(np.uint8)
 
 # The kind and the words of a warning, for each status code that the kernels write.
 _KINDS = {

@@ -1,6 +1,6 @@
 //! Runs one of the library's array, matrix or alpha kernels on borrowed arrays.
 
-use crate::memory::{Fault, Operands};
+use crate::memory::Operands;
 use crate::{raised, runtime, spelled};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -77,10 +77,9 @@ pub fn launch(
     number: Option<(f64, f64)>,
 ) -> PyResult<Answer> {
     let (name, code, variant) = kernel;
-    let (request, dtype) =
-        (Request::new(name.to_str()?, variant).zip(dtype_of(code))).ok_or_else(|| {
-            PyValueError::new_err(format!("there is no kernel `{name}` for `{code}`"))
-        })?;
+    let unknown = || PyValueError::new_err(format!("there is no kernel `{name}` for `{code}`"));
+    let request = Request::new(name.to_str()?, variant).ok_or_else(unknown)?;
+    let dtype = dtype_of(code).ok_or_else(unknown)?;
     let code_at = |index: usize| {
         index.checked_sub(inputs).map_or(code, |output| request.output_code(output, code))
     };
@@ -94,13 +93,13 @@ pub fn launch(
         other => other,
     };
     if choice == Choice::Cpu && operands.most_bytes() <= SMALL_BYTES {
-        return Ok(run(&Device::cpu())?);
+        return run(&Device::cpu());
     }
     py.detach(|| {
         let _context = (choice != Choice::Cpu).then(CallersContext::keep);
         let device = runtime::open(choice, 0.0).map_err(raised)?;
         // A card goes through all its memory in well under a second, so nothing need watch for Ctrl-C.
-        Ok(if card.is_some() { run(&device)? } else { runtime::watch(&device, run)?? })
+        if card.is_some() { run(&device) } else { runtime::watch(&device, run)? }
     })
 }
 
@@ -112,27 +111,30 @@ struct Call<'a> {
 }
 
 impl Call<'_> {
-    fn run(self, request: Request, dtype: Dtype) -> Result<Answer, Fault> {
+    fn run(self, request: Request, dtype: Dtype) -> PyResult<Answer> {
         let Self { device, operands, .. } = self;
         match (request, dtype) {
             (Request::Array(operation), Dtype::F32) => self.array::<f32>(operation),
             (Request::Array(operation), Dtype::Complex64) => self.array::<Complex<f32>>(operation),
             (Request::Array(operation), Dtype::Complex128) => self.array::<Complex<f64>>(operation),
             (Request::Array(operation), _) => self.array::<f64>(operation),
-            (Request::Matrix { operation, size }, _) => operation.dispatch(dtype, size, self)?,
+            (Request::Matrix { operation, size }, _) => {
+                operation.dispatch(dtype, size, self).map_err(raised)?
+            }
             (Request::Alpha(earth), _) => {
                 let (stations, satellites) =
                     (operands.input(device, 0)?, operands.input(device, 1)?);
                 let out = &mut operands.next_output(device)?;
-                let warning = alpha_of_positions(device, earth, &stations, &satellites, out)?;
-                Ok(Answer::Warning(warning.as_ref().map(spelled)))
+                let warning = alpha_of_positions(device, earth, &stations, &satellites, out);
+                Ok(Answer::Warning(warning.map_err(raised)?.as_ref().map(spelled)))
             }
         }
     }
 
-    fn array<T: Element>(self, operation: arrays::Operation) -> Result<Answer, Fault> {
+    fn array<T: Element>(self, operation: arrays::Operation) -> PyResult<Answer> {
         let Self { device, operands, number } = self;
-        let (function, a) = (operation.function::<T>()?, &operands.input::<T>(device, 0)?);
+        let function = operation.function::<T>().map_err(raised)?;
+        let a = &operands.input::<T>(device, 0)?;
         let array;
         let b = match number {
             Some((re, im)) => Second::Number(T::from_parts([re, im].map(Real::nearest))),
@@ -142,32 +144,32 @@ impl Call<'_> {
                 Second::Array((&array).into())
             }
         };
-        match function {
+        let launched = match function {
             Function::Elementwise(launch) => {
-                launch(device, a.into(), b, (&mut operands.next_output(device)?).into())?
+                launch(device, a.into(), b, (&mut operands.next_output(device)?).into())
             }
             Function::ToReal(launch) => {
-                launch(device, a.into(), b, (&mut operands.next_output(device)?).into())?
+                launch(device, a.into(), b, (&mut operands.next_output(device)?).into())
             }
             Function::Reduction(reduction) => {
-                return Ok(match reduction.run(device, a.into(), b)? {
+                return Ok(match reduction.run(device, a.into(), b).map_err(raised)? {
                     Reduced::Value(value) => Answer::Parts(value.parts()),
                     Reduced::Index(index) => Answer::Index(index),
                 });
             }
-        }
-        Ok(Answer::Warning(None))
+        };
+        launched.map(|()| Answer::Warning(None)).map_err(raised)
     }
 }
 
 impl Launcher for Call<'_> {
-    type Output = Result<Answer, Fault>;
+    type Output = PyResult<Answer>;
 
     fn launch<K: Available, In, Out>(self) -> Self::Output {
         let Self { device, operands, .. } = self;
         let inputs = (&operands.input(device, 0)?, &operands.input(device, 1)?);
         let outputs = (&mut operands.next_output(device)?, &mut operands.next_output(device)?);
-        device.run::<K>((), (), inputs, outputs)?;
+        device.run::<K>((), (), inputs, outputs).map_err(raised)?;
         Ok(Answer::Warning(None))
     }
 }

@@ -1,5 +1,6 @@
 //! Other libraries' arrays, borrowed through the buffer protocol or DLPack.
 
+use crate::raised;
 use pyo3::buffer::PyUntypedBuffer;
 use pyo3::exceptions::{PyBufferError, PyValueError};
 use pyo3::prelude::*;
@@ -9,6 +10,7 @@ use samebits::kernels::shapes::alignment;
 use samebits::kernels::shared::Shared;
 use samebits::{Array, Device};
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::{ptr, slice};
 
 pyo3::create_exception!(
     samebits._native,
@@ -46,37 +48,17 @@ impl Span {
     }
 }
 
-/// Why a launch did not happen or failed.
-pub enum Fault {
-    /// The array at this index cannot be used where it is. Python then copies it and tries again.
-    Unfit(usize),
-    Error(samebits::Error),
-}
-
-impl From<samebits::Error> for Fault {
-    fn from(error: samebits::Error) -> Self {
-        Self::Error(error)
-    }
-}
-
-impl From<Fault> for PyErr {
-    fn from(fault: Fault) -> Self {
-        match fault {
-            Fault::Unfit(index) => Unfit::new_err(index),
-            Fault::Error(error) => crate::raised(error),
-        }
-    }
-}
-
 /// The inputs of a launch, and then its outputs, which overlap no other operand. Their memory stays
 /// alive as long as this does.
+#[derive(Default)]
 pub struct Operands {
     spans: Vec<Span>,
     inputs: usize,
     /// How many outputs have been handed out.
     taken: AtomicUsize,
-    _buffers: Vec<PyUntypedBuffer>,
-    _capsules: Vec<Py<PyCapsule>>,
+    /// The owners of the memory, which are only held.
+    buffers: Vec<PyUntypedBuffer>,
+    capsules: Vec<Py<PyCapsule>>,
 }
 
 /// An operand as elements of one type: a slice `H` on the host, or an array on a GPU.
@@ -92,29 +74,24 @@ impl Operands {
         inputs: usize,
         type_of: impl Fn(usize) -> char,
     ) -> PyResult<Self> {
-        let (mut spans, mut buffers, mut capsules) = (Vec::<Span>::new(), Vec::new(), Vec::new());
+        let mut operands = Self { inputs, ..Self::default() };
+        let Self { spans, buffers, capsules, .. } = &mut operands;
         for (index, object) in objects.iter().enumerate() {
             let span = match object.cast::<PyCapsule>() {
                 Ok(capsule) => {
                     capsules.push(capsule.clone().unbind());
                     crate::dlpack::span(capsule, type_of(index))?
                 }
-                Err(_) if object.is_none() => return Err(Fault::Unfit(index).into()),
+                Err(_) if object.is_none() => return Err(Unfit::new_err(index)),
                 Err(_) => Span::of_buffer(buffers.push_mut(PyUntypedBuffer::get(object)?)),
             };
             let is_free = || span.is_writable && !spans.iter().any(|other| other.overlaps(&span));
             if !(span.is_in_order && (index < inputs || is_free())) {
-                return Err(Fault::Unfit(index).into());
+                return Err(Unfit::new_err(index));
             }
             spans.push(span);
         }
-        Ok(Self {
-            spans,
-            inputs,
-            taken: AtomicUsize::new(0),
-            _buffers: buffers,
-            _capsules: capsules,
-        })
+        Ok(operands)
     }
 
     /// The card that holds them, if any does.
@@ -133,71 +110,57 @@ impl Operands {
     }
 
     /// Views an operand as `T`s. For an operand that the kernel lacks, `T` is `()`, and none is read.
+    /// `on_host` makes the slice of one on the host, from its aligned address and its length.
     ///
     /// # Safety
     ///
     /// An output may have one view at a time.
-    unsafe fn view<T: Shared>(
+    unsafe fn view<H, T: Shared>(
         &self,
         device: &Device,
         index: usize,
-    ) -> Result<View<*mut [T], T>, Fault> {
+        on_host: impl FnOnce(*mut T, usize) -> H,
+    ) -> PyResult<View<H, T>> {
         if size_of::<T>() == 0 {
-            return Ok(View::Host(std::ptr::slice_from_raw_parts_mut(
-                std::ptr::dangling_mut(),
-                usize::MAX,
-            )));
+            return Ok(View::Host(on_host(ptr::dangling_mut(), usize::MAX)));
         }
         let Span { address, bytes, card, .. } = self.spans[index];
         let step = if card.is_some() { alignment::<T>() } else { align_of::<T>() };
         // An empty array may have any address, null included.
         let address = if bytes == 0 { step } else { address };
         if !address.is_multiple_of(step) {
-            return Err(Fault::Unfit(index));
+            return Err(Unfit::new_err(index));
         }
         let len = bytes / size_of::<T>();
         Ok(match card {
-            None => View::Host(std::ptr::slice_from_raw_parts_mut(
-                std::ptr::with_exposed_provenance_mut(address),
-                len,
-            )),
+            None => View::Host(on_host(ptr::with_exposed_provenance_mut(address), len)),
             Some(_) if device.ordinal() == card => {
                 // SAFETY: `self` holds the capsule, which keeps the memory alive, and CuPy and PyTorch
                 // allocate in the card's primary context.
-                View::Resident(unsafe { device.borrow(address as u64, len)? })
+                View::Resident(unsafe { device.borrow(address as u64, len) }.map_err(raised)?)
             }
             Some(card) => {
                 let cause =
                     format!("the arrays are on gpu:{card}; leave `device` as auto, or copy them");
-                return Err(samebits::Error::input(cause).into());
+                return Err(PyValueError::new_err(cause));
             }
         })
     }
 
-    pub fn input<T: Shared>(&self, device: &Device, index: usize) -> Result<View<&[T], T>, Fault> {
+    pub fn input<T: Shared>(&self, device: &Device, index: usize) -> PyResult<View<&[T], T>> {
         assert!(index < self.inputs || size_of::<T>() == 0);
         // SAFETY: `self` keeps the memory alive, `view` has checked its alignment, and `new` that no
         // output overlaps it. Any bits are a valid `T`.
-        unsafe {
-            Ok(match self.view(device, index)? {
-                View::Host(values) => View::Host(&*values),
-                View::Resident(array) => View::Resident(array),
-            })
-        }
+        unsafe { self.view(device, index, |first, len| slice::from_raw_parts(first, len)) }
     }
 
     /// The first output that has not been taken.
     #[expect(clippy::mut_from_ref, reason = "each is given once")]
-    pub fn next_output<T: Shared>(&self, device: &Device) -> Result<View<&mut [T], T>, Fault> {
+    pub fn next_output<T: Shared>(&self, device: &Device) -> PyResult<View<&mut [T], T>> {
         let index = self.inputs + self.taken.fetch_add(1, Ordering::Relaxed);
         // SAFETY: `taken` gives each output out once. `self` keeps the memory alive, `view` has checked
         // its alignment, and `new` that it is writable and overlaps no other operand.
-        unsafe {
-            Ok(match self.view(device, index)? {
-                View::Host(values) => View::Host(&mut *values),
-                View::Resident(array) => View::Resident(array),
-            })
-        }
+        unsafe { self.view(device, index, |first, len| slice::from_raw_parts_mut(first, len)) }
     }
 }
 

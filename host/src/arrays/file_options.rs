@@ -1,11 +1,12 @@
 //! The options that the jobs on files of arrays and of matrices share, and the steps that they share.
 
-use super::files::{Destination, Dtype, Endian, ReadOptions, Source, TextOptions};
+use super::files::{Destination, Dtype, Endian, Source};
 use crate::files::check_not_an_input;
 use crate::files::rows::Delimiter;
 use crate::study::Context;
 use crate::{Device, Result};
 use std::path::{Path, PathBuf};
+use strum::{EnumMessage, EnumString, VariantArray};
 
 /// About how many bytes a GPU copies to or from the host's ordinary memory in a second.
 const BUS_BYTES_PER_SECOND: f64 = 8e9;
@@ -36,9 +37,7 @@ pub struct FileOptions {
 }
 
 /// What stands between the whole part of a number and its fraction.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, strum::EnumMessage, strum::EnumString, strum::VariantArray,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumMessage, EnumString, VariantArray)]
 #[strum(serialize_all = "lowercase")]
 #[repr(u8)]
 pub enum DecimalMark {
@@ -49,9 +48,7 @@ pub enum DecimalMark {
 }
 
 /// What an empty row of a text file means.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, strum::EnumMessage, strum::EnumString, strum::VariantArray,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumMessage, EnumString, VariantArray)]
 #[strum(serialize_all = "lowercase")]
 pub enum EmptyRows {
     /// Missing values, which are read as NaN
@@ -86,25 +83,14 @@ impl FileOptions {
     /// Opens an operand, and passes on any warnings about it. `complex` pairs up its reals.
     pub(crate) fn open(&self, context: &dyn Context, path: &Path, complex: bool) -> Result<Source> {
         self.output.iter().try_for_each(|output| check_not_an_input(output, [path]))?;
-        let text = TextOptions {
-            delimiter: self.delimiter,
-            decimal_mark: self.decimal.map(|mark| char::from(mark as u8)),
-            header: self.header,
-            empty_rows_are_nan: self.empty_rows.map(|meaning| meaning == EmptyRows::Nan),
-            complex,
-        };
-        let source =
-            Source::open(path, ReadOptions { dtype: self.dtype, endian: self.endian, text })?;
+        let source = Source::open(path, self, complex)?;
         source.warnings().into_iter().for_each(|warning| context.warn(warning.into()));
         Ok(source)
     }
 
     /// Opens the destination and the device.
     pub(crate) fn start(&self, context: &dyn Context, effort: Effort) -> Result<Started> {
-        let destination = match self.output_file() {
-            Some(path) => Destination::file(path, self.endian.unwrap_or_default())?,
-            None => Destination::stdout(self.json),
-        };
+        let destination = Destination::open(self)?;
         // A GPU saves only the work that all the cores could not do while it copies.
         let copying_seconds = effort.bytes_moved / BUS_BYTES_PER_SECOND;
         let saved = effort.core_seconds - copying_seconds * rayon::current_num_threads() as f64;

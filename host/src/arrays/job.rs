@@ -79,11 +79,8 @@ impl Options {
     /// Checks that the operands suit the operation. Returns the type to compute in, and their shape.
     fn check(&self, operands: Vec<&Source>) -> Result<(Dtype, Vec<u64>)> {
         let (operation, dtype) = (self.operation, self.files.dtype);
-        require!(
-            operands.len() == operation.operands(),
-            "`{operation}` takes {}",
-            if operation.operands() == 1 { "one operand" } else { "two operands" }
-        );
+        let wanted = if operation.operands() == 1 { "one operand" } else { "two operands" };
+        require!(operands.len() == operation.operands(), "`{operation}` takes {wanted}");
         let arrays: Vec<&Source> = operands.iter().copied().filter(|a| !a.is_number()).collect();
         for array in &arrays {
             if let Some(fault) = array.unevenness() {
@@ -95,10 +92,10 @@ impl Options {
         }
         let is_single = match dtype {
             Some(dtype) => dtype.is_single(),
-            None => !arrays.is_empty() && arrays.iter().all(|array| array.dtype().is_single()),
+            None => !arrays.is_empty() && arrays.iter().all(|array| array.dtype.is_single()),
         };
         let is_complex = dtype.is_some_and(Dtype::is_complex)
-            || operands.iter().any(|operand| operand.dtype().is_complex());
+            || operands.iter().any(|operand| operand.dtype.is_complex());
         require!(
             is_complex || f64::function(operation).is_some(),
             Message::from(format!("`{operation}` is for complex arrays; "))
@@ -115,7 +112,7 @@ impl Options {
         );
         let is_whole = matches!(operation, Operation::Sum | Operation::Dot)
             && dtype.is_none_or(Dtype::is_integer)
-            && operands.iter().all(|operand| operand.is_binary() && operand.dtype().is_integer());
+            && operands.iter().all(|operand| operand.is_binary() && operand.dtype.is_integer());
         let dtype = if is_whole { Dtype::I64 } else { Dtype::float(is_single, is_complex) };
         Ok((dtype, common_shape(&arrays)?.to_vec()))
     }
@@ -123,17 +120,11 @@ impl Options {
 
 /// The shape that up to two arrays share. A raw file has no shape of its own, and takes the other's.
 fn common_shape<'a>(arrays: &[&'a Source]) -> Result<&'a [u64]> {
-    let [a, b] = arrays else { return Ok(arrays.first().map_or(&[], |only| only.shape())) };
-    require!(
-        a.shape() == b.shape()
-            || (a.count() == b.count() && (a.is_shapeless() || b.is_shapeless())),
-        "the shapes differ: {} is {}, and {} is {}",
-        a.name(),
-        shape_text(a.shape()),
-        b.name(),
-        shape_text(b.shape())
-    );
-    Ok(if a.is_shapeless() { b.shape() } else { a.shape() })
+    let [a, b] = arrays else { return Ok(arrays.first().map_or(&[], |only| &only.shape)) };
+    let fits = a.count() == b.count() && (a.is_shapeless() || b.is_shapeless());
+    let [first, second] = [a, b].map(|x| format!("{} is {}", x.name(), shape_text(&x.shape)));
+    require!(a.shape == b.shape || fits, "the shapes differ: {first}, and {second}");
+    Ok(if a.is_shapeless() { &b.shape } else { &a.shape })
 }
 
 /// An operation and its operands, checked.
@@ -166,13 +157,8 @@ impl Job {
             Function::Reduction(reduction) => reduction,
         };
         self.stream::<T>(&mut started.progress, |first, a, b| {
-            (reduction.add_chunk)(
-                &started.device,
-                a.into(),
-                Second::Array(b.into()),
-                first,
-                &mut totals,
-            )
+            let (a, b) = (a.into(), Second::Array(b.into()));
+            (reduction.add_chunk)(&started.device, a, b, first, &mut totals)
         })?;
         match (reduction.finish)(&totals)? {
             Reduced::Value(value) => write_one(started, operation, value),
@@ -202,18 +188,18 @@ impl Job {
     ) -> Result<Report> {
         // A file keeps the rows of a table, and the terminal gets a result on each line.
         let width = match self.shape[..] {
-            [_, .., width] if destination.is_file() => width,
+            [_, .., width] if destination.is_file => width,
             _ => 1,
         };
-        let report = Report::of(&self.operation.to_string());
-        let (mut sink, mut out) = (Sink::new(destination, &self.shape, width), Vec::new());
+        let mut sink = Sink::new(destination, self.operation, &self.shape, width);
+        let mut out = Vec::new();
         self.stream::<T>(&mut progress, |_, a, b| {
             let b =
                 if let &[number] = b { Second::Number(number) } else { Second::Array(b.into()) };
             out.resize(a.len(), Out::zeroed());
             launch(&device, a.into(), b, (&mut out).into()).and_then(|()| sink.write(&out))
         })?;
-        sink.finish(report)
+        sink.finish()
     }
 
     /// The exact sum or dot product of integers. It needs no kernel: the host keeps up with any disk.
@@ -231,7 +217,7 @@ impl Job {
 }
 
 fn write_one<T: Printed>(started: Started, operation: Operation, value: T) -> Result<Report> {
-    let mut sink = Sink::new(started.destination, &[], 1);
+    let mut sink = Sink::new(started.destination, operation, &[], 1);
     sink.write(&[value])?;
-    sink.finish(Report::of(&operation.to_string()))
+    sink.finish()
 }

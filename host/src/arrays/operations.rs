@@ -80,17 +80,17 @@ operations! {
     /// The angles of complex numbers, in radians
     Arg(1) => None, to_real(Arg);
     /// The exact sum, rounded once
-    Sum(1) => reduction(fold::<Sum<_>>, total), reduction(fold::<Sum<_>>, total);
+    Sum(1) => reduction(fold::<Sum<_>>(), total), reduction(fold::<Sum<_>>(), total);
     /// The exact sum of the products of A and B, rounded once
-    Dot(2) => reduction(fold_products, total), reduction(fold_products, total);
+    Dot(2) => reduction(fold_products(), total), reduction(fold_products(), total);
     /// The least element
-    Min(1) => reduction(fold::<Minimum<_>>, value), None;
+    Min(1) => reduction(fold::<Minimum<_>>(), value), None;
     /// The greatest element
-    Max(1) => reduction(fold::<Maximum<_>>, value), None;
+    Max(1) => reduction(fold::<Maximum<_>>(), value), None;
     /// The index of the first least element, counted from 0
-    Argmin(1) => reduction(fold::<Minimum<_>>, index), None;
+    Argmin(1) => reduction(fold::<Minimum<_>>(), index), None;
     /// The index of the first greatest element, counted from 0
-    Argmax(1) => reduction(fold::<Maximum<_>>, index), None;
+    Argmax(1) => reduction(fold::<Maximum<_>>(), index), None;
 }
 
 impl Operation {
@@ -124,6 +124,9 @@ pub type Launch<T, Out> = fn(&Device, Input<T>, Second<T>, Target<Out>) -> Resul
 /// Adds a chunk of the operands, whose first element has the given index, to a reduction's totals.
 type AddChunk<T> = fn(&Device, Input<T>, Second<T>, u64, &mut Totals) -> Result<()>;
 
+/// Reads a reduction's result from its totals.
+type Finish<T> = fn(&Totals) -> Result<Reduced<T>>;
+
 /// An operation's kernels for one type of element.
 pub enum Function<T: Summand> {
     /// It gives an array of the same type.
@@ -137,7 +140,7 @@ pub enum Function<T: Summand> {
 /// A reduction, in two steps, so that an array can be taken in chunks.
 pub struct Reduction<T> {
     pub(super) add_chunk: AddChunk<T>,
-    pub(super) finish: fn(&Totals) -> Result<Reduced<T>>,
+    pub(super) finish: Finish<T>,
 }
 
 /// The result of a [`Reduction`].
@@ -183,35 +186,22 @@ where
     }))
 }
 
-fn reduction<T: Summand>(
-    add_chunk: AddChunk<T>,
-    finish: fn(&Totals) -> Result<Reduced<T>>,
-) -> Option<Function<T>> {
+fn reduction<T: Summand>(add_chunk: AddChunk<T>, finish: Finish<T>) -> Option<Function<T>> {
     Some(Function::Reduction(Reduction { add_chunk, finish }))
 }
 
-fn fold<K: Reduce<Params = (), Tables = (), Right = ()>>(
-    device: &Device,
-    a: Input<K::Left>,
-    _: Second<K::Left>,
-    first_index: u64,
-    totals: &mut Totals,
-) -> Result<()> {
-    device.fold::<K>((), (), (a, ().into()), first_index, totals)
+fn fold<K: Reduce<Params = (), Tables = (), Right = ()>>() -> AddChunk<K::Left> {
+    |device, a, _, first, totals| device.fold::<K>((), (), (a, ().into()), first, totals)
 }
 
-fn fold_products<T: Summand>(
-    device: &Device,
-    a: Input<T>,
-    b: Second<T>,
-    first_index: u64,
-    totals: &mut Totals,
-) -> Result<()>
+fn fold_products<T: Summand>() -> AddChunk<T>
 where
     Dot<T>: Entry,
 {
-    let Second::Array(b) = b else { return Err(Error::input("`dot` takes two arrays")) };
-    device.fold::<Dot<T>>((), (), (a, b), first_index, totals)
+    |device, a, b, first, totals| match b {
+        Second::Array(b) => device.fold::<Dot<T>>((), (), (a, b), first, totals),
+        _ => Err(Error::input("`dot` takes two arrays")),
+    }
 }
 
 fn total<T: Summand>(totals: &Totals) -> Result<Reduced<T>> {

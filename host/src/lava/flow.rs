@@ -187,14 +187,12 @@ impl Flow {
             vents.iter().map(|[a, b]| (x - a) * (x - a) + (y - b) * (y - b)).reduce(f64::min)
         };
         let (mut notes, mut fit) = (scenario.all_notes(), None);
-        match &scenario.mapped {
-            Some(mapped) if self.has_come_to(mapped.step(clock_s)?) => {
-                fit = Some(self.fit(mapped, clock_s)?)
+        if let Some(mapped) = &scenario.mapped {
+            if self.has_come_to(mapped.step(clock_s)?) {
+                fit = Some(self.fit(mapped, clock_s)?);
+            } else {
+                notes.push("There is no fit, since the flow was mapped after this step.".into());
             }
-            Some(_) => {
-                notes.push("There is no fit, since the flow was mapped after this step.".into())
-            }
-            None => {}
         }
         let at_start = scenario.lava_at_start.iter().map(|(_, cell)| cell);
         let first_loss = self.losses().map(arrival_step).reduce(f64::min);

@@ -6,6 +6,7 @@ use crate::files::within;
 use samebits_kernels::lava::{Rheology, Rule};
 use samebits_kernels::math::ln;
 use serde::{Deserialize, Serialize};
+use std::ops::RangeInclusive;
 
 /// The parameters of the SCIARA-fv2 lava model. A calibrated set holds for only one cell size and
 /// one time step.
@@ -95,6 +96,27 @@ impl ParameterSet {
     }
 }
 
+/// A parameter's name, its name in SCIARA's files, its value, and its plausible range.
+type Field<'a> = (&'static str, &'static str, &'a mut f64, RangeInclusive<f64>);
+
+/// Lists the parameters, for code that treats them all alike.
+pub(super) fn fields(p: &mut Parameters) -> [Field<'_>; 12] {
+    [
+        ("clock_s", "Pclock", &mut p.clock_s, 1e-3..=86_400.0),
+        ("freezing_k", "PTsol", &mut p.freezing_k, 100.0..=3000.0),
+        ("vent_k", "PTvent", &mut p.vent_k, 100.0..=3000.0),
+        ("relaxation_cold", "Pr(Tsol)", &mut p.relaxation_cold, 1e-9..=1.0),
+        ("relaxation_hot", "Pr(Tvent)", &mut p.relaxation_hot, 1e-9..=1.0),
+        ("critical_thickness_cold_m", "Phc(Tsol)", &mut p.critical_thickness_cold_m, 1e-4..=1e4),
+        ("critical_thickness_hot_m", "Phc(Tvent)", &mut p.critical_thickness_hot_m, 1e-4..=1e4),
+        ("cooling_m2", "Pcool", &mut p.cooling_m2, 1e-6..=1e9),
+        ("density_kg_m3", "Prho", &mut p.density_kg_m3, 100.0..=10_000.0),
+        ("emissivity", "Pepsilon", &mut p.emissivity, 0.01..=1.0),
+        ("stefan_boltzmann", "Psigma", &mut p.stefan_boltzmann, 5e-8..=6e-8),
+        ("specific_heat_j_kg_k", "Pcv", &mut p.specific_heat_j_kg_k, 100.0..=10_000.0),
+    ]
+}
+
 impl Parameters {
     /// The published set that these are, if they are one.
     pub fn published_set(&self) -> Option<ParameterSet> {
@@ -104,21 +126,8 @@ impl Parameters {
     /// Refuses values that are physically implausible. Messages also give each parameter's name in
     /// SCIARA's files.
     pub fn check(&self) -> Result<()> {
-        for (name, value, range) in [
-            ("clock_s (Pclock)", self.clock_s, 1e-3..=86_400.0),
-            ("freezing_k (PTsol)", self.freezing_k, 100.0..=3000.0),
-            ("vent_k (PTvent)", self.vent_k, 100.0..=3000.0),
-            ("relaxation_cold (Pr(Tsol))", self.relaxation_cold, 1e-9..=1.0),
-            ("relaxation_hot (Pr(Tvent))", self.relaxation_hot, 1e-9..=1.0),
-            ("critical_thickness_cold_m (Phc(Tsol))", self.critical_thickness_cold_m, 1e-4..=1e4),
-            ("critical_thickness_hot_m (Phc(Tvent))", self.critical_thickness_hot_m, 1e-4..=1e4),
-            ("cooling_m2 (Pcool)", self.cooling_m2, 1e-6..=1e9),
-            ("density_kg_m3 (Prho)", self.density_kg_m3, 100.0..=10_000.0),
-            ("emissivity (Pepsilon)", self.emissivity, 0.01..=1.0),
-            ("stefan_boltzmann (Psigma)", self.stefan_boltzmann, 5e-8..=6e-8),
-            ("specific_heat_j_kg_k (Pcv)", self.specific_heat_j_kg_k, 100.0..=10_000.0),
-        ] {
-            within(name, value, range)?;
+        for (name, sciara_name, value, range) in fields(&mut { *self }) {
+            within(&format!("{name} ({sciara_name})"), *value, range)?;
         }
         require!(self.vent_k > self.freezing_k, "vent_k (PTvent) must be above freezing_k (PTsol)");
         require!(

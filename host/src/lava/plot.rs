@@ -21,13 +21,15 @@ pub fn plot_flow(scenario: &Scenario, flow: &Flow, format: PlotFormat) -> Result
     let mut thickness = vec![0.0; scenario.terrain.grid().len()];
     flow.invaded().for_each(|(index, cell)| thickness[*index] = cell.molten + cell.settled);
     let hours = f64::from(flow.step()) * scenario.parameters.clock_s / 3600.0;
-    draw(scenario, &thickness, &format!("after {hours:.1} h"), "thickness of lava, m", format)
+    let panel = draw(scenario, &thickness, &format!("after {hours:.1} h"), "thickness of lava, m");
+    plot::render(vec![panel], 1, format)
 }
 
 /// Draws the probability that lava invades each cell.
 pub fn plot_hazard(scenario: &Scenario, map: &HazardMap, format: PlotFormat) -> Result<Vec<u8>> {
     let subject = format!("over {} runs", map.summary.runs);
-    draw(scenario, &map.probability, &subject, "probability of invasion", format)
+    let panel = draw(scenario, &map.probability, &subject, "probability of invasion");
+    plot::render(vec![panel], 1, format)
 }
 
 /// The part of the terrain that is shown, divided into square samples.
@@ -125,13 +127,7 @@ fn ground_colour(scenario: &Scenario, cell: usize) -> Option<Color> {
 }
 
 /// Draws the positive `values`, of which there is one for each cell of the terrain.
-fn draw(
-    scenario: &Scenario,
-    values: &[f64],
-    subject: &str,
-    caption: &str,
-    format: PlotFormat,
-) -> Result<Vec<u8>> {
+fn draw(scenario: &Scenario, values: &[f64], subject: &str, caption: &str) -> Panel {
     let grid = scenario.terrain.grid();
     let mapped = scenario.mapped.as_ref().map_or(&[][..], |mapped| &mapped.cells);
     let covered = (0..values.len()).filter(|&cell| values[cell] > 0.0);
@@ -158,5 +154,5 @@ fn draw(
         .with_size(8.0)
         .with_color("black");
     panel.plots.push(vents.with_legend("vent").into());
-    plot::render(vec![panel], 1, format)
+    panel
 }

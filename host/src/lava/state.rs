@@ -186,12 +186,10 @@ impl State {
             "the stored run lost lava in a void of the DEM, took ground at sea level for land, or had \
              too high a rate; run the scenario from the start, or resume without it"
         );
+        let terrain = &scenario.terrain;
         for (is_same, subject) in [
-            (old.terrain.is_same(&scenario.terrain), "the DEM is not that"),
-            (
-                old.terrain.sea_level_m() == scenario.terrain.sea_level_m(),
-                "the sea level is not that",
-            ),
+            (old.terrain.is_same(terrain), "the DEM is not that"),
+            (old.terrain.sea_level_m() == terrain.sea_level_m(), "the sea level is not that"),
             (old.parameters == scenario.parameters, "the parameters are not those"),
             (old.lava_at_start == scenario.lava_at_start, "the lava at the start is not that"),
         ] {

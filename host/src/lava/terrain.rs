@@ -39,15 +39,6 @@ impl Terrain {
 
     /// Does what [`new`](Self::new) does, under either version of the rules.
     pub(super) fn under(rules: Rules, mut dem: Raster, sea_level_m: Option<f64>) -> Result<Self> {
-        Self::check(&dem, sea_level_m)?;
-        let is_current = rules == Rules::Current;
-        let is_sea =
-            |z: f64| sea_level_m.is_some_and(|level| z < level || (is_current && z == level));
-        let voids = if is_current { Voids::fill(&mut dem, is_sea) } else { Voids::default() };
-        Ok(Self { border: border(&dem, is_sea), dem, sea_level_m, voids, rules })
-    }
-
-    fn check(dem: &Raster, sea_level_m: Option<f64>) -> Result<()> {
         dem.grid.check()?;
         let Grid { columns, rows, cell, .. } = dem.grid;
         require!(dem.grid.len() == dem.values.len(), "the DEM's values do not fill its grid");
@@ -56,7 +47,12 @@ impl Terrain {
         require!((1e-3..=1e5).contains(&cell), "cells of {cell} m are outside 1 mm to 100 km");
         require!(dem.values.iter().all(|z| !z.is_infinite()), "the DEM has an infinite altitude");
         require!(sea_level_m.is_none_or(f64::is_finite), "the sea level is not a number");
-        Ok(())
+
+        let is_current = rules == Rules::Current;
+        let is_sea =
+            |z: f64| sea_level_m.is_some_and(|level| z < level || (is_current && z == level));
+        let voids = if is_current { Voids::fill(&mut dem, is_sea) } else { Voids::default() };
+        Ok(Self { border: border(&dem, is_sea), dem, sea_level_m, voids, rules })
     }
 
     /// The size and position of the terrain's cells.
@@ -88,12 +84,10 @@ impl Terrain {
     /// The cell of a vent at some map coordinates.
     pub fn vent_cell(&self, [x, y]: [f64; 2]) -> Result<usize> {
         let grid = self.grid();
+        let (Grid { west, south, .. }, east, north) = (grid, grid.east(), grid.north());
         let cell = grid.index_at([x, y]).ok_or_else(|| {
-            let (east, north) = (grid.east(), grid.north());
-            Error::input(format!(
-                "({x}, {y}) is off the map, which has x from {} to {east} and y from {} to {north}",
-                grid.west, grid.south
-            ))
+            let extent = format!("x from {west} to {east} and y from {south} to {north}");
+            Error::input(format!("({x}, {y}) is off the map, which has {extent}"))
         })?;
         self.check_vent(cell).map(|()| cell)
     }

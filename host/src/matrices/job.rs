@@ -66,10 +66,10 @@ impl Options {
 
     /// The type to compute in, given the file of matrices and any of right-hand sides.
     fn dtype(&self, sources: &[&Source]) -> Result<Dtype> {
-        let (given, own) = (self.files.dtype, || sources.iter().map(|source| source.dtype()));
+        let (given, own) = (self.files.dtype, || sources.iter().map(|source| source.dtype));
         require!(!own().chain(given).any(Dtype::is_complex), "complex matrices are not supported");
         let is_single = given.map_or(own().all(Dtype::is_single), Dtype::is_single);
-        Ok(match given.unwrap_or(sources[0].dtype()) {
+        Ok(match given.unwrap_or(sources[0].dtype) {
             integer if integer.is_integer() && self.operation == Operation::Det => integer,
             _ => Dtype::float(is_single, false),
         })
@@ -116,12 +116,13 @@ impl Launcher for Job {
         // Each result is a number, a vector or a matrix, and so has 0, 1 or 2 axes.
         let (n, width) = (self.size as usize, size_of::<K::Output>() / size_of::<Out>());
         let shape = [&self.batch[..], &[self.size; 2][..width.ilog(n) as usize]].concat();
-        let mut sink = Sink::<Out>::new(destination, &shape, width as u64);
+        let mut sink = Sink::<Out>::new(destination, self.operation, &shape, width as u64);
         let (mut matrices, mut right) =
             (Feed::<In>::new(self.matrices), self.right.map(Feed::<In>::new));
         let (mut out, mut notes) = (Vec::new(), Vec::new());
-        let [mut singular, mut ill_conditioned, mut not_finite] =
-            [(); 3].map(|()| Flagged::default());
+        let report = &mut sink.report;
+        [report.singular, report.ill_conditioned, report.not_finite] =
+            [(); 3].map(|()| (self.operation != Operation::Det).then(Flagged::default));
         let count = self.batch.iter().product();
         for_each_chunk(count, size_of::<K::Left>(), &mut progress, |first, len| {
             out.resize(len, K::Output::zeroed());
@@ -135,18 +136,16 @@ impl Launcher for Job {
             device.run::<K>((), (), (matrices, right), (&mut out, &mut notes))?;
             // A determinant's notes are units too, and so hold no status.
             for (index, status) in (first..).zip(cast_slice(&notes)) {
-                match *status {
-                    Status::SINGULAR => singular.add(index),
-                    Status::ILL_CONDITIONED => ill_conditioned.add(index),
-                    Status::NOT_FINITE => not_finite.add(index),
-                    _ => {}
-                }
+                let flagged = match *status {
+                    Status::SINGULAR => &mut sink.report.singular,
+                    Status::ILL_CONDITIONED => &mut sink.report.ill_conditioned,
+                    Status::NOT_FINITE => &mut sink.report.not_finite,
+                    _ => continue,
+                };
+                flagged.get_or_insert_default().add(index);
             }
             sink.write(cast_slice(&out))
         })?;
-        let [singular, ill_conditioned, not_finite] = [singular, ill_conditioned, not_finite]
-            .map(|flagged| (self.operation != Operation::Det).then_some(flagged));
-        let report = Report::of(&self.operation.to_string());
-        sink.finish(Report { singular, ill_conditioned, not_finite, ..report })
+        sink.finish()
     }
 }

@@ -6,38 +6,27 @@ use crate::{Error, Result};
 
 /// The number of rows in each of a file's matrices, and the shape of the array of matrices.
 pub fn of_matrices(source: &Source, given: Option<u64>) -> Result<(u64, Vec<u64>)> {
-    let (name, shape, count) = (source.name(), source.shape(), source.count());
-    require!(
-        given.is_none_or(|size| (2..=4).contains(&size)),
-        "matrices are 2 × 2, 3 × 3 or 4 × 4"
-    );
+    let (name, shape, count) = (source.name(), &source.shape[..], source.count());
+    let is_supported = |size: &u64| (2..=4).contains(size);
+    require!(given.iter().all(is_supported), "matrices are 2 × 2, 3 × 3 or 4 × 4");
+    let is_allowed = |size: u64| given.is_none_or(|given| given == size);
     let ask =
         |why: &str| Err(Error::input(why + ("; give " + option("size") + " 2, 3 or 4")).at(&name));
     let size = match (shape, given) {
         // NumPy's own layout.
-        ([batch @ .., rows, columns], _)
+        (&[ref batch @ .., rows, columns], _)
             if source.is_npy()
                 && rows == columns
-                && (!batch.is_empty()
-                    || (*rows <= 4 && given.is_none_or(|size| size == *rows))) =>
+                && (!batch.is_empty() || (rows <= 4 && is_allowed(rows))) =>
         {
-            require!(
-                (2..=4).contains(rows),
-                "{name}: its matrices are {rows} × {rows}, and only 2 × 2 to 4 × 4 are supported"
-            );
-            require!(
-                given.is_none_or(|size| size == *rows),
-                Message::from(format!("{name}: its matrices are {rows} × {rows}, which "))
-                    + option("size")
-                    + " contradicts"
-            );
-            return Ok((*rows, batch.to_vec()));
+            let found = Message::from(format!("{name}: its matrices are {rows} × {rows}, "));
+            require!(is_supported(&rows), found + "and only 2 × 2 to 4 × 4 are supported");
+            require!(is_allowed(rows), found + "which " + option("size") + " contradicts");
+            return Ok((rows, batch.to_vec()));
         }
         ([_, _, _, ..], _) => {
-            return Err(Error::input(format!(
-                "{name}: the shape {} does not end in a square",
-                shape_text(shape)
-            )));
+            let cause = format!("the shape {} does not end in a square", shape_text(shape));
+            return Err(Error::input(cause).at(name));
         }
         (_, Some(size)) => size,
         _ if source.is_shapeless() => {
@@ -65,7 +54,7 @@ pub fn of_matrices(source: &Source, given: Option<u64>) -> Result<(u64, Vec<u64>
 /// The shape of the array of solutions, given that of the matrices. A lone matrix is used with every
 /// vector, and a lone vector with every matrix.
 pub fn of_solutions(right: &Source, size: u64, matrices: &[u64]) -> Result<Vec<u64>> {
-    let (name, shape, count) = (right.name(), right.shape(), right.count());
+    let (name, shape, count) = (right.name(), &right.shape[..], right.count());
     // A column vector ends in 1.
     let rows = shape.strip_suffix(&[1]).filter(|rest| !rest.is_empty()).unwrap_or(shape);
     require!(
@@ -82,9 +71,7 @@ pub fn of_solutions(right: &Source, size: u64, matrices: &[u64]) -> Result<Vec<u
         );
         return Ok(vec![vectors]);
     }
-    require!(
-        vectors == systems || vectors == 1,
-        "{name}: it has {vectors} vectors, for {systems} matrices"
-    );
+    let pair_up = vectors == systems || vectors == 1;
+    require!(pair_up, "{name}: it has {vectors} vectors, for {systems} matrices");
     Ok(matrices.to_vec())
 }

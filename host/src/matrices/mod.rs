@@ -35,11 +35,8 @@ use samebits_kernels::shared::Shared;
 
 /// Views a flat list of numbers as matrices, row by row, without a copy.
 pub fn as_matrices<T: Shared, const N: usize>(values: &[T]) -> Result<&[Matrix<T, N>]> {
-    require!(
-        values.len().is_multiple_of(N * N),
-        "{} numbers are not whole matrices of {N} × {N}",
-        values.len()
-    );
+    let count = values.len();
+    require!(count.is_multiple_of(N * N), "{count} numbers are not whole matrices of {N} × {N}");
     Ok(bytemuck::cast_slice(values))
 }
 

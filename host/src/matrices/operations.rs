@@ -4,19 +4,10 @@ use super::{Available, Integer};
 use crate::arrays::files::{Dtype, Printed, Scalar};
 use crate::{Error, Result};
 use samebits_kernels::matrix::{Det, IntegerDet, Inverse, Solve};
+use strum::{Display, EnumMessage, EnumString, VariantArray};
 
 /// What to compute for each matrix.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    strum::Display,
-    strum::EnumMessage,
-    strum::EnumString,
-    strum::VariantArray,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumMessage, EnumString, VariantArray)]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 pub enum Operation {
     /// Determinants: exact for integers, and correctly rounded for floats

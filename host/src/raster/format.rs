@@ -28,10 +28,7 @@ pub enum Format {
 impl Format {
     /// The extension, without its dot.
     pub fn extension(self) -> &'static str {
-        match self {
-            Self::Asc => "asc",
-            Self::Tif => "tif",
-        }
+        self.get_serializations()[0]
     }
 
     /// The format that a file is read as: `Tif` if it starts as a TIFF does, and otherwise `Asc`.
@@ -65,12 +62,10 @@ impl Format {
             Self::Asc => (grid.crs.to_prj().is_some(), Self::Tif),
             Self::Tif => (grid.crs.to_keys().is_some(), Self::Asc),
         };
+        let (crs, own, other) = (&grid.crs, self.extension(), other.extension());
         require!(
-            carried || !grid.crs.is_stated(),
-            "the coordinate system ({}) cannot be carried into the format {}; use {}",
-            grid.crs,
-            self.extension(),
-            other.extension()
+            carried || !crs.is_stated(),
+            "the coordinate system ({crs}) cannot be carried into the format {own}; use {other}"
         );
         Ok(())
     }
@@ -100,6 +95,6 @@ pub fn write(grid: &Grid, values: &[f64], format: Format, stem: &Path) -> Result
     }
     match format {
         Format::Asc => ascii::write(grid, values, path),
-        Format::Tif => Ok(vec![geotiff::write(grid, values, path)?]),
+        Format::Tif => Ok(vec![geotiff::write_bands(grid, values, &[], Output::create(path)?)?]),
     }
 }

@@ -32,10 +32,9 @@ fn disagreement(stored: &Stored, like: &Grid) -> Option<String> {
         && (grid.south - like.south).abs() <= slack;
     if grid.crs.clearly_differs(like) {
         Some(format!("it is in {}, but the DEM is in {}", grid.crs, like.crs))
-    } else if let Some(fault) = stored.misshapen() {
-        Some(fault)
     } else {
-        (!fits).then(|| format!("it has {}, but the DEM has {}", grid.describe(), like.describe()))
+        let misfit = || format!("it has {}, but the DEM has {}", grid.describe(), like.describe());
+        stored.misshapen().or_else(|| (!fits).then(misfit))
     }
 }
 

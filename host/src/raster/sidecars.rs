@@ -1,7 +1,7 @@
 //! Sidecars: the files that GDAL keeps beside a raster and reads with it, such as `.prj` and
 //! `.aux.xml`.
 
-use super::stored::{Scale, Transform};
+use super::stored::{Scale, Transform, from_centres};
 use super::{Crs, no_data, shell_word, xml};
 use crate::files::{excerpt, read_text};
 use crate::{Error, Result};
@@ -46,11 +46,10 @@ pub fn read_world_file(map: &Path) -> Result<Option<Transform>> {
         return Ok(None);
     };
     let text = read_text(&path, 1)?.replace(',', ".");
-    let [x_across, y_across, x_down, y_down, x, y] = six_numbers(text.split_whitespace())
-        .ok_or_else(|| {
-            Error::in_file(&path, "a world file must hold six numbers, one to a line")
-        })?;
-    Ok(Some(Transform([[x, x_across, x_down], [y, y_across, y_down]]).of_centres()))
+    let fault = || Error::in_file(&path, "a world file must hold six numbers, one to a line");
+    let [x_across, y_across, x_down, y_down, x, y] =
+        six_numbers(text.split_whitespace()).ok_or_else(fault)?;
+    Ok(Some(from_centres([[x, x_across, x_down], [y, y_across, y_down]])))
 }
 
 fn six_numbers<'a>(words: impl Iterator<Item = &'a str>) -> Option<[f64; 6]> {
@@ -126,13 +125,10 @@ impl Auxiliary {
     }
 
     pub fn transform(&self) -> Result<Option<Transform>> {
-        let parse = |text: &str| {
-            let fault = || self.damaged(&format!("`{}` is not six numbers", excerpt(text)));
-            let [x, x_across, x_down, y, y_across, y_down] =
-                six_numbers(text.split(',')).ok_or_else(fault)?;
-            Ok(Transform([[x, x_across, x_down], [y, y_across, y_down]]))
-        };
-        self.text("geotransform").map(parse).transpose()
+        let Some(text) = self.text("geotransform") else { return Ok(None) };
+        let fault = || self.damaged(&format!("`{}` is not six numbers", excerpt(text)));
+        // GDAL lists the numbers in the order in which a `Transform` holds them.
+        Ok(Some(bytemuck::cast(six_numbers(text.split(',')).ok_or_else(fault)?)))
     }
 
     /// Whether control points place the map, as after georeferencing it in a GIS.

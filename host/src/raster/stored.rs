@@ -57,13 +57,11 @@ impl Scale {
 /// The affine transform from cells to coordinates. For x and then for y, it holds the coordinate of
 /// the first cell's outer corner, the change from one column to the next, and the change from one
 /// row to the next.
-pub struct Transform(pub [[f64; 3]; 2]);
+pub type Transform = [[f64; 3]; 2];
 
-impl Transform {
-    /// Corrects a transform that gives the first cell's centre in place of its corner.
-    pub fn of_centres(self) -> Self {
-        Self(self.0.map(|[at, across, down]| [at - 0.5 * (across + down), across, down]))
-    }
+/// Corrects a transform that gives the first cell's centre in place of its corner.
+pub fn from_centres(transform: Transform) -> Transform {
+    transform.map(|[at, across, down]| [at - 0.5 * (across + down), across, down])
 }
 
 impl Stored {

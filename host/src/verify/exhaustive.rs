@@ -3,11 +3,12 @@
 use super::workloads::number;
 use crate::arrays::operations::{Element, Function, Launch, Second};
 use crate::arrays::{Complex, Operation};
+use crate::device::require;
 use crate::{Array, Device, Difference, Result};
 use bytemuck::{cast_slice, cast_slice_mut};
 use rayon::prelude::*;
 use samebits_kernels::arrays::Summand;
-use samebits_kernels::probe::{DoubleProbe, MathProbe, SingleProbe};
+use samebits_kernels::probe::{DoubleProbe, MathProbe, MathValues, SingleProbe};
 use samebits_kernels::shapes::map::Map;
 use samebits_kernels::shared::Shared;
 use std::fmt::Debug;
@@ -54,30 +55,22 @@ impl Sweeper<'_> {
         launch: impl Fn(&Device, usize, &mut [Out]) -> Result<()> + Sync,
     ) -> Result<()> {
         let (len, devices) = (inputs[0].len(), self.devices);
-        let [a, b] = self
-            .results
-            .each_mut()
-            .map(|words| cast_slice_mut(&mut words[..len * size_of::<Out>() / 8]));
+        let words = len * size_of::<Out>() / 8;
+        let [a, b] = self.results.each_mut().map(|memory| cast_slice_mut(&mut memory[..words]));
         let (first, second) = rayon::join(|| launch(devices[0], 0, a), || launch(devices[1], 1, b));
         first.and(second)?;
         let differ = |a: &[Out], b: &[Out]| cast_slice::<_, u8>(a) != cast_slice::<_, u8>(b);
         let any = a.par_chunks(4096).zip(b.par_chunks(4096)).any(|(a, b)| differ(a, b));
-        let difference =
-            (0..len).take_while(|_| any).find(|&i| differ(&a[i..=i], &b[i..=i])).map(|index| {
-                let input =
-                    format!("{:?}", inputs.iter().map(|values| &values[index]).collect::<Vec<_>>());
-                Difference {
-                    index,
-                    input,
-                    devices: devices.map(Device::to_string),
-                    results: [a[index], b[index]],
-                }
-                .to_string()
-            });
+        let index = (0..len).take_while(|_| any).find(|&i| differ(&a[i..=i], &b[i..=i]));
+        let difference = index.map(|index| {
+            let input: Vec<_> = inputs.iter().map(|values| &values[index]).collect();
+            let (input, devices) = (format!("{input:?}"), devices.map(Device::to_string));
+            Difference { index, input, devices, results: [a[index], b[index]] }.to_string()
+        });
         match self.found.iter_mut().find(|sweep| sweep.function == function) {
             Some(sweep) => {
-                (sweep.inputs, sweep.difference) =
-                    (sweep.inputs + len as u64, sweep.difference.take().or(difference))
+                sweep.inputs += len as u64;
+                sweep.difference = sweep.difference.take().or(difference);
             }
             None => self.found.push(Sweep { function, inputs: len as u64, difference }),
         }
@@ -124,9 +117,8 @@ impl Sweeper<'_> {
         let placed = self.place(points)?;
         self.compare(functions.into(), &[points], |device, k, out| {
             let mut values = device.zeros(points.len())?;
-            device
-                .map::<K>((), (), &placed.on_devices[k], &mut values)
-                .and_then(|()| values.read(out))
+            device.map::<K>((), (), &placed.on_devices[k], &mut values)?;
+            values.read(out)
         })
     }
 }
@@ -140,34 +132,24 @@ pub fn sweep(
     doubles: u64,
     mut progress: impl FnMut(u64),
 ) -> Result<Vec<Sweep>> {
-    crate::device::require!(
-        singles.is_multiple_of(2) && doubles.is_multiple_of(2),
-        "the counts must be even"
-    );
-    let words = singles.max(doubles).clamp(8, CHUNK) as usize
-        * size_of::<samebits_kernels::probe::MathValues>()
-        / 8;
+    require!(singles.is_multiple_of(2) && doubles.is_multiple_of(2), "the counts must be even");
+    let words = singles.max(doubles).clamp(8, CHUNK) as usize * size_of::<MathValues>() / 8;
     let mut sweeper =
         Sweeper { devices, found: Vec::new(), results: [vec![0; words], vec![0; words]] };
     for first in (0..singles).step_by(CHUNK as usize) {
         // An odd factor visits every pattern once, and any part of the sweep is spread over them.
         let pattern = |index: u64| f32::from_bits((index as u32).wrapping_mul(0x9e37_79b9));
-        let values: Vec<f32> = (0..(singles - first).min(CHUNK) as u32)
-            .into_par_iter()
-            .map(|k| pattern(first + u64::from(k)))
-            .collect();
+        let len = (singles - first).min(CHUNK) as usize;
+        let values: Vec<f32> =
+            (0..len).into_par_iter().map(|k| pattern(first + k as u64)).collect();
         sweeper.functions(&[&sweeper.place(&values)?])?;
         progress(first + values.len() as u64);
     }
     for first in (0..doubles).step_by(CHUNK as usize) {
         let len = (doubles - first).min(CHUNK) as usize;
-        let draw = |stream| {
-            (0..2 * len)
-                .into_par_iter()
-                .map(|k| number(stream, 2 * first + k as u64, 32))
-                .collect::<Vec<_>>()
-        };
-        let [a, b] = [1, 2].map(draw);
+        let [a, b]: [Vec<f64>; 2] = [1, 2].map(|stream| {
+            (0..2 * len).into_par_iter().map(|k| number(stream, 2 * first + k as u64, 32)).collect()
+        });
         let (x, y) = (sweeper.place(&a[..len])?, sweeper.place(&b[..len])?);
         sweeper.functions(&[&x])?;
         sweeper.functions(&[&x, &y])?;

@@ -4,7 +4,9 @@ use super::spectrum;
 use crate::arrays::operations::{Element, Function, Launch, Reduced, Second};
 use crate::arrays::{Complex, Operation};
 use crate::lava::{HazardMap, Limit, Run, Scenario};
-use crate::matrices::{self, Available, Integer, Square, Status, as_matrices};
+use crate::matrices::{
+    Available, Integer, Square, Status, as_matrices, det, integer_det, inv, solve,
+};
 use crate::orbits::{EarthModel, ElementSet, FiledSystem, Fleet, Site, Study};
 use crate::time::{DAY, SECOND, Times};
 use crate::{Device, Result};
@@ -17,7 +19,7 @@ use samebits_kernels::arrays::Summand;
 use samebits_kernels::draws::Draws;
 use samebits_kernels::geometry::Earth;
 use samebits_kernels::glam::{DMat2, DMat3, DMat4, Mat2, Mat3, Mat3A, Mat4};
-use samebits_kernels::orbit::{Frame, MeanElements, States};
+use samebits_kernels::orbit::{Frame, MeanElements, State, States};
 use samebits_kernels::probe::{DoubleProbe, Lookup, MathProbe, SingleProbe};
 use samebits_kernels::real::Real;
 use samebits_kernels::shapes::map::Map;
@@ -63,19 +65,24 @@ fn numbers<T: Real>(stream: u64, count: u64, rarity: u64) -> Vec<T> {
     (0..count).map(|index| T::nearest(number(stream, index, rarity))).collect()
 }
 
-/// Appends the results of a launch on each chunk of two inputs.
+/// The results of a launch on each chunk of two inputs.
 fn in_chunks<A, B, Out: Pod>(
-    all: &mut Vec<u8>,
     chunk: usize,
     (a, b): (&[A], &[B]),
     mut launch: impl FnMut(&[A], &[B], &mut [Out]) -> Result<()>,
-) -> Result<()> {
+) -> Result<Vec<u8>> {
+    let mut all = Vec::new();
     for (a, b) in a.chunks(chunk).zip(b.chunks(chunk)) {
         let mut out = zeroed_vec(a.len());
         launch(a, &b[..a.len()], &mut out)?;
         all.extend_from_slice(cast_slice(&out));
     }
-    Ok(())
+    Ok(all)
+}
+
+/// The results of some workloads, one after another.
+fn joined(device: &Device, chunk: usize, each: &[Workload]) -> Result<Vec<u8>> {
+    Ok(each.iter().map(|run| run(device, chunk)).collect::<Result<Vec<_>>>()?.concat())
 }
 
 /// Runs one of the probes of the elementary functions.
@@ -91,7 +98,7 @@ fn probe<K: Map<Params = (), Tables = (), Input = [T; 2]>, T: Real>(
 }
 
 fn libm(device: &Device, chunk: usize) -> Result<Vec<u8>> {
-    Ok([probe::<DoubleProbe, _>(device, chunk)?, probe::<SingleProbe, _>(device, chunk)?].concat())
+    joined(device, chunk, &[probe::<DoubleProbe, _>, probe::<SingleProbe, _>])
 }
 
 /// 48 invented satellites in low, decaying and eccentric orbits, and in both kinds of resonant orbit.
@@ -126,24 +133,21 @@ pub fn fleet(times: Times) -> Fleet {
     Fleet::of_elements(&(1..=48).map(set).collect::<Vec<_>>(), times)
 }
 
-fn sgp4(device: &Device, chunk: usize) -> Result<Vec<u8>> {
-    let times = Times::new(20_605 * DAY, 4 * DAY, 307 * SECOND)?;
-    let (fleet, instants): (_, Vec<i64>) =
-        (fleet(times), (0..times.count()).map(|step| times.at(step)).collect());
-    let tables = (device.upload(fleet.orbits())?, device.upload(fleet.deep_space())?);
-    let mut rows = vec![Vec::new(); fleet.orbits().len()];
+/// The Earth-fixed states of a fleet, in a row for each satellite, from launches on `chunk` instants.
+fn states(device: &Device, fleet: &Fleet, instants: &[i64], chunk: usize) -> Result<Vec<State>> {
+    let (orbits, deep_space) = (device.upload(fleet.orbits())?, device.upload(fleet.deep_space())?);
+    let (tables, mut rows) = ((&orbits, &deep_space), vec![Vec::new(); fleet.orbits().len()]);
     for instants in instants.chunks(chunk) {
-        let states = device.map_slice::<States>(
-            Frame::EARTH_FIXED,
-            (&tables.0, &tables.1),
-            rows.len(),
-            instants,
-        )?;
-        rows.iter_mut()
-            .zip(states.chunks(instants.len()))
-            .for_each(|(row, states)| row.extend_from_slice(cast_slice(states)));
+        let part = device.map_slice::<States>(Frame::EARTH_FIXED, tables, rows.len(), instants)?;
+        rows.iter_mut().zip(part.chunks(instants.len())).for_each(|(row, more)| row.extend(more));
     }
     Ok(rows.concat())
+}
+
+fn sgp4(device: &Device, chunk: usize) -> Result<Vec<u8>> {
+    let times = Times::new(20_605 * DAY, 4 * DAY, 307 * SECOND)?;
+    let instants: Vec<i64> = (0..times.count()).map(|step| times.at(step)).collect();
+    Ok(cast_slice(&states(device, &fleet(times), &instants, chunk)?).to_vec())
 }
 
 fn alpha(device: &Device, chunk: usize) -> Result<Vec<u8>> {
@@ -156,12 +160,8 @@ fn alpha(device: &Device, chunk: usize) -> Result<Vec<u8>> {
         let study = Study::new(&fleet, &sites, 5.0)?.with_chunks_of(chunk);
         for station in study.survey(device, &[3.0, 18.5], None, |_| ())? {
             let within = station.within.iter().flat_map(|within| [within.steps, within.sightings]);
-            all.extend(
-                within
-                    .chain(station.histogram.counts)
-                    .chain([station.sightings])
-                    .flat_map(u64::to_le_bytes),
-            );
+            let counts = within.chain(station.histogram.counts).chain([station.sightings]);
+            all.extend(counts.flat_map(u64::to_le_bytes));
             all.extend(station.least.iter().flat_map(|least| bytemuck::bytes_of(&least.sighting)));
         }
         all.extend_from_slice(cast_slice(&study.sky_counts(device, |_| ())?.concat()));
@@ -170,22 +170,17 @@ fn alpha(device: &Device, chunk: usize) -> Result<Vec<u8>> {
         let (place, draws) = (sites[index as usize % 4].horizon.position, Draws::new(2, index));
         [place, place + 1e7 * DVec3::from([0, 1, 2].map(|k| draws.unit(k) - 0.5))]
     };
-    all.extend_from_slice(cast_slice(&device.map_slice::<AlphaOfPairs>(
-        Earth::WGS84,
-        (),
-        1,
-        &(0..4000).map(pair).collect::<Vec<_>>(),
-    )?));
+    let pairs: Vec<_> = (0..4000).map(pair).collect();
+    let alphas = device.map_slice::<AlphaOfPairs>(Earth::WGS84, (), 1, &pairs)?;
+    all.extend_from_slice(cast_slice(&alphas));
     Ok(all)
 }
 
 /// Runs the kernels on lists of positions and indices, which no study above launches.
 fn points(device: &Device, chunk: usize) -> Result<Vec<u8>> {
     let fleet = fleet(Times::new(20_605 * DAY, DAY, SECOND)?);
-    let tables = (device.upload(fleet.orbits())?, device.upload(fleet.deep_space())?);
     let instants: Vec<i64> = (0..50).map(|step| 20_605 * DAY + step * 7001 * SECOND).collect();
-    let (tables, rows) = ((&tables.0, &tables.1), fleet.orbits().len());
-    let states = device.map_slice::<States>(Frame::EARTH_FIXED, tables, rows, &instants)?;
+    let states = states(device, &fleet, &instants, instants.len())?;
     let satellites: Vec<DVec3> = states.iter().map(|state| state.position).collect();
     let mut all = cast_slice(&satellites).to_vec();
 
@@ -197,26 +192,23 @@ fn points(device: &Device, chunk: usize) -> Result<Vec<u8>> {
     let stations: Vec<DVec3> =
         (0..satellites.len() as u64).map(|index| horizon(index).position).collect();
     let station = Station::new(Earth::WGS84.horizon_at(48.85, 2.35, 0.0));
-    let (mut alphas, mut notes) = (vec![0.0; satellites.len()], vec![0.0; satellites.len()]);
-    device.run::<AlphaFrom>(station, (), (&satellites,), (&mut alphas, &mut notes))?;
-    all.extend_from_slice(cast_slice(&alphas));
-    notes.clear();
+    let (pairs, count) = ((&stations[..], &satellites[..]), satellites.len());
+    all.extend(in_chunks(count, pairs, |_, satellites, out| {
+        device.run::<AlphaFrom>(station, (), (satellites,), (out, &mut vec![0.0; count]))
+    })?);
+    let mut notes = Vec::new();
     for from_one_station in [true, false] {
-        in_chunks(&mut all, chunk, (&stations, &satellites), |stations, satellites, out| {
+        all.extend(in_chunks(chunk, pairs, |stations, satellites, out| {
             let mut own = vec![0.0; out.len()];
+            let outputs = (out, &mut own);
             if from_one_station {
-                device.run::<AlphaFrom>(station, (), (satellites,), (out, &mut own))?;
+                device.run::<AlphaFrom>(station, (), (satellites,), outputs)?;
             } else {
-                device.run::<AlphaBetween>(
-                    Earth::WGS84,
-                    (),
-                    (stations, satellites),
-                    (out, &mut own),
-                )?;
+                device.run::<AlphaBetween>(Earth::WGS84, (), (stations, satellites), outputs)?;
             }
             notes.append(&mut own);
             Ok(())
-        })?;
+        })?);
     }
     all.extend_from_slice(cast_slice(&notes));
 
@@ -232,32 +224,17 @@ fn lava(device: &Device, chunk: usize) -> Result<Vec<u8>> {
         run.advance_to(run.step() + chunk.min(400) as u32, |_| ())?;
     }
     let flow = run.flow()?;
-    let cells = flow
-        .cells()
-        .iter()
-        .map(|&(index, cell)| [index as f64].into_iter().chain(Fields::from(cell)));
-    Ok(cells.flatten().flat_map(f64::to_le_bytes).collect())
+    let row = |&(index, cell)| [index as f64].into_iter().chain(Fields::from(cell));
+    Ok(flow.cells().iter().flat_map(row).flat_map(f64::to_le_bytes).collect())
 }
 
 fn hazard(device: &Device, _: usize) -> Result<Vec<u8>> {
-    let map = HazardMap::compute(
-        device,
-        &Scenario::built_in(None)?,
-        6,
-        1,
-        Some(Limit::Steps(80)),
-        |_| (),
-    )?;
-    let invaded = (0..map.probability.len()).filter(|&cell| map.probability[cell] > 0.0);
-    let values = invaded.flat_map(|cell| {
-        [
-            cell as f64,
-            map.probability[cell],
-            map.max_thickness_m[cell],
-            map.earliest_arrival_s[cell],
-        ]
-    });
-    Ok(values.flat_map(f64::to_le_bytes).collect())
+    let (scenario, limit) = (Scenario::built_in(None)?, Some(Limit::Steps(80)));
+    let HazardMap { probability, max_thickness_m, earliest_arrival_s, .. } =
+        HazardMap::compute(device, &scenario, 6, 1, limit, |_| ())?;
+    let row = |at: usize| [at as f64, probability[at], max_thickness_m[at], earliest_arrival_s[at]];
+    let invaded = (0..probability.len()).filter(|&cell| probability[cell] > 0.0);
+    Ok(invaded.flat_map(row).flat_map(f64::to_le_bytes).collect())
 }
 
 fn matrix(device: &Device, chunk: usize) -> Result<Vec<u8>> {
@@ -267,14 +244,14 @@ fn matrix(device: &Device, chunk: usize) -> Result<Vec<u8>> {
             let (values, right) = (numbers::<$real>(3, 1200 * $size * $size, 200), numbers::<$real>(4, 1200 * $size, 200));
             let (a, b) = (as_matrices::<_, $size>(&values)?, right.as_chunks().0);
             let mut statuses = vec![Status::REGULAR; a.len()];
-            in_chunks(&mut all, chunk, (a, b), |a, _, out| matrices::det(device, a, out))?;
-            in_chunks(&mut all, chunk, (a, b), |a, _, out| matrices::inv(device, a, out, &mut zeroed_vec(a.len())))?;
+            all.extend(in_chunks(chunk, (a, b), |a, _, out| det(device, a, out))?);
+            all.extend(in_chunks(chunk, (a, b), |a, _, out| inv(device, a, out, &mut zeroed_vec(a.len())))?);
             let mut solutions = b.to_vec();
-            matrices::solve(device, a, b, &mut solutions, &mut statuses)?;
+            solve(device, a, b, &mut solutions, &mut statuses)?;
             all.extend_from_slice(&[cast_slice(&solutions), cast_slice(&statuses)].concat());
             let whole: Vec<$integer> = (0..values.len() as u64).map(|index| Draws::new(5, index).bits(0) as $integer).collect();
             let whole = as_matrices::<_, $size>(&whole)?;
-            in_chunks(&mut all, chunk, (whole, b), |a, _, out: &mut [Integer<$limbs>]| matrices::integer_det(device, a, out))?;
+            all.extend(in_chunks(chunk, (whole, b), |a, _, out: &mut [Integer<$limbs>]| integer_det(device, a, out))?);
         )*};
     }
     run!(f32 i32 3 2, f32 i32 3 3, f32 i32 3 4, f64 i64 5 2, f64 i64 5 3, f64 i64 5 4);
@@ -292,33 +269,22 @@ fn columns(device: &Device, chunk: usize) -> Result<Vec<u8>> {
         };
         let a: Vec<M> = pod_collect_to_vec(&values(3, size_of::<M>()));
         let b: Vec<M::Vector> = pod_collect_to_vec(&values(4, size_of::<M::Vector>()));
-        let (mut all, status) = (Vec::new(), |a: &[M]| vec![Status::REGULAR; a.len()]);
-        in_chunks(&mut all, chunk, (&a, &b), |a, _, out| matrices::det(device, a, out))?;
-        in_chunks(&mut all, chunk, (&a, &b), |a, _, out| {
-            matrices::inv(device, a, out, &mut status(a))
-        })?;
-        in_chunks(&mut all, chunk, (&a, &b), |a, b, out| {
-            matrices::solve(device, a, b, out, &mut status(a))
-        })?;
-        Ok(all)
+        let (both, status) = ((&a[..], &b[..]), |a: &[M]| vec![Status::REGULAR; a.len()]);
+        let dets = in_chunks(chunk, both, |a, _, out| det(device, a, out))?;
+        let inverses = in_chunks(chunk, both, |a, _, out| inv(device, a, out, &mut status(a)))?;
+        let solutions = in_chunks(chunk, both, |a, b, x| solve(device, a, b, x, &mut status(a)))?;
+        Ok([dets, inverses, solutions].concat())
     }
-    let each: [Workload; 7] = [
-        run::<Mat2>,
-        run::<Mat3>,
-        run::<Mat3A>,
-        run::<Mat4>,
-        run::<DMat2>,
-        run::<DMat3>,
-        run::<DMat4>,
-    ];
-    Ok(each.iter().map(|run| run(device, chunk)).collect::<Result<Vec<_>>>()?.concat())
+    let singles = joined(device, chunk, &[run::<Mat2>, run::<Mat3>, run::<Mat3A>, run::<Mat4>])?;
+    let doubles = joined(device, chunk, &[run::<DMat2>, run::<DMat3>, run::<DMat4>])?;
+    Ok([singles, doubles].concat())
 }
 
 /// Runs every kernel in the table of array operations, on each type that it takes.
 fn array(device: &Device, chunk: usize) -> Result<Vec<u8>> {
-    let each: [Workload; 4] =
+    let each =
         [array_of::<f32>, array_of::<f64>, array_of::<Complex<f32>>, array_of::<Complex<f64>>];
-    Ok(each.iter().map(|run| run(device, chunk)).collect::<Result<Vec<_>>>()?.concat())
+    joined(device, chunk, &each)
 }
 
 fn array_of<T: Element + Summand<Part: Element>>(device: &Device, chunk: usize) -> Result<Vec<u8>> {
@@ -355,14 +321,10 @@ fn elementwise<T: Element, Out: Pod>(
     count: usize,
     (a, b): (&[T], &[T]),
 ) -> Result<Vec<u8>> {
-    let (mut all, number) = (Vec::new(), Second::Number(b[0]));
-    in_chunks(&mut all, chunk, (a, b), |a, b, out| {
-        launch(device, a.into(), Second::Array(b.into()), out.into())
-    })?;
+    let run = |a: &[T], b: Second<T>, out: &mut [Out]| launch(device, a.into(), b, out.into());
+    let mut all = in_chunks(chunk, (a, b), |a, b, out| run(a, Second::Array(b.into()), out))?;
     if count == 2 {
-        in_chunks(&mut all, chunk, (a, b), |a, _, out| {
-            launch(device, a.into(), number, out.into())
-        })?;
+        all.extend(in_chunks(chunk, (a, b), |a, _, out| run(a, Second::Number(b[0]), out))?);
     }
     Ok(all)
 }

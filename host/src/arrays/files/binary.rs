@@ -4,6 +4,7 @@ use super::scalar::Value;
 use super::transposed::Transposed;
 use super::{Dtype, Scalar};
 use crate::device::Message;
+use npyz::TypeChar as Kind;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use strum::{EnumMessage, EnumString, VariantArray};
@@ -29,17 +30,10 @@ impl Endian {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
-    Signed,
-    Unsigned,
-    Float,
-    Complex,
-}
-
 /// How an element is stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Stored {
+    /// NumPy's kind of type: `Float`, `Complex`, `Int`, or the unsigned `Uint` or `Bool`.
     pub kind: Kind,
     pub bytes: usize,
     pub endian: Endian,
@@ -49,7 +43,7 @@ impl Stored {
     pub fn of(dtype: Dtype, endian: Endian) -> Self {
         let kind = match dtype {
             Dtype::F32 | Dtype::F64 => Kind::Float,
-            Dtype::I32 | Dtype::I64 => Kind::Signed,
+            Dtype::I32 | Dtype::I64 => Kind::Int,
             Dtype::Complex64 | Dtype::Complex128 => Kind::Complex,
         };
         Self { kind, bytes: dtype.bytes(), endian }
@@ -61,7 +55,7 @@ impl Stored {
             (Kind::Float | Kind::Complex, _) => {
                 Dtype::float(self.part() <= 4, self.kind == Kind::Complex)
             }
-            (Kind::Signed, ..=4) | (Kind::Unsigned, ..=2) => Dtype::I32,
+            (Kind::Int, ..=4) | (Kind::Uint | Kind::Bool, ..=2) => Dtype::I32,
             _ => Dtype::I64,
         }
     }
@@ -82,14 +76,14 @@ impl Stored {
             (Kind::Complex, _) => {
                 Value::Complex(real(&bytes[..self.part()]), real(&bytes[self.part()..]))
             }
-            (Kind::Signed, 1) => Value::Whole(read::<i8>(bytes).into()),
-            (Kind::Signed, 2) => Value::Whole(read::<i16>(bytes).into()),
-            (Kind::Signed, 4) => Value::Whole(read::<i32>(bytes).into()),
-            (Kind::Signed, _) => Value::Whole(read::<i64>(bytes).into()),
-            (Kind::Unsigned, 1) => Value::Whole(read::<u8>(bytes).into()),
-            (Kind::Unsigned, 2) => Value::Whole(read::<u16>(bytes).into()),
-            (Kind::Unsigned, 4) => Value::Whole(read::<u32>(bytes).into()),
-            (Kind::Unsigned, _) => Value::Whole(read::<u64>(bytes).into()),
+            (Kind::Int, 1) => Value::Whole(read::<i8>(bytes).into()),
+            (Kind::Int, 2) => Value::Whole(read::<i16>(bytes).into()),
+            (Kind::Int, 4) => Value::Whole(read::<i32>(bytes).into()),
+            (Kind::Int, _) => Value::Whole(read::<i64>(bytes).into()),
+            (_, 1) => Value::Whole(read::<u8>(bytes).into()),
+            (_, 2) => Value::Whole(read::<u16>(bytes).into()),
+            (_, 4) => Value::Whole(read::<u32>(bytes).into()),
+            _ => Value::Whole(read::<u64>(bytes).into()),
         }
     }
 }

@@ -9,13 +9,9 @@ mod text;
 mod transposed;
 
 pub use binary::Endian;
-pub use scalar::Dtype;
-pub(crate) use scalar::{Printed, Scalar};
-pub(crate) use sink::Sink;
-pub use sink::{Destination, Flagged, Report};
-pub(crate) use source::Feed;
-pub use source::{ReadOptions, Source};
-pub use text::TextOptions;
+pub use scalar::{Dtype, Printed, Scalar};
+pub use sink::{Destination, Flagged, Report, Sink};
+pub use source::{Feed, Source};
 
 use crate::Result;
 

@@ -1,9 +1,10 @@
 //! The header of NumPy's `.npy` format.
 
-use super::binary::{Endian, Kind, Stored};
+use super::binary::{Endian, Stored};
 use super::{Dtype, shape_text};
 use crate::files::excerpt;
-use npyz::{DType, Endianness, NpyHeader, Order, TypeChar};
+use npyz::TypeChar::{Bool, Complex, Float, Int, Uint};
+use npyz::{DType, Endianness, NpyHeader, Order};
 
 pub const MAGIC: &[u8] = b"\x93NUMPY";
 pub const MAX_HEADER_BYTES: u64 = 1 << 16;
@@ -57,26 +58,17 @@ fn guarded(head: &[u8]) -> Result<Vec<u8>, String> {
 
 fn stored(dtype: &DType) -> Option<Stored> {
     let DType::Plain(plain) = dtype else { return None };
-    let bytes = plain.num_bytes()?;
-    let kind = match (plain.type_char(), bytes) {
-        (TypeChar::Int, ..=8) => Kind::Signed,
-        (TypeChar::Uint | TypeChar::Bool, ..=8) => Kind::Unsigned,
-        (TypeChar::Float, ..=8) => Kind::Float,
-        (TypeChar::Complex, ..=16) => Kind::Complex,
-        _ => return None,
-    };
+    let (kind, bytes) = (plain.type_char(), plain.num_bytes()?);
+    let is_supported =
+        matches!((kind, bytes), (Int | Uint | Bool | Float, ..=8) | (Complex, ..=16));
     let endian = if plain.endianness() == Endianness::Big { Endian::Big } else { Endian::Little };
-    Some(Stored { kind, bytes, endian })
+    is_supported.then_some(Stored { kind, bytes, endian })
 }
 
 /// The header for elements in C's order and little-endian.
 pub fn header(dtype: Dtype, shape: &[u64]) -> Vec<u8> {
-    let kind = match Stored::of(dtype, Endian::Little).kind {
-        Kind::Complex => 'c',
-        Kind::Float => 'f',
-        Kind::Signed | Kind::Unsigned => 'i',
-    };
-    let (bytes, shape) = (dtype.bytes(), shape_text(shape));
+    let (Stored { kind, bytes, .. }, shape) =
+        (Stored::of(dtype, Endian::Little), shape_text(shape));
     let text = format!("{{'descr': '<{kind}{bytes}', 'fortran_order': False, 'shape': {shape}, }}");
     // With the 10 bytes before it and a newline, the text is padded to a multiple of 64 bytes.
     let len = (text.len() + 11).next_multiple_of(64) - 10;

@@ -6,14 +6,13 @@ use bytemuck::Pod;
 use samebits_kernels::Complex;
 use samebits_kernels::exact::Integer;
 use samebits_kernels::shared::Shared;
+use serde::Serialize;
 use std::fmt;
 use std::io::Write;
 use strum::{EnumMessage, EnumString, VariantArray};
 
 /// The type of an array's elements.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, EnumMessage, EnumString, VariantArray, serde::Serialize,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumMessage, EnumString, VariantArray, Serialize)]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 #[serde(rename_all = "lowercase")]
 pub enum Dtype {

@@ -3,6 +3,7 @@
 use super::binary::{Endian, Stored};
 use super::source::{RAW, TEXT};
 use super::{Dtype, Printed, npy};
+use crate::arrays::FileOptions;
 use crate::files::Output;
 use crate::files::container::has_extension;
 use crate::{Error, Result};
@@ -10,13 +11,13 @@ use rayon::prelude::*;
 use serde::Serialize;
 use std::io::Write;
 use std::marker::PhantomData;
-use std::path::Path;
 
 /// A file or standard output, and the format for it.
 pub struct Destination {
     output: Output,
     format: Format,
-    is_file: bool,
+    /// Whether it is a file, rather than standard output.
+    pub is_file: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -29,11 +30,16 @@ enum Format {
 }
 
 impl Destination {
-    /// A file in the format of its extension. `endian` is the byte order of a raw file.
-    pub fn file(path: &Path, endian: Endian) -> Result<Self> {
+    /// Opens the output file, in the format of its extension, or else standard output. That gets a
+    /// result on each line or, with `json`, the [`Report`] with the results under the key `results`.
+    pub fn open(options: &FileOptions) -> Result<Self> {
+        let Some(path) = options.output_file() else {
+            let format = if options.json { Format::Json } else { Format::Text(b',') };
+            return Ok(Self { output: Output::stdout(), format, is_file: false });
+        };
         let format = match () {
             () if has_extension(path, &["npy"]) => Format::Npy,
-            () if has_extension(path, &RAW) => Format::Raw(endian),
+            () if has_extension(path, &RAW) => Format::Raw(options.endian.unwrap_or_default()),
             () if has_extension(path, &["csv"]) => Format::Text(b','),
             () if has_extension(path, &["tsv"]) => Format::Text(b'\t'),
             () if has_extension(path, &TEXT) => Format::Text(b' '),
@@ -43,18 +49,6 @@ impl Destination {
             }
         };
         Ok(Self { output: Output::create(path)?, format, is_file: true })
-    }
-
-    /// Standard output. It gets a result on each line or, with `json`, the [`Report`] with the
-    /// results under the key `results`.
-    pub fn stdout(json: bool) -> Self {
-        let format = if json { Format::Json } else { Format::Text(b',') };
-        Self { output: Output::stdout(), format, is_file: false }
-    }
-
-    /// Whether the destination is a file, rather than standard output.
-    pub fn is_file(&self) -> bool {
-        self.is_file
     }
 }
 
@@ -97,24 +91,11 @@ pub struct Report {
 
 impl crate::study::Report for Report {}
 
-impl Report {
-    /// An empty report. [`Sink::finish`] fills in the type and the shape.
-    pub(crate) fn of(operation: &str) -> Self {
-        Self {
-            operation: operation.into(),
-            dtype: Dtype::F64,
-            shape: Vec::new(),
-            singular: None,
-            ill_conditioned: None,
-            not_finite: None,
-        }
-    }
-}
-
 /// Writes results to a [`Destination`], a chunk at a time.
 pub struct Sink<T> {
     destination: Destination,
-    shape: Vec<u64>,
+    /// What [`finish`](Self::finish) returns. It starts with no matrix flagged.
+    pub report: Report,
     /// Numbers in a line of text, or in an inner list of JSON.
     width: u64,
     done: u64,
@@ -123,14 +104,22 @@ pub struct Sink<T> {
 }
 
 impl<T: Printed> Sink<T> {
-    pub fn new(destination: Destination, shape: &[u64], width: u64) -> Self {
+    pub fn new(
+        destination: Destination,
+        operation: impl ToString,
+        shape: &[u64],
+        width: u64,
+    ) -> Self {
         // The header waits for the first results, so that an error in a small input prints nothing.
         let bytes = match destination.format {
             Format::Npy => npy::header(T::DTYPE, shape),
             Format::Json => b"{\"results\":[".into(),
             _ => Vec::new(),
         };
-        Self { destination, shape: shape.into(), width, done: 0, bytes, element: PhantomData }
+        let (operation, dtype, shape) = (operation.to_string(), T::DTYPE, shape.into());
+        let (singular, ill_conditioned, not_finite) = (None, None, None);
+        let report = Report { operation, dtype, shape, singular, ill_conditioned, not_finite };
+        Self { destination, report, width, done: 0, bytes, element: PhantomData }
     }
 
     pub fn write(&mut self, values: &[T]) -> Result<()> {
@@ -160,13 +149,12 @@ impl<T: Printed> Sink<T> {
         Ok(())
     }
 
-    pub fn finish(mut self, report: Report) -> Result<Report> {
-        let report = Report { dtype: T::DTYPE, shape: self.shape, ..report };
+    pub fn finish(mut self) -> Result<Report> {
         if self.destination.format == Format::Json {
-            self.bytes
-                .extend(format!("],{}\n", &serde_json::json!(report).to_string()[1..]).bytes());
+            let object = serde_json::json!(self.report).to_string();
+            self.bytes.extend(format!("],{}\n", &object[1..]).bytes());
         }
-        self.destination.output.finish_with(&self.bytes).map(|()| report)
+        self.destination.output.finish_with(&self.bytes).map(|()| self.report)
     }
 }
 

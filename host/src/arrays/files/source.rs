@@ -1,10 +1,10 @@
 //! An operand: a file in any of the formats, or a number.
 
-use super::binary::{Binary, Endian, Stored};
+use super::binary::{Binary, Stored};
 use super::scalar::{is_complex_text, is_not_a_number};
-use super::text::{Survey, Text, TextOptions};
+use super::text::{Layout, Survey, Text};
 use super::{Dtype, Scalar, npy, shape_text};
-use crate::arrays::Complex;
+use crate::arrays::{Complex, FileOptions};
 use crate::device::{Message, option, option_with, require};
 use crate::files::container::{self, has_extension};
 use crate::files::with_scratch_file;
@@ -13,25 +13,16 @@ use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
-/// How to read a file.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct ReadOptions {
-    /// The type of a raw file's elements. For other files, giving it allows elements to be rounded.
-    pub dtype: Option<Dtype>,
-    /// The byte order of a raw file.
-    pub endian: Option<Endian>,
-    /// How to read text. Its `complex` applies to files of any format: each two consecutive real
-    /// numbers are read as one complex number.
-    pub text: TextOptions,
-}
-
 /// An operand whose shape and type are known, and whose elements have yet to be read.
 pub struct Source {
     name: PathBuf,
-    dtype: Dtype,
-    shape: Vec<u64>,
+    /// The narrowest type that holds the elements. Text of whole numbers is `I64`.
+    pub dtype: Dtype,
+    /// The lengths of its axes. Text of one line or one column has one axis.
+    pub shape: Vec<u64>,
     /// Whether each two real numbers of the file make one complex element.
     paired: bool,
+    /// Whether integers may be rounded to floats, which giving a `dtype` allows.
     may_round: bool,
     body: Body,
 }
@@ -77,26 +68,26 @@ impl Source {
         })
     }
 
-    /// Opens a file, or standard input for `-`, and finds its shape and type.
-    pub fn open(path: &Path, options: ReadOptions) -> Result<Self> {
+    /// Opens a file, or standard input for `-`, and finds its shape and type. With `complex`, each
+    /// two consecutive real numbers are read as one complex number.
+    pub fn open(path: &Path, options: &FileOptions, complex: bool) -> Result<Self> {
         let name = if path == "-" { Path::new("standard input") } else { path };
         let failed = |error: io::Error| Error::in_file(name, error);
         let mut source = if path != "-" && path.metadata().map_err(failed)?.is_file() {
-            Self::of_file(path, name, options)?
+            Self::of_file(path, name, options, complex)?
         } else {
             // A pipe can be read only once. The copy stays readable after its name is gone.
             let copy = with_scratch_file(|mut copy, copy_path| {
-                let copied = if path == "-" {
-                    io::copy(&mut io::stdin(), &mut copy)
-                } else {
-                    File::open(path).and_then(|mut pipe| io::copy(&mut pipe, &mut copy))
+                let copied = match path == "-" {
+                    true => io::copy(&mut io::stdin(), &mut copy),
+                    false => File::open(path).and_then(|mut pipe| io::copy(&mut pipe, &mut copy)),
                 };
                 copied.map_err(failed)?;
-                Self::of_file(copy_path, name, options)
+                Self::of_file(copy_path, name, options, complex)
             });
             copy.map_err(failed)??
         };
-        if options.text.complex && !source.dtype.is_complex() {
+        if complex && !source.dtype.is_complex() {
             let last = source.shape.pop().unwrap_or(1);
             let name = name.display();
             require!(last.is_multiple_of(2), "{name}: {last} reals in a row do not pair up");
@@ -106,8 +97,9 @@ impl Source {
         Ok(source)
     }
 
-    fn of_file(path: &Path, name: &Path, options: ReadOptions) -> Result<Self> {
-        let fault = |cause: Message| Error::input(cause).at(name.display());
+    fn of_file(path: &Path, name: &Path, options: &FileOptions, complex: bool) -> Result<Self> {
+        let shown = name.display();
+        let fault = |cause: Message| Error::input(cause).at(&shown);
         let failed = |error: io::Error| Error::in_file(name, error);
         let file = File::open(path).map_err(failed)?;
         let head = container::read_head(path, npy::MAX_HEADER_BYTES).map_err(failed)?;
@@ -126,11 +118,10 @@ impl Source {
                 npy::read(&head).map_err(|cause| fault(cause.into()))?;
             let wanted =
                 shape.iter().try_fold(stored.bytes as u64, |bytes, &len| bytes.checked_mul(len));
-            let (name, data_bytes) = (name.display(), len - bytes);
+            let (data_bytes, stated) = (len - bytes, shape_text(&shape));
             require!(
                 wanted == Some(data_bytes) && shape.len() <= 64,
-                "{name}: it has {data_bytes} bytes of data, which do not make the shape {} of its header",
-                shape_text(&shape)
+                "{shown}: it has {data_bytes} bytes of data, which do not make the shape {stated} of its header"
             );
             let binary =
                 Binary::new(file, bytes, stored, is_fortran.then_some(&shape)).map_err(failed)?;
@@ -147,17 +138,14 @@ impl Source {
                 fault("raw binary needs " + option("dtype") + ", and " + for_java)
             })?;
             let stored = Stored::of(dtype, options.endian.unwrap_or_default());
-            let (name, size) = (name.display(), dtype.bytes() as u64);
-            require!(
-                len.is_multiple_of(size),
-                "{name}: {len} bytes are not whole numbers of {size} bytes"
-            );
+            let size = dtype.bytes() as u64;
+            require!(len % size == 0, "{shown}: {len} bytes are not whole numbers of {size} bytes");
             let binary = Binary::new(file, 0, stored, None).map_err(failed)?;
             (dtype, vec![len / size], Body::Raw(binary))
         } else {
-            let (text, survey) = Text::open(path, name, options.text)?;
+            let (text, survey) = Text::open(path, name, Layout::of(path, name, options, complex)?)?;
             let Survey { count, rows, .. } = survey;
-            require!(count > 0, "{}: it holds no number", name.display());
+            require!(count > 0, "{shown}: it holds no number");
             let is_table = rows > 1 && count > rows && survey.uneven.is_none();
             let shape = if is_table { vec![rows, count / rows] } else { vec![count] };
             (survey.dtype, shape, Body::Text(Box::new(text), survey))
@@ -169,16 +157,6 @@ impl Source {
     /// What messages call the operand: its path, "standard input" or "the number".
     pub fn name(&self) -> std::path::Display<'_> {
         self.name.display()
-    }
-
-    /// The narrowest type that holds the elements. Text of whole numbers is `I64`.
-    pub fn dtype(&self) -> Dtype {
-        self.dtype
-    }
-
-    /// The lengths of its axes. Text of one line or one column has one axis.
-    pub fn shape(&self) -> &[u64] {
-        &self.shape
     }
 
     /// The number of elements.

@@ -11,6 +11,8 @@ use samebits_kernels::orbit::MeanElements;
 
 /// A line's number in its file, and its text.
 type Numbered<'a> = (u64, &'a str);
+/// What was read from a record, or the line and the cause that make it malformed.
+pub type Parsed<T> = Result<T, Malformed>;
 
 /// The lines that end a message in packet radio and in telex.
 const BULLETIN_ENDS: [&str; 3] = ["/EX", "/ex", "NNNN"];
@@ -53,7 +55,7 @@ pub fn read(text: &str, sink: &mut Sink) -> Result<()> {
         let name = name.take().map_or("", |(_, name)| name);
         let second = lines.next_if(|(_, next)| kind == '1' && line_kind(next) == Some('2'));
         let record = match second {
-            Some(second) => parse(name, line, second, sink.options.ignore_checksums),
+            Some(second) => parse(name, [line, second], sink.options.ignore_checksums),
             None if kind == '1' => Err((number, "no whole line 2 follows this line 1".into())),
             None => Err((number, "no whole line 1 comes before this line 2".into())),
         };
@@ -63,15 +65,10 @@ pub fn read(text: &str, sink: &mut Sink) -> Result<()> {
 }
 
 /// Reads one element set from its name line, which may be empty, and its two lines.
-pub fn parse(
-    name: &str,
-    first: Numbered,
-    second: Numbered,
-    ignore_checksums: bool,
-) -> Result<ElementSet, Malformed> {
+pub fn parse(name: &str, lines: [Numbered; 2], ignore_checksums: bool) -> Parsed<ElementSet> {
     let name = name.strip_prefix("0 ").unwrap_or(name).trim();
-    let one = Line::new(first, &[18, 33, 53, 62], ignore_checksums)?;
-    let two = Line::new(second, &[8, 17, 26, 34, 43, 52], ignore_checksums)?;
+    let one = Line::new(lines[0], &[18, 33, 53, 62], ignore_checksums)?;
+    let two = Line::new(lines[1], &[8, 17, 26, 34, 43, 52], ignore_checksums)?;
     let norad_id = one.check(parse_norad_id(one.columns(3, 7).trim()))?;
     let other_id = two.check(parse_norad_id(two.columns(3, 7).trim()))?;
     if other_id != norad_id {
@@ -83,16 +80,16 @@ pub fn parse(
     let decimal =
         |text: &str| text.trim().parse().ok().filter(|_| !text.contains(char::is_alphabetic));
     let elements = MeanElements {
-        epoch: one.field("epoch", 19, 32, epoch)?,
-        bstar: one.field("B*", 54, 61, with_exponent)?,
-        inclination_deg: two.field("inclination", 9, 16, decimal)?,
-        node_deg: two.field("node", 18, 25, decimal)?,
-        eccentricity: two.field("eccentricity", 27, 33, |text| {
+        epoch: one.field("epoch", [19, 32], epoch)?,
+        bstar: one.field("B*", [54, 61], with_exponent)?,
+        inclination_deg: two.field("inclination", [9, 16], decimal)?,
+        node_deg: two.field("node", [18, 25], decimal)?,
+        eccentricity: two.field("eccentricity", [27, 33], |text| {
             decimal(&format!("0.{}", text.replace(' ', "0")))
         })?,
-        perigee_deg: two.field("argument of perigee", 35, 42, decimal)?,
-        anomaly_deg: two.field("mean anomaly", 44, 51, decimal)?,
-        mean_motion: two.field("mean motion", 53, 63, decimal)?,
+        perigee_deg: two.field("argument of perigee", [35, 42], decimal)?,
+        anomaly_deg: two.field("mean anomaly", [44, 51], decimal)?,
+        mean_motion: two.field("mean motion", [53, 63], decimal)?,
     };
     two.check(check_ranges(&elements))?;
     Ok(ElementSet { norad_id, name: name.into(), elements })
@@ -106,11 +103,7 @@ struct Line {
 
 impl Line {
     /// `gaps` are the columns that must be blank.
-    fn new(
-        (number, text): Numbered,
-        gaps: &[usize],
-        ignore_checksums: bool,
-    ) -> Result<Self, Malformed> {
+    fn new((number, text): Numbered, gaps: &[usize], ignore_checksums: bool) -> Parsed<Self> {
         // Pasting from a page or a document brings other spaces and minus signs.
         let plain = |c: char| match c {
             '\u{a0}' | '\u{2007}' | '\u{202f}' => ' ',
@@ -149,21 +142,16 @@ impl Line {
         &self.text[first - 1..last]
     }
 
-    fn check<T>(&self, result: Result<T, impl Into<Message>>) -> Result<T, Malformed> {
+    fn check<T>(&self, result: Result<T, impl Into<Message>>) -> Parsed<T> {
         result.map_err(|cause| (self.number, cause.into()))
     }
 
-    fn field<T>(
-        &self,
-        name: &str,
-        first: usize,
-        last: usize,
-        parse: impl Fn(&str) -> Option<T>,
-    ) -> Result<T, Malformed> {
+    /// Parses the field whose first and last columns are `at`.
+    fn field<T>(&self, name: &str, at: [usize; 2], parse: impl Fn(&str) -> Option<T>) -> Parsed<T> {
+        let [first, last] = at;
         let text = self.columns(first, last);
-        self.check(parse(text).ok_or_else(|| {
-            format!("the {name} `{text}` in columns {first} to {last} is malformed")
-        }))
+        let cause = || format!("the {name} `{text}` in columns {first} to {last} is malformed");
+        self.check(parse(text).ok_or_else(cause))
     }
 }
 
@@ -182,12 +170,8 @@ fn with_exponent(text: &str) -> Option<f64> {
         return Some(0.0);
     }
     // An exponent of two digits takes the column of the sign.
-    let two_digits = &text[5..6] == "-";
-    let (sign, digits, exponent) = if two_digits {
-        ("", &text[..5], &text[5..])
-    } else {
-        (&text[..1], &text[1..6], &text[6..])
-    };
+    let start = if &text[5..6] == "-" { 0 } else { 1 };
+    let (sign, digits, exponent) = (&text[..start], &text[start..start + 5], &text[start + 5..]);
     let digits = digits.replace(' ', "0");
     let exponent = if exponent.trim().is_empty() { "0" } else { exponent.trim() };
     let number = format!("{}.{digits}e{exponent}", sign.trim()).parse().ok();

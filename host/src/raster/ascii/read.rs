@@ -1,18 +1,18 @@
 //! Reading an ASCII grid.
 
-use super::header::Header;
+use super::header;
 use super::words::Words;
-use crate::raster::stored::{Scale, Stored};
+use crate::raster::stored::Stored;
 use crate::raster::{Grid, no_data, sidecars};
 use crate::{Error, Result};
 use std::path::Path;
 
 pub fn read(path: &Path) -> Result<Stored> {
     let mut words = Words::open(path)?;
-    let Header { mut grid, cell_height, no_data } = Header::read(&mut words)?;
-    let values = read_cells(words, &grid, no_data)?;
-    grid.crs = sidecars::read_prj(path)?;
-    Ok(Stored { grid, cell_height, upright: true, values, scale: Scale::default() })
+    let (mut stored, no_data) = header::read(&mut words)?;
+    stored.values = read_cells(words, &stored.grid, no_data)?;
+    stored.grid.crs = sidecars::read_prj(path)?;
+    Ok(stored)
 }
 
 pub fn read_headerless(path: &Path, grid: &Grid) -> Result<Vec<f64>> {

@@ -20,7 +20,8 @@ pub struct Words<'a> {
     rest: Vec<u8>,
     /// The current word's bytes in `text`.
     word: Range<usize>,
-    line: u64,
+    /// The current word's line, from 1.
+    pub line: u64,
     /// Whether a comma has been seen that can only be a decimal mark.
     has_decimal_commas: bool,
     /// The error for the first comma that could group thousands.
@@ -47,10 +48,6 @@ impl<'a> Words<'a> {
     /// The current word, which is empty at the end of the file.
     pub fn word(&self) -> &str {
         &self.text[self.word.clone()]
-    }
-
-    pub fn line(&self) -> u64 {
-        self.line
     }
 
     pub fn error(&self, cause: impl Display) -> Error {

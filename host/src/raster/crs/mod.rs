@@ -55,14 +55,10 @@ impl Crs {
         }
         let traits = prj::traits(text)
             .ok_or("this is not a coordinate system in WKT or in ArcInfo's keywords")?;
-        Ok(match traits.code {
-            Some(code) if epsg::wkt(code) == Some(text) => Self::epsg(code),
-            // GDAL does not read WKT 2 from a `.prj` file, so its code serves better.
-            Some(code) if text.starts_with("PROJCRS") && epsg::wkt(code).is_some() => {
-                Self::epsg(code)
-            }
-            _ => Self(Some(Definition::Prj(text.into()))),
-        })
+        // GDAL does not read WKT 2 from a `.prj` file, so there too the code serves better.
+        let stands_for = |own: &str| own == text || text.starts_with("PROJCRS");
+        let code = traits.code.filter(|&code| epsg::wkt(code).is_some_and(stands_for));
+        Ok(code.map_or_else(|| Self(Some(Definition::Prj(text.into()))), Self::epsg))
     }
 
     /// The simplest form that says as much as a GeoTIFF's keys.
@@ -78,13 +74,12 @@ impl Crs {
         }
     }
 
-    pub(super) fn to_prj(&self) -> Option<String> {
+    pub(super) fn to_prj(&self) -> Option<&str> {
         match self.0.as_ref()? {
             Definition::Epsg(code) => epsg::wkt(*code),
             Definition::Prj(text) => Some(text.as_str()),
             Definition::GeoKeys(keys) => keys.wkt(),
         }
-        .map(String::from)
     }
 
     pub(super) fn to_keys(&self) -> Option<Keys> {
@@ -111,10 +106,8 @@ impl Crs {
 
     /// This system, which is the DEM's, as an argument for a GDAL command that a message suggests.
     pub(super) fn as_option(&self) -> String {
-        let code = self.traits().code;
-        code.map_or("\"$(gdalsrsinfo --single-line -o wkt1 THE_DEM)\"".into(), |code| {
-            format!("EPSG:{code}")
-        })
+        let from_dem = "\"$(gdalsrsinfo --single-line -o wkt1 THE_DEM)\"";
+        self.traits().code.map_or(from_dem.into(), |code| format!("EPSG:{code}"))
     }
 }
 

@@ -1,6 +1,6 @@
 //! The numbers in a TIFF's strips or tiles.
 
-use super::{Decoder, Fault};
+use super::{Decoder, Fault, unsupported};
 use crate::raster::{Grid, MAX_CELLS, shell_word, sidecars};
 use std::path::Path;
 use tiff::decoder::{ChunkType, DecodingResult};
@@ -29,25 +29,25 @@ pub fn check(decoder: &mut Decoder, path: &Path) -> Result<(), Fault> {
     let colours = number(Tag::PhotometricInterpretation, BLACK_IS_ZERO)?;
     let is_float = number(Tag::SampleFormat, 1)? == FLOAT;
     let (compression, predictor) = (number(Tag::Compression, 1)?, number(Tag::Predictor, 1)?);
-    let unsupported = |what: String| Err(Fault::Unsupported(what));
-    if colours > BLACK_IS_ZERO {
-        Err("this is a colour image, not a map of one band of numbers".into())
+    let cause = if colours > BLACK_IS_ZERO {
+        "this is a colour image, not a map of one band of numbers".into()
     } else if bands != 1 {
         let cure = format!("take one with `gdal_translate -b 1 {} band.tif`", shell_word(path));
-        Err(Fault::Other(format!("the file has {bands} bands; {cure}")))
+        format!("the file has {bands} bands; {cure}")
     } else if colours == WHITE_IS_ZERO {
-        unsupported("an inverted grey scale".into())
+        unsupported("an inverted grey scale", path)
     } else if ![8, 16, 32, 64].contains(&bits) || (is_float && bits == 8) {
-        unsupported(format!("a sample size of {bits} bits"))
+        unsupported(&format!("a sample size of {bits} bits"), path)
     } else if predictor == FLOAT_PREDICTOR && !is_float {
-        Err("the TIFF is damaged: it has integers and a predictor for floats".into())
+        "the TIFF is damaged: it has integers and a predictor for floats".into()
     } else if !COMPRESSIONS.contains(&compression) {
-        unsupported("compression other than LZW, Deflate, ZSTD or PackBits".into())
+        unsupported("compression other than LZW, Deflate, ZSTD or PackBits", path)
     } else if has_mask(decoder)? {
-        Err(Fault::Other(sidecars::mask_fault(path)))
+        sidecars::mask_fault(path)
     } else {
-        Ok(())
-    }
+        return Ok(());
+    };
+    Err(cause.into())
 }
 
 fn has_mask(decoder: &mut Decoder) -> Result<bool, Fault> {
@@ -68,6 +68,7 @@ fn has_mask(decoder: &mut Decoder) -> Result<bool, Fault> {
 /// Reads every cell. Those of a strip or tile that a sparse file leaves out get `absent`.
 pub fn read(
     decoder: &mut Decoder,
+    path: &Path,
     grid: &Grid,
     file_bytes: u64,
     absent: f64,
@@ -83,12 +84,12 @@ pub fn read(
     let padded_row = across.saturating_mul(width);
     if padded_row > 2 * grid.columns + 4096 || padded_row.saturating_mul(grid.rows) > 4 * MAX_CELLS
     {
-        return Err(Fault::Unsupported(format!("a tile of {width} × {height} cells")));
+        return Err(unsupported(&format!("a tile of {width} × {height} cells"), path).into());
     }
     let may_be_tiny =
         sizes.contains(&0) || decoder.find_tag_unsigned(Tag::Compression)? == Some(ZSTD);
     if !may_be_tiny && grid.len() as u64 > file_bytes.saturating_mul(MAX_INFLATION) {
-        return Err(Fault::Other(format!("the file is too short for its {} cells", grid.len())));
+        return Err(format!("the file is too short for its {} cells", grid.len()).into());
     }
     let row_bytes = width * usize::from(decoder.colortype()?.bit_depth() / 8);
     let (mut values, mut chunk) = (vec![absent; grid.len()], DecodingResult::U8(Vec::new()));

@@ -7,41 +7,23 @@ mod read;
 mod write;
 
 pub use read::read;
-pub use write::{has_own_layout, write, write_bands};
+pub use write::{has_own_layout, write_bands};
 
-use tiff::TiffError;
+use std::path::Path;
 use tiff::tags::Tag;
 
 const MAX_TEXT_BYTES: u64 = 16_000_000;
 
 type Decoder = tiff::decoder::Decoder<std::io::BufReader<std::fs::File>>;
 
-/// Why a file cannot be read.
-enum Fault {
-    Tiff(TiffError),
-    /// A valid feature that is not read here, and that GDAL can convert.
-    Unsupported(String),
-    Other(String),
-    /// An error in a file beside the TIFF. It already names that file.
-    Sidecar(crate::Error),
-}
+/// Why a file cannot be read: a [`tiff::TiffError`], a [`crate::Error`] in a sidecar, or the text of
+/// any other cause.
+type Fault = Box<dyn std::error::Error>;
 
-impl From<crate::Error> for Fault {
-    fn from(error: crate::Error) -> Self {
-        Self::Sidecar(error)
-    }
-}
-
-impl From<TiffError> for Fault {
-    fn from(error: TiffError) -> Self {
-        Self::Tiff(error)
-    }
-}
-
-impl From<&str> for Fault {
-    fn from(cause: &str) -> Self {
-        Self::Other(cause.into())
-    }
+/// The message for a valid feature that is not read here, and that GDAL can convert.
+fn unsupported(what: &str, path: &Path) -> String {
+    let name = super::shell_word(path);
+    format!("{what} is not supported; rewrite it with `gdalwarp -ot Float64 {name} plain.tif`")
 }
 
 fn text_tag(decoder: &mut Decoder, tag: Tag) -> Result<Option<String>, Fault> {

@@ -1,10 +1,10 @@
 //! Reading a GeoTIFF.
 
 use super::key_directory::KeyDirectory;
-use super::{Decoder, Fault, cells, doubles_tag, metadata, text_tag};
+use super::{Decoder, Fault, cells, doubles_tag, metadata, text_tag, unsupported};
 use crate::files::printable;
 use crate::raster::sidecars::{self, Auxiliary};
-use crate::raster::stored::{Stored, Transform};
+use crate::raster::stored::{Stored, Transform, from_centres};
 use crate::raster::{Crs, Grid, MAX_CELLS, no_data, shell_word};
 use crate::{Error, Result};
 use std::fs::File;
@@ -15,26 +15,19 @@ use tiff::decoder::Limits;
 use tiff::tags::Tag;
 
 pub fn read(path: &Path, auxiliary: &Auxiliary) -> Result<Stored> {
-    let name = shell_word(path);
-    let unsupported = |what: &str| {
-        format!("{what} is not supported; rewrite it with `gdalwarp -ot Float64 {name} plain.tif`")
-    };
     decode(path, auxiliary).map_err(|fault| {
-        let cause = match fault {
-            Fault::Tiff(TiffError::IoError(error)) if error.kind() == ErrorKind::UnexpectedEof => {
+        let cause = match fault.downcast_ref() {
+            Some(TiffError::IoError(error)) if error.kind() == ErrorKind::UnexpectedEof => {
                 "the file is cut short or damaged".into()
             }
-            Fault::Tiff(TiffError::UnsupportedError(error)) => {
-                unsupported(&format!("this kind of TIFF ({error})"))
+            Some(TiffError::UnsupportedError(error)) => {
+                unsupported(&format!("this kind of TIFF ({error})"), path)
             }
-            Fault::Tiff(error) => {
-                format!("the TIFF is damaged: {:.60}", printable(&error.to_string()))
-            }
-            Fault::Unsupported(what) => unsupported(&what),
-            Fault::Other(cause) => cause,
-            Fault::Sidecar(error) => return error,
+            Some(error) => format!("the TIFF is damaged: {:.60}", printable(&error.to_string())),
+            None => fault.to_string(),
         };
-        Error::in_file(path, cause)
+        // An error in a sidecar already names its file.
+        fault.downcast().map_or_else(|_| Error::in_file(path, cause), |in_sidecar| *in_sidecar)
     })
 }
 
@@ -48,7 +41,7 @@ fn decode(path: &Path, auxiliary: &Auxiliary) -> Result<Stored, Fault> {
     let decoder = &mut Decoder::new(BufReader::new(file))?.with_limits(limits);
     cells::check(decoder, path)?;
 
-    let (Transform([[x, x_across, x_down], [y, y_across, y_down]]), crs) =
+    let ([[x, x_across, x_down], [y, y_across, y_down]], crs) =
         georeferencing(decoder, path, auxiliary)?;
     let length = |a: f64, b: f64| if b == 0.0 { a.abs() } else { (a * a + b * b).sqrt() };
     let (cell, cell_height) = (length(x_across, y_across), length(y_down, x_down));
@@ -59,12 +52,12 @@ fn decode(path: &Path, auxiliary: &Auxiliary) -> Result<Stored, Fault> {
     let south = if runs_north { y } else { y - f64::from(rows) * cell_height };
     let (columns, rows) = (columns as usize, rows as usize);
     let grid = Grid { columns, rows, west, south, cell, crs };
-    grid.check().map_err(|error| Fault::Other(error.to_string()))?;
+    grid.check().map_err(|error| error.to_string())?;
 
     let xml = text_tag(decoder, metadata::TAG)?.unwrap_or_default();
     let scale = metadata::scale(&xml).ok_or("the scale and offset in its metadata are damaged")?;
     let mark = auxiliary.no_data()?.or(declared_no_data(decoder)?);
-    let mut values = cells::read(decoder, &grid, file_bytes, mark.unwrap_or(0.0))?;
+    let mut values = cells::read(decoder, path, &grid, file_bytes, mark.unwrap_or(0.0))?;
     for value in &mut values {
         if !value.is_finite() || mark.is_some_and(|mark| no_data::is_declared(*value, mark)) {
             *value = f64::NAN;
@@ -96,12 +89,12 @@ fn georeferencing(
     let crs = auxiliary.crs()?.unwrap_or_else(|| Crs::of_keys(keys));
     let unplaced = |cause: &str| {
         let cure = format!("apply them with `gdalwarp {} placed.tif`", shell_word(path));
-        Fault::Other(format!("{cause}, {cure}"))
+        Fault::from(format!("{cause}, {cure}"))
     };
     if auxiliary.has_control_points() {
         return Err(unplaced("its .aux.xml file holds control points; to place it"));
     }
-    let own = own_transform(decoder)?.map(|own| if is_point { own.of_centres() } else { own });
+    let own = own_transform(decoder)?.map(|own| if is_point { from_centres(own) } else { own });
     if let Some(transform) = auxiliary.transform()?.or(own) {
         return Ok((transform, crs));
     }
@@ -120,10 +113,10 @@ fn own_transform(decoder: &mut Decoder) -> Result<Option<Transform>, Fault> {
         // GDAL takes a negative height for a writer's mistake, and the map for north-up.
         (&[width, height, ..], &[column, row, _, x, y, ..], _) => {
             let height = height.abs();
-            Some(Transform([[x - column * width, width, 0.0], [y + row * height, 0.0, -height]]))
+            Some([[x - column * width, width, 0.0], [y + row * height, 0.0, -height]])
         }
         (_, _, &[x_across, x_down, _, x, y_across, y_down, _, y, ..]) => {
-            Some(Transform([[x, x_across, x_down], [y, y_across, y_down]]))
+            Some([[x, x_across, x_down], [y, y_across, y_down]])
         }
         _ => None,
     })
@@ -131,5 +124,5 @@ fn own_transform(decoder: &mut Decoder) -> Result<Option<Transform>, Fault> {
 
 fn declared_no_data(decoder: &mut Decoder) -> Result<Option<f64>, Fault> {
     let text = text_tag(decoder, Tag::GdalNodata)?.filter(|text| !text.trim().is_empty());
-    text.map(|text| no_data::parse(&text).map_err(Fault::Other)).transpose()
+    Ok(text.as_deref().map(no_data::parse).transpose()?)
 }

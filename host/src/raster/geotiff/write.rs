@@ -7,15 +7,10 @@ use crate::files::Output;
 use crate::raster::{Grid, no_data, sidecars};
 use std::fs::File;
 use std::io::{self, BufReader, Cursor, Write};
-use std::path::Path;
 use tiff::TiffResult;
 use tiff::encoder::colortype::Gray64Float;
 use tiff::encoder::{Compression, DeflateLevel, TiffEncoder};
 use tiff::tags::{CompressionMethod, ExtraSamples, Tag};
-
-pub fn write(grid: &Grid, values: &[f64], path: &Path) -> Result<Output> {
-    write_bands(grid, values, &[], Output::create(path)?)
-}
 
 /// Writes a band for each name, or one band if there are no names. `values` holds all the bands of
 /// the first cell, then those of the second, and so on.
@@ -32,7 +27,7 @@ pub fn write_bands(
     Ok(output)
 }
 
-/// Whether a TIFF is encoded as [`write()`] does it: strips of deflated 64-bit floats, and the
+/// Whether a TIFF is encoded as [`write_bands`] does it: strips of deflated 64-bit floats, and the
 /// resolution tag that the encoder adds.
 pub fn has_own_layout(file: File) -> bool {
     let Ok(mut decoder) = Decoder::new(BufReader::new(file)) else { return false };

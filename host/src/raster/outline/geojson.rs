@@ -5,12 +5,8 @@ use crate::files::excerpt;
 use crate::raster::Crs;
 use serde_json::Value;
 
-pub struct Outline {
-    pub polygons: Vec<Polygon>,
-    pub crs: Crs,
-}
-
-pub fn parse(text: &str) -> Result<Outline, String> {
+/// Reads the polygons, and the coordinate system that the text names.
+pub fn parse(text: &str) -> Result<(Vec<Polygon>, Crs), String> {
     let root: Value =
         serde_json::from_str(text).map_err(|error| format!("it is not valid JSON: {error}"))?;
     let mut polygons = Vec::new();
@@ -18,7 +14,7 @@ pub fn parse(text: &str) -> Result<Outline, String> {
     // Such as `urn:ogc:def:crs:EPSG::32633`, which GDAL writes.
     let name = root["crs"]["properties"]["name"].as_str().filter(|name| name.contains("EPSG"));
     let code = name.and_then(|name| name.rsplit([':', '/']).next()?.parse().ok());
-    Ok(Outline { polygons, crs: code.map(Crs::epsg).unwrap_or_default() })
+    Ok((polygons, code.map(Crs::epsg).unwrap_or_default()))
 }
 
 fn collect(object: &Value, polygons: &mut Vec<Polygon>) -> Result<(), String> {

@@ -7,7 +7,6 @@ use super::crs::utm_zone;
 use super::{Grid, first_nonblank_byte, shell_word};
 use crate::files::read_text;
 use crate::{Error, Result};
-use geojson::Outline;
 use std::path::Path;
 
 const MAX_MEGABYTES: u64 = 32;
@@ -36,7 +35,7 @@ pub fn read_footprint(path: &Path, grid: &Grid) -> Result<Footprint> {
 }
 
 fn cells(text: &str, grid: &Grid, file: &str) -> Result<Footprint, String> {
-    let Outline { polygons, crs } = geojson::parse(text)?;
+    let (polygons, crs) = geojson::parse(text)?;
     let [west, south, east, north] = bounds(&polygons).ok_or("it holds no polygon")?;
     let footprint = fill::footprint(&polygons, grid)?;
     let covers = footprint.inside.contains(&true);

@@ -1,7 +1,7 @@
 //! Finding, from its first rows, whether a table of numbers could be read in two ways.
 
-use super::TextOptions;
 use super::notation::is_whole;
+use crate::arrays::FileOptions;
 use crate::device::{Message, option_with};
 use crate::files::rows::{Cells, Delimiter, filled};
 
@@ -17,7 +17,7 @@ pub fn first(
     delimiter: Delimiter,
     top: &str,
     names: Option<&Cells>,
-    options: TextOptions,
+    options: &FileOptions,
 ) -> Option<Message> {
     let (len, width) = (table[0].len(), table.iter().map(filled).max().unwrap_or(0));
     let found = options.delimiter.is_none().then_some(delimiter);
@@ -34,7 +34,7 @@ pub fn first(
         delimiter != Delimiter::Space && names.len() > 1 && !(width..=len).contains(&filled(names))
     };
     Some(match names {
-        _ if (found, width, options.decimal_mark) == (Some(Delimiter::Comma), 2, None)
+        _ if (found, width, options.decimal) == (Some(Delimiter::Comma), 2, None)
             && may_be_decimals(table, names) =>
         {
             "this may be one column with decimal commas, or two columns; "

@@ -1,8 +1,8 @@
 //! How a text of numbers is laid out, as its first rows show: heading, delimiter and decimal mark.
 
-use super::TextOptions;
 use super::doubts::{self, is_numbered_with_index};
 use super::notation::{BRACKETS, is_list, is_missing, is_number};
+use crate::arrays::{DecimalMark, FileOptions};
 use crate::device::option_with;
 use crate::files::rows::{
     Cells, Delimiter, Rows, SAMPLE_BYTES, error_at_line, filled, without_comment,
@@ -14,7 +14,10 @@ use std::path::Path;
 const MAX_LINE_MEGABYTES: usize = 256;
 
 pub struct Layout {
-    pub options: TextOptions,
+    /// What the user said of the text. The fields below also hold what was inferred.
+    pub options: FileOptions,
+    /// Whether pairs such as `(1,2)` and `1 +2j` are complex numbers, rather than two numbers.
+    pub complex: bool,
     pub delimiter: Delimiter,
     pub decimal_mark: char,
     /// Whether the text has brackets, as a list that a program printed does.
@@ -42,7 +45,7 @@ impl Layout {
     }
 
     /// Infers the layout from the start of a file, and refuses one that is ambiguous.
-    pub fn of(path: &Path, name: &Path, options: TextOptions) -> Result<Self> {
+    pub fn of(path: &Path, name: &Path, options: &FileOptions, complex: bool) -> Result<Self> {
         let (mut heading, lines) = sample(Rows::new(name, open_text(path)?, MAX_LINE_MEGABYTES))?;
         let Some(first) = lines.first() else {
             return Err(Error::in_file(name, "it holds no number, or a word starts every row"));
@@ -50,7 +53,7 @@ impl Layout {
         let is_list = lines.iter().any(|line| is_list(&line.1));
         let delimiter = match options.delimiter {
             _ if is_list => Delimiter::Space,
-            given => given.unwrap_or_else(|| delimiter_of(&lines, options.decimal_mark)),
+            given => given.unwrap_or_else(|| delimiter_of(&lines, options.decimal)),
         };
         // A list has no columns to judge, and may be one long line.
         let cells = |line: &Line| if is_list { Cells::new() } else { delimiter.cells(&line.1) };
@@ -72,20 +75,19 @@ impl Layout {
             _ => doubts::first(&table, delimiter, text, names.as_ref(), options),
         };
         if let Some(doubt) = doubt {
-            return Err(error_at_line(
-                name,
-                *line,
-                format!("`{}`: ", excerpt(text)).as_str() + doubt,
-            ));
+            let quoted = format!("`{}`: ", excerpt(text));
+            return Err(error_at_line(name, *line, quoted.as_str() + doubt));
         }
 
         let names = names.filter(|names| filled(names) <= table[0].len()).unwrap_or_default();
         let labels = names.iter().position(|name| !name.is_empty()).unwrap_or(0);
         let index = if labels > 0 { ", and what has no name at its left as an index" } else { "" };
+        let given_mark = options.decimal.map(|mark| char::from(mark as u8));
         Ok(Self {
-            options,
+            options: options.clone(),
+            complex,
             delimiter,
-            decimal_mark: options.decimal_mark.unwrap_or_else(|| delimiter.decimal_mark(&table)),
+            decimal_mark: given_mark.unwrap_or_else(|| delimiter.decimal_mark(&table)),
             is_list,
             is_column: !is_list && table.iter().all(|row| filled(row) <= 1),
             // With spaces as delimiters, names cannot be told from a title's words.
@@ -125,7 +127,7 @@ fn sample(mut rows: Rows) -> Result<(Option<Line>, Vec<Line>)> {
 
 /// Guesses the delimiter. Semicolons, bars and tabs come before commas, which may then be decimal
 /// marks.
-fn delimiter_of(lines: &[Line], decimal_mark: Option<char>) -> Delimiter {
+fn delimiter_of(lines: &[Line], decimal: Option<DecimalMark>) -> Delimiter {
     let unquoted = || lines.iter().flat_map(|line| line.1.split('"').step_by(2));
     let has = |mark: &str| unquoted().any(|text| text.contains(mark));
     let has_inner_tabs =
@@ -136,7 +138,7 @@ fn delimiter_of(lines: &[Line], decimal_mark: Option<char>) -> Delimiter {
         () if has(";") => Delimiter::Semicolon,
         () if has("|") => Delimiter::Bar,
         () if has("\t") && if has(",") { has_inner_tabs } else { !has_spaces() } => Delimiter::Tab,
-        () if has(",") && decimal_mark != Some(',') => Delimiter::Comma,
+        () if has(",") && decimal != Some(DecimalMark::Comma) => Delimiter::Comma,
         () => Delimiter::Space,
     }
 }

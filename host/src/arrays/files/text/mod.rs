@@ -7,28 +7,14 @@ mod notation;
 use super::scalar::is_complex_text;
 use super::{Dtype, Scalar};
 use crate::Result;
+use crate::arrays::EmptyRows;
 use crate::device::{Message, option, option_with};
 use crate::files::parse_number;
 use crate::files::rows::{Delimiter, Rows, filled, without_comment};
-use layout::Layout;
+pub use layout::Layout;
 use notation::{is_missing, is_whole};
 use std::ops::Range;
 use std::path::Path;
-
-/// The options that settle how ambiguous text is read. Those that are `None` are inferred.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct TextOptions {
-    /// What separates the cells of a row.
-    pub delimiter: Option<Delimiter>,
-    /// A point or a comma.
-    pub decimal_mark: Option<char>,
-    /// Whether the first row, or the last line of words above the numbers, names the columns.
-    pub header: Option<bool>,
-    /// Whether an empty row is missing values, rather than spacing.
-    pub empty_rows_are_nan: Option<bool>,
-    /// Whether pairs such as `(1,2)` and `1 +2j` are complex numbers, rather than two numbers.
-    pub complex: bool,
-}
 
 /// What the first pass over a text finds.
 pub struct Survey {
@@ -58,8 +44,7 @@ pub struct Text {
 impl Text {
     /// Makes the first pass over a file, and returns a reader for the second. Errors call it
     /// `name`.
-    pub fn open(path: &Path, name: &Path, options: TextOptions) -> Result<(Self, Survey)> {
-        let layout = Layout::of(path, name, options)?;
+    pub fn open(path: &Path, name: &Path, layout: Layout) -> Result<(Self, Survey)> {
         let rows = layout.open(path, name)?;
         let mut text = Self { rows, layout, width: None, gap: 0, unread: 0..0 };
         let survey = text.survey()?;
@@ -70,7 +55,7 @@ impl Text {
     /// Moves to the next row, or returns false at the end. In a single column a blank line may be a
     /// missing value, unless it is next to a comment or below the last number.
     fn next_row(&mut self) -> Result<bool> {
-        let Layout { delimiter, is_list, is_column, options, .. } = self.layout;
+        let (layout, empty_rows) = (&self.layout, self.layout.options.empty_rows);
         let (rows, mut blanks, mut after_comment) = (&mut self.rows, 0, false);
         while rows.next_line()? {
             let kept = without_comment(&rows.text).len();
@@ -78,25 +63,24 @@ impl Text {
             rows.text.truncate(kept);
             if rows.text.trim().is_empty() && (has_comment || !rows.text.contains('\t')) {
                 after_comment |= has_comment;
-                blanks = if is_column && !after_comment { blanks + 1 } else { 0 };
+                blanks = if layout.is_column && !after_comment { blanks + 1 } else { 0 };
                 continue;
             }
-            if delimiter == Delimiter::Space {
-                notation::plain(&mut rows.text, is_list, options).map_err(|why| rows.error(why))?;
+            if layout.delimiter == Delimiter::Space {
+                notation::plain(&mut rows.text, layout).map_err(|why| rows.error(why))?;
             }
-            rows.split(delimiter)?;
+            rows.split(layout.delimiter)?;
             // A single cell of `""` is how pandas writes a missing value.
             let is_empty_row = rows.cells.len() > 1 && filled(&rows.cells) == 0;
-            if rows.cells.is_empty() || (is_empty_row && options.empty_rows_are_nan == Some(false))
-            {
+            if rows.cells.is_empty() || (is_empty_row && empty_rows == Some(EmptyRows::Skip)) {
                 continue;
             }
-            if (is_empty_row || blanks > 0) && options.empty_rows_are_nan.is_none() {
+            if (is_empty_row || blanks > 0) && empty_rows.is_none() {
                 rows.line -= blanks;
                 let cause = "an empty row may be missing values or only spacing; ";
                 return Err(rows.error(cause + doubts::give_either("empty_rows", "nan", "skip")));
             }
-            self.gap = if options.empty_rows_are_nan == Some(true) { blanks } else { 0 };
+            self.gap = if empty_rows == Some(EmptyRows::Nan) { blanks } else { 0 };
             return Ok(true);
         }
         Ok(false)

@@ -1,10 +1,8 @@
 //! How programs write numbers: missing values, lists in brackets, and complex numbers with spaces.
 
-use super::TextOptions;
-use crate::arrays::Complex;
-use crate::arrays::files::Scalar;
-use crate::arrays::files::scalar::{complex_parts, is_complex_text};
-
+use super::Layout;
+use crate::arrays::files::scalar::{Scalar, complex_parts, is_complex_text};
+use crate::arrays::{Complex, DecimalMark};
 use crate::device::{Message, option, option_with};
 
 pub const BRACKETS: [char; 6] = ['[', ']', '(', ')', '{', '}'];
@@ -36,14 +34,14 @@ pub fn is_list(line: &str) -> bool {
 }
 
 /// Rewrites a line so that its numbers are separated by spaces alone, and contain none.
-pub fn plain(line: &mut String, is_list: bool, options: TextOptions) -> Result<(), Message> {
+pub fn plain(line: &mut String, layout: &Layout) -> Result<(), Message> {
     let has_unit = || ['i', 'j', 'I', 'J'].into_iter().any(|unit| line.contains(unit));
     if line.contains(' ') && has_unit() && line.split_ascii_whitespace().any(is_imaginary) {
-        *line = join_complex(line, options)?;
+        *line = join_complex(line, layout)?;
     }
-    if is_list {
-        let comma = if options.decimal_mark == Some(',') { ';' } else { ',' };
-        check_list(line, comma, options)?;
+    if layout.is_list {
+        let comma = if layout.options.decimal == Some(DecimalMark::Comma) { ';' } else { ',' };
+        check_list(line, comma, layout)?;
         let mut bytes = std::mem::take(line).into_bytes();
         let mut previous = b' ';
         for byte in bytes.iter_mut().filter(|byte| **byte != b' ') {
@@ -69,15 +67,12 @@ fn is_imaginary(word: &str) -> bool {
 
 /// The error for text that may be one complex number, or two numbers with `delimiter` between them.
 fn complex_or_pair(cause: String, delimiter: &'static str) -> Message {
-    Message::from(cause)
-        + "; give "
-        + option("complex")
-        + " or "
-        + option_with("delimiter", delimiter)
+    let cure = "; give " + option("complex") + " or " + option_with("delimiter", delimiter);
+    Message::from(cause) + cure
 }
 
 /// Removes the spaces from `3 + 4im` and, with the option `complex`, from `3 +4j`.
-fn join_complex(line: &str, options: TextOptions) -> Result<String, Message> {
+fn join_complex(line: &str, layout: &Layout) -> Result<String, Message> {
     let mut words: Vec<String> = Vec::new();
     let is_real = |word: &str| word.ends_with(|c: char| c.is_ascii_digit() || c == '.');
     for word in line.split_whitespace() {
@@ -85,11 +80,11 @@ fn join_complex(line: &str, options: TextOptions) -> Result<String, Message> {
         let earlier_parts = match &words[..] {
             [.., _, sign] if is_imaginary && (sign == "+" || sign == "-") => 2,
             [.., real] if is_imaginary && is_real(real) && word.starts_with(['+', '-']) => {
-                if !options.complex && options.delimiter.is_none() {
+                if !layout.complex && layout.options.delimiter.is_none() {
                     let cause = format!("`{real} {word}` may be one complex number or two");
                     return Err(complex_or_pair(cause, "space"));
                 }
-                options.complex.into()
+                layout.complex.into()
             }
             _ => 0,
         };
@@ -100,7 +95,7 @@ fn join_complex(line: &str, options: TextOptions) -> Result<String, Message> {
 }
 
 /// Refuses a list that would change its meaning if the brackets and commas were dropped.
-fn check_list(line: &str, comma: char, options: TextOptions) -> Result<(), Message> {
+fn check_list(line: &str, comma: char, layout: &Layout) -> Result<(), Message> {
     let is_bare = |after: &str| after.trim_start().starts_with(|c| !"[]{}(),;\"".contains(c));
     if line.split(']').skip(1).any(is_bare) {
         let cause = "a number stands outside the brackets, which may hold a row's label";
@@ -111,7 +106,7 @@ fn check_list(line: &str, comma: char, options: TextOptions) -> Result<(), Messa
         if !inner.contains([comma, ' ']) && !is_complex_text(inner) {
             let cure = "write it with or without a minus sign";
             return Err(format!("`({inner})` may be an accountant's negative; {cure}").into());
-        } else if is_pair && !options.complex && options.delimiter.is_none() {
+        } else if is_pair && !layout.complex && layout.options.delimiter.is_none() {
             let cause =
                 format!("`({inner})` may be a complex number of Fortran or C++, or two numbers");
             return Err(complex_or_pair(cause, "comma"));

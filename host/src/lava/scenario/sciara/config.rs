@@ -3,26 +3,13 @@
 use super::{plain, words};
 use crate::device::require;
 use crate::files::{parse_number, read_text};
-use crate::lava::{MAX_STEPS, Parameters};
+use crate::lava::parameters::fields;
+use crate::lava::{MAX_STEPS, ParameterSet, Parameters};
 use crate::raster::{Crs, Grid};
 use crate::{Error, Result};
 use std::collections::BTreeMap;
 use std::path::Path;
 
-const PARAMETERS: [&str; 12] = [
-    "Pclock",
-    "PTsol",
-    "PTvent",
-    "Pr(Tsol)",
-    "Pr(Tvent)",
-    "Phc(Tsol)",
-    "Phc(Tvent)",
-    "Pcool",
-    "Prho",
-    "Pepsilon",
-    "Psigma",
-    "Pcv",
-];
 /// The keys that only SCIARA's CUDA port has: the number of steps, and then the size of the grid.
 const CUDA_PORT_KEYS: [&str; 4] = ["nsteps", "ncols", "nrows", "Pc"];
 /// Keys that are accepted and have no effect on a run.
@@ -42,6 +29,9 @@ pub struct Config {
 
 pub fn read(path: &Path) -> Result<Config> {
     let text = read_text(path, 1)?;
+    // The file must replace every one of these values.
+    let mut parameters = ParameterSet::A.parameters();
+    let parameter_keys = fields(&mut parameters).map(|(_, key, ..)| key);
     let (mut words, mut values) = (words(&text), BTreeMap::new());
     while let Some((line, key)) = words.next() {
         let fault = |cause: String| Error::at_line(path, line, format!("{key}: {cause}"));
@@ -50,11 +40,10 @@ pub fn read(path: &Path) -> Result<Config> {
         if is("algorithm") && ["min", "prop"].contains(&&*plain(value)) {
             continue;
         }
-        let known =
-            PARAMETERS.iter().chain(&CUDA_PORT_KEYS).chain(&IGNORED_KEYS).find(|known| is(known));
+        let mut keys = parameter_keys.iter().chain(&CUDA_PORT_KEYS).chain(&IGNORED_KEYS);
         let cause =
             if is("algorithm") { "it must be MIN or PROP" } else { "SCIARA has no such key" };
-        let known = known.ok_or_else(|| fault(cause.into()))?;
+        let known = keys.find(|known| is(known)).ok_or_else(|| fault(cause.into()))?;
         if values.insert(*known, parse_number(value, '.').map_err(fault)?).is_some() {
             return Err(fault("it is given twice".into()));
         }
@@ -71,21 +60,10 @@ pub fn read(path: &Path) -> Result<Config> {
         );
         Ok(value as u32)
     };
-    let config = || {
-        let parameters = Parameters {
-            clock_s: get("Pclock")?,
-            freezing_k: get("PTsol")?,
-            vent_k: get("PTvent")?,
-            relaxation_cold: get("Pr(Tsol)")?,
-            relaxation_hot: get("Pr(Tvent)")?,
-            critical_thickness_cold_m: get("Phc(Tsol)")?,
-            critical_thickness_hot_m: get("Phc(Tvent)")?,
-            cooling_m2: get("Pcool")?,
-            density_kg_m3: get("Prho")?,
-            emissivity: get("Pepsilon")?,
-            stefan_boltzmann: get("Psigma")?,
-            specific_heat_j_kg_k: get("Pcv")?,
-        };
+    let mut config = || {
+        for (_, key, value, _) in fields(&mut parameters) {
+            *value = get(key)?;
+        }
         parameters.check()?;
         let grid = || -> Result<Grid> {
             let (columns, rows) = (count("ncols")? as usize, count("nrows")? as usize);

@@ -62,14 +62,11 @@ impl FileSet {
         };
         let mut found =
             self.files.iter().filter(|(name, _)| is_wanted(name)).map(|(_, path)| path.as_path());
-        match (found.next(), found.next()) {
-            (Some(a), Some(b)) => Err(Error::input(format!(
-                "{} and {} stand for the same; keep one",
-                a.display(),
-                b.display()
-            ))),
-            (first, _) => Ok(first),
+        let first = found.next();
+        if let Some((a, b)) = first.map(Path::display).zip(found.next().map(Path::display)) {
+            return Err(Error::input(format!("{a} and {b} stand for the same; keep one")));
         }
+        Ok(first)
     }
 
     /// The set's file for a part that every set must have.

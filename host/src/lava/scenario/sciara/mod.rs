@@ -88,21 +88,16 @@ fn read_lava(set: &FileSet, scenario: &Scenario) -> Result<Vec<(usize, Cell)>> {
             continue;
         }
         let ([x, y], hottest) = (terrain.grid().centre(index), scenario.parameters.vent_k);
-        let fault = match () {
-            () if !(0.0..=1e4).contains(&molten) || !(0.0..=1e4).contains(&settled) => {
-                "a thickness outside 0 to 10 km"
-            }
-            () if !(0.0..=hottest).contains(&temperature)
-                || (molten > 0.0 && temperature == 0.0) =>
-            {
-                "no temperature from 0 to PTvent"
-            }
-            () if terrain.is_border(index) => "a place on the border",
-            () => {
-                let ground = terrain.altitudes()[index] + 0.0;
-                lava.push((index, Cell { ground, molten, temperature, settled, reached: 1.0 }));
-                continue;
-            }
+        let fault = if !(0.0..=1e4).contains(&molten) || !(0.0..=1e4).contains(&settled) {
+            "a thickness outside 0 to 10 km"
+        } else if !(0.0..=hottest).contains(&temperature) || (molten > 0.0 && temperature == 0.0) {
+            "no temperature from 0 to PTvent"
+        } else if terrain.is_border(index) {
+            "a place on the border"
+        } else {
+            let ground = terrain.altitudes()[index] + 0.0;
+            lava.push((index, Cell { ground, molten, temperature, settled, reached: 1.0 }));
+            continue;
         };
         let cause = format!("the lava of its set at ({x}, {y}) has {fault}");
         return Err(Error::in_file(&set.config, cause));

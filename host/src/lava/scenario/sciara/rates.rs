@@ -17,12 +17,10 @@ pub fn read(path: &Path) -> Result<BTreeMap<u32, Vec<Period>>> {
         if word.starts_with('[') {
             section = word.to_ascii_uppercase();
             match &*section {
-                "[END]" => {
-                    return match series.iter().find(|(_, periods)| periods.is_empty()) {
-                        Some((id, _)) => Err(fault(format!("vent {id} has no rates"))),
-                        None => Ok(series),
-                    };
-                }
+                "[END]" => match series.iter().find(|(_, periods)| periods.is_empty()) {
+                    Some((id, _)) => return Err(fault(format!("vent {id} has no rates"))),
+                    None => return Ok(series),
+                },
                 "[VENT_ID]" => id = None,
                 "[TIME]" | "[EMISSION_RATE]" => {}
                 _ => {

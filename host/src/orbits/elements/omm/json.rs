@@ -2,8 +2,7 @@
 
 use super::{LineCounter, Record, Sink, outside};
 use crate::{Error, Result};
-use serde::Deserializer as _;
-use serde::de::{MapAccess, SeqAccess, Visitor};
+use serde::de::{Deserialize, Deserializer as _, MapAccess, Visitor};
 use serde_json::Deserializer;
 use serde_json::value::RawValue;
 use std::fmt;
@@ -30,34 +29,22 @@ pub fn read(text: &str, sink: &mut Sink) -> Result<()> {
         }
         let Some(document) = documents.next() else { return Ok(()) };
         let document = document.map_err(broken)?;
-        if document.get().starts_with('[') {
-            Deserializer::from_str(document.get())
-                .deserialize_seq(Each(&mut take))
-                .map_err(broken)??;
-        } else {
-            take(document)?;
+        match document.get().strip_prefix('[') {
+            Some(inside) => elements(inside).try_for_each(&mut take)?,
+            None => take(document)?,
         }
     }
 }
 
-/// Passes an array's elements to a function one at a time, without collecting them. After an error,
-/// the rest are only checked for syntax.
-struct Each<F>(F);
-
-impl<'de, F: FnMut(&'de RawValue) -> Result<()>> Visitor<'de> for Each<F> {
-    type Value = Result<()>;
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("an array")
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(mut self, mut array: A) -> Result<Result<()>, A::Error> {
-        let mut result = Ok(());
-        while let Some(element) = array.next_element()? {
-            result = result.and_then(|()| self.0(element));
-        }
-        Ok(result)
-    }
+/// The elements of a valid array, one at a time. `rest` is what follows its opening bracket.
+fn elements(mut rest: &str) -> impl Iterator<Item = &RawValue> {
+    std::iter::from_fn(move || {
+        rest = rest.trim_start_matches([',', ' ', '\t', '\r', '\n']);
+        // The array's syntax has been checked, so only its closing bracket is no value.
+        let element = <&RawValue>::deserialize(&mut Deserializer::from_str(rest)).ok()?;
+        rest = &rest[element.get().len()..];
+        Some(element)
+    })
 }
 
 /// Fills a record from an object, keeping each number's own digits.

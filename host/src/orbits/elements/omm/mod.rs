@@ -7,9 +7,9 @@ pub mod kvn;
 pub mod xml;
 
 use super::format::ONE_FORMAT;
+use super::tle::{self, Parsed};
 use super::{
-    ElementSet, Malformed, Sink, check_ephemeris_type, check_ranges, numbered_lines,
-    parse_norad_id, tle,
+    ElementSet, Malformed, Sink, check_ephemeris_type, check_ranges, numbered_lines, parse_norad_id,
 };
 use crate::files::{excerpt, parse_number};
 use crate::time::{SECOND, parse_utc};
@@ -44,19 +44,16 @@ const KEYS: [&str; 20] = [
 ];
 
 /// What other services, such as SatNOGS, call the lines of a TLE.
-const ALIASES: [(&str, &str); 6] = [
-    ("TLE0", "TLE_LINE0"),
-    ("TLE1", "TLE_LINE1"),
-    ("TLE2", "TLE_LINE2"),
-    ("LINE0", "TLE_LINE0"),
-    ("LINE1", "TLE_LINE1"),
-    ("LINE2", "TLE_LINE2"),
+const ALIASES: [(&str, [&str; 2]); 3] = [
+    ("TLE_LINE0", ["TLE0", "LINE0"]),
+    ("TLE_LINE1", ["TLE1", "LINE1"]),
+    ("TLE_LINE2", ["TLE2", "LINE2"]),
 ];
 
 fn key_index(key: &str) -> Option<usize> {
     let key = key.trim();
-    let alias = ALIASES.iter().find(|(alias, _)| alias.eq_ignore_ascii_case(key));
-    KEYS.iter().position(|known| known.eq_ignore_ascii_case(alias.map_or(key, |alias| alias.1)))
+    let alias = ALIASES.iter().find(|(_, names)| names.iter().any(|n| n.eq_ignore_ascii_case(key)));
+    KEYS.iter().position(|known| known.eq_ignore_ascii_case(alias.map_or(key, |alias| alias.0)))
 }
 
 /// The error message if a version key, such as `CCSDS_OEM_VERS`, is not that of an OMM.
@@ -118,11 +115,7 @@ impl Record {
         self.values.iter().all(Option::is_none)
     }
 
-    fn read<T>(
-        &self,
-        key: &str,
-        parse: impl Fn(&str) -> Result<T, String>,
-    ) -> Result<T, Malformed> {
+    fn read<T>(&self, key: &str, parse: impl Fn(&str) -> Result<T, String>) -> Parsed<T> {
         let (line, text) = self.get(key);
         parse(text).map_err(|cause| match text {
             "" => (line, format!("the record has no {key}").into()),
@@ -134,13 +127,13 @@ impl Record {
         sink.take(self.line, self.element_set(sink.options.ignore_checksums))
     }
 
-    fn element_set(&self, ignore_checksums: bool) -> Result<ElementSet, Malformed> {
+    fn element_set(&self, ignore_checksums: bool) -> Parsed<ElementSet> {
         self.fault.clone().map_or(Ok(()), Err)?;
         let mut names = ["OBJECT_NAME", "TLE_LINE0", "NAME"].into_iter().map(|key| self.get(key).1);
         let name = names.find(|name| !name.is_empty()).unwrap_or_default();
         if self.get("MEAN_MOTION").1.is_empty() && !self.get("TLE_LINE1").1.is_empty() {
-            let (first, second) = (self.get("TLE_LINE1"), self.get("TLE_LINE2"));
-            return tle::parse(name, first, second, ignore_checksums);
+            let lines = [self.get("TLE_LINE1"), self.get("TLE_LINE2")];
+            return tle::parse(name, lines, ignore_checksums);
         }
         for (key, allowed) in [
             ("MEAN_ELEMENT_THEORY", &["SGP4", "SGP/SGP4", "SDP4", "SGP4/SDP4", "TLE"][..]),
@@ -148,12 +141,11 @@ impl Record {
             ("REF_FRAME", &["TEME"]),
             ("TIME_SYSTEM", &["UTC"]),
         ] {
-            self.read(key, |text| {
-                match text.is_empty() || allowed.contains(&&*text.to_uppercase()) {
-                    true => Ok(()),
-                    false => Err(format!("`{text}` is not supported, only {}", allowed[0])),
-                }
-            })?;
+            let (line, text) = self.get(key);
+            if !text.is_empty() && !allowed.contains(&&*text.to_uppercase()) {
+                let cause = format!("{key}: `{text}` is not supported, only {}", allowed[0]);
+                return Err((line, cause.into()));
+            }
         }
         self.read("EPHEMERIS_TYPE", |text| check_ephemeris_type(whole(text)))?;
 

@@ -70,7 +70,7 @@ def test_an_impossible_position_has_the_commands_message(station, satellite, dev
     for stations, where in [([EQUATOR, EQUATOR, station], "position 2: "), (station, "")]:
         with pytest.raises(ValueError) as caught:
             samebits.alpha(stations, [*good, satellite], device=device)
-        assert str(caught.value).endswith(where + cause)
+        assert str(caught.value).endswith(where + cause.replace("--earth", "`earth`"))
 
 
 def test_a_high_station_gets_a_warning(device):

@@ -8,7 +8,7 @@ use crate::{Array, Device, Difference, Result};
 use bytemuck::{cast_slice, cast_slice_mut};
 use rayon::prelude::*;
 use samebits_kernels::arrays::Summand;
-use samebits_kernels::probe::{DoubleProbe, MathProbe, MathValues, SingleProbe};
+use samebits_kernels::probe::{DoubleProbe, MathProbe, SingleProbe};
 use samebits_kernels::shapes::map::Map;
 use samebits_kernels::shared::Shared;
 use std::fmt::Debug;

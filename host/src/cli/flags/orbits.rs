@@ -14,7 +14,7 @@ flags! {
         /// Files of two-line element sets (TLE), or of Orbit Mean-elements Messages (OMM)
         #[arg(value_name = "ELEMENT_FILE")]
         elements: Vec<InputFile>,
-        /// A filed system instead: starlink-gen1, starlink-gen2, oneweb, kuiper, steam-2 or FILE.toml
+        /// Or a filed system: starlink-gen1, starlink-gen2, oneweb, kuiper, steam-2 or FILE.toml
         #[arg(long, value_name = "NAME")]
         constellation: Option<InputFile>,
         /// The first instant, such as 2026-05-30T12:00:00Z [default: the element sets' median epoch]
@@ -55,9 +55,9 @@ flags! {
         /// A satellite counts as sighted from this elevation up [default: the filed one, else 0]
         #[arg(long, value_name = "DEG", allow_negative_numbers = true)]
         min_elevation: Option<f64>,
-        /// The summary has statistics for the sightings with alpha under each of these
+        /// Give statistics for the sightings with alpha under each of these [default: 3,10,18]
         #[arg(long, value_name = "DEG,...", value_delimiter = ',')]
-        #[arg(default_values_t = alpha::Options::default().within)]
+        #[arg(default_values_t = alpha::Options::default().within, hide_default_value = true)]
         within: Vec<f64>,
         /// Write a row for each sighting: FILE.csv, FILE.parquet, or - for CSV on stdout
         #[arg(short, long, value_name = "FILE")]
@@ -175,7 +175,7 @@ flags! {
 /// `samebits alpha` is a survey of orbits or, with `--positions`, a table of given positions.
 #[derive(clap::Args)]
 pub struct AlphaCommand {
-    /// Take positions from this CSV table instead, in the columns station_x_m to sat_z_m
+    /// A CSV table of positions to use in place of orbits, in the columns station_x_m to sat_z_m
     #[arg(long, value_name = "FILE", requires = "output")]
     #[arg(conflicts_with_all = ["Satellites", "station", "station_ecef", "stations", "min_elevation"])]
     #[arg(conflicts_with_all = ["within", "below", "plot", "Checkpoints", "part"])]

@@ -71,10 +71,18 @@ impl dyn Context + '_ {
     pub(crate) fn on_device<T>(
         &self,
         core_seconds: f64,
+        work: impl FnMut(&Device) -> Result<T>,
+    ) -> Result<T> {
+        self.on_open_device(&self.device(core_seconds)?, work)
+    }
+
+    /// Like [`on_device`](Self::on_device), for further work on a device that is open already.
+    pub(crate) fn on_open_device<T>(
+        &self,
+        device: &Device,
         mut work: impl FnMut(&Device) -> Result<T>,
     ) -> Result<T> {
-        let device = self.device(core_seconds)?;
-        match work(&device) {
+        match work(device) {
             Err(Error::Device(why)) if self.choice() == Choice::Auto && device.is_gpu() => {
                 self.warn(format!("using the CPU: {why}").into());
                 work(&self.cpu()?)

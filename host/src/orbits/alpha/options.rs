@@ -86,11 +86,12 @@ impl LongStudy for Options {
         let study = Study::new(&fleet, &sites, min_elevation_deg)?;
         let survey = self.as_stored(Survey { study: &study, gathering })?;
         // The plot is on the disk before the table takes its name, so a failure replaces neither.
+        let mut picture = None;
         let mut finish = |collector: Collector| {
-            let draw = |format| draw_skies(&study, &collector.skies(), format);
-            let picture = plot.take().map(|plot| plot.draw(draw)).transpose()?;
-            let summaries = collector.finish()?;
-            picture.map(Output::finish).transpose().map(|_| summaries)
+            if let Some(plot) = plot.take() {
+                picture = Some(plot.draw(|format| draw_skies(&study, &collector.skies(), format))?);
+            }
+            collector.finish()
         };
         let progress = || context.progress(survey.steps());
         let is_unsaved = checkpoints.checkpoint.is_none() && checkpoints.merge.is_empty();
@@ -102,10 +103,13 @@ impl LongStudy for Options {
             })?)
         } else {
             driver.complete(self, &survey, output, |journal, device| {
-                let collector = Collector::new(&survey, device, table.target()?)?;
-                finish(collector.of_journal(journal, progress())?)
+                context.on_open_device(device, |device| {
+                    let collector = Collector::new(&survey, device, table.target()?)?;
+                    finish(collector.of_journal(journal, progress())?)
+                })
             })?
         };
+        picture.map(Output::finish).transpose()?;
         let scene = fleet.scene(system, earth, min_elevation_deg);
         Ok(summaries.map(|stations| Report { scene, stations, sightings: table.into_table() }))
     }

@@ -198,8 +198,9 @@ impl<S: LongStudy> Cluster for Elsewhere<'_, S> {
         order: Order,
         deliver: &mut dyn FnMut(Record) -> samebits::Result<()>,
     ) -> samebits::Result<()> {
-        for name in self.0.names().unwrap() {
-            std::fs::remove_file(self.0.path(&name)).unwrap();
+        // The hidden files are outputs under way.
+        for name in self.0.names().unwrap().iter().filter(|name| !name.starts_with('.')) {
+            std::fs::remove_file(self.0.path(name)).unwrap();
         }
         let end = order.steps[0].end;
         let ranges = [end / 2..end, 1..end / 2, 0..1];

@@ -110,13 +110,15 @@ impl Line {
             '\u{2212}' | '\u{2011}' | '\u{2013}' => '-',
             other => other,
         };
-        let line = Self { number, text: text.chars().take(69).map(plain).collect() };
+        let mut line = Self { number, text: String::with_capacity(69) };
+        line.text.extend(text.chars().take(69).map(plain));
         line.check(line.verify(gaps, ignore_checksums)).map(|()| line)
     }
 
     fn verify(&self, gaps: &[usize], ignore_checksums: bool) -> Result<(), Message> {
         let (bytes, len) = (self.text.as_bytes(), self.text.len());
-        if let Some(stray) = self.text.chars().find(|c| !c.is_ascii()) {
+        if !self.text.is_ascii() {
+            let stray = self.text.chars().find(|c| !c.is_ascii()).unwrap_or_default();
             return Err(format!("`{stray}` does not belong in a TLE").into());
         } else if len < 68 {
             let cause =

@@ -264,9 +264,10 @@ impl Parser {
             return Err(not_implemented(name));
         }
         require!(!name.starts_with("eirp_mask"), "only the downlink's pfd masks are implemented");
-        let expected =
-            NESTING.get(self.depth).map_or("a number".into(), |name| format!("<{name}>"));
-        require!(NESTING.get(self.depth) == Some(&name), "{expected} belongs here");
+        let Some(&expected) = NESTING.get(self.depth) else {
+            return Err(Error::input("a number belongs here"));
+        };
+        require!(name == expected, "<{expected}> belongs here");
         match self.depth {
             0 => {
                 self.name =

@@ -36,7 +36,7 @@
 //!     ..Default::default()
 //! };
 //! let report = options.run(&Device::cpu())?;
-//! assert!(report.geometries[0].highest_dbw_m2.is_some());
+//! assert!(report.examination.findings[0].highest_dbw_m2.is_some());
 //! // A minute is too short to show that the limits are met.
 //! assert_eq!(report.examination.verdict, Some(epfd::Outcome::Undecided));
 //! # Ok::<(), samebits::Error>(())

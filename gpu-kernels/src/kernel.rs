@@ -3,6 +3,7 @@
 //! [`#[kernel]`](macro@crate::kernel) implements them. A kernel that it cannot express implements
 //! [`Kernel`] and the trait of one of the [shapes](crate::shapes), and uses [`own_entry!`](crate::own_entry).
 
+use crate::items::Source;
 use crate::shared;
 use crate::shared::{Param, Shared, layout};
 
@@ -20,7 +21,7 @@ pub trait Kernel: Entry + Sized {
 /// # Safety
 ///
 /// The code must have been compiled for the shape and types that `SIGNATURE` stands for.
-pub unsafe trait Entry {
+pub unsafe trait Entry: 'static {
     /// The entry's name in the PTX.
     const NAME: &'static str;
     /// The [`Shape::SIGNATURE`] of the one shape that the kernel can be launched as. The PTX holds a
@@ -45,7 +46,7 @@ pub unsafe trait Entry {
 pub type CpuEntry = unsafe extern "C-unwind" fn(launch: *const ());
 
 /// One of the [`shapes`](crate::shapes) with a kernel in it. Each shape's `RawShape` implements this.
-pub trait Shape<K: Kernel>: Copy {
+pub trait Shape<K: Kernel>: Copy + 'static {
     /// A hash of the shape, and of every type that crosses to the kernel or back.
     const SIGNATURE: u64;
     /// Describes, in C's layout, the piece of a launch that one CPU thread does at a time.
@@ -61,9 +62,25 @@ pub trait Shape<K: Kernel>: Copy {
     unsafe fn on_cpu(args: &Args<K>, part: &Self::Part);
 }
 
-/// Computes a [`Shape::SIGNATURE`] from the shape's name and the tuple of the types that its trait adds.
-pub(crate) const fn signature<K: Kernel, Own: Tables>(shape: &str) -> u64 {
-    layout::combine(&[layout::of_name(shape), K::Params::LAYOUT, K::Tables::LAYOUT, Own::LAYOUT])
+/// Computes a [`Shape::SIGNATURE`] from the shape's name and hashes of the types that its trait adds.
+pub(crate) const fn signature<K: Kernel>(shape: &str, own: &[u64]) -> u64 {
+    let own = layout::combine(own);
+    layout::combine(&[layout::of_name(shape), K::Params::LAYOUT, K::Tables::LAYOUT, own])
+}
+
+/// A kernel that gives a value for each item, which its shape then sums, scatters or filters.
+///
+/// [`#[kernel]`](macro@crate::kernel) implements this for every such shape.
+pub trait Function: Kernel {
+    /// The elements of the first input, or `()` if there is none.
+    type Left: Shared;
+    /// The rest of an [item](crate::items).
+    type Right: Source;
+    /// What the function gives for one item.
+    type Value: Copy;
+
+    /// Computes the value of one item.
+    fn value(args: &Args<Self>, left: Self::Left, right: Self::Right) -> Self::Value;
 }
 
 /// A kernel's view of its arguments.
@@ -170,7 +187,7 @@ impl RawSlice {
 }
 
 /// The most tables that a kernel can have.
-pub const MAX_TABLES: usize = 4;
+pub const MAX_TABLES: usize = 12;
 
 /// Everything that a launch passes to a kernel. It is the only parameter of every entry.
 #[doc(hidden)]
@@ -186,11 +203,6 @@ pub struct RawLaunch<Shape, Params: Param> {
 }
 
 impl<Shape, Params: Param> RawLaunch<Shape, Params> {
-    /// Copies the tables and parameters into a launch with other arguments for the shape.
-    pub fn with<Other>(&self, shape: Other) -> RawLaunch<Other, Params> {
-        RawLaunch { tables: self.tables, shape, params: self.params }
-    }
-
     /// Gives the tables and parameters the types that the kernel declares.
     ///
     /// # Safety
@@ -227,8 +239,9 @@ pub(crate) mod sealed {
     pub trait Tables {}
 }
 
+/// Implements [`Tables`] for the tuple of the types in brackets, and for each that adds more of the rest.
 macro_rules! tables {
-    ($($type:ident $index:literal),*) => {
+    ([$($index:literal $type:ident)*] $($next_index:literal $next:ident $($rest:tt)*)?) => {
         impl<$($type),*> sealed::Tables for ($($type,)*) {}
 
         impl<$($type: Shared),*> Tables for ($($type,)*) {
@@ -243,13 +256,14 @@ macro_rules! tables {
                 ($(unsafe { _raw[$index].get::<$type>() },)*)
             }
         }
+        tables!(@more [$($index $type)*] $($next_index $next $($rest)*)?);
+    };
+    (@more $done:tt) => {};
+    (@more [$($done:tt)*] $index:tt $type:tt $($rest:tt)*) => {
+        tables!([$($done)* $index $type] $($rest)*);
     };
 }
-tables!();
-tables!(A 0);
-tables!(A 0, B 1);
-tables!(A 0, B 1, C 2);
-tables!(A 0, B 1, C 2, D 3);
+tables!([] 0 A 1 B 2 C 3 D 4 E 5 F 6 G 7 H 8 I 9 J 10 K 11 L);
 
 /// Declares [`Tables`] that a kernel reads by name. A launch passes them as a tuple, in this order.
 macro_rules! named_tables {

@@ -2,34 +2,45 @@
 
 mod dependencies;
 mod expand;
+mod launch;
 mod options;
 mod shared;
 mod signature;
+mod traits;
 
 use proc_macro::TokenStream;
 use signature::Signature;
 use syn::{DeriveInput, Error, Ident, ItemFn, parse_macro_input};
 
-/// Makes a function of one element a kernel, which can be launched on whole arrays.
+/// Makes a function of one item a kernel, which can be launched on whole arrays.
 ///
-/// A launch names the kernel by a type, whose name is the function's in camel case: `fn free_fall`
-/// is `FreeFall`. The function can still be called as usual.
+/// The kernel is a type, whose name is the function's in camel case: `fn free_fall` is launched by
+/// `FreeFall::launch(&device, …)`. That takes the function's own arguments in order, and then any outputs.
+/// The function can still be called as usual.
 ///
-/// | Argument | Meaning |
+/// | Argument | The function gets | The launch takes |
+/// |---|---|---|
+/// | `x: T` | The item's element of an input | `&array` |
+/// | `x: &mut T` | The item's element of an array that is updated in place | `&mut array` |
+/// | `#[index] i: u32`, or `[i, j]: [u32; 2]` | The item's place in a range of up to three axes | The range's size |
+/// | `#[param] p: T` | A value that is the same for every item | The value |
+/// | `table: &[T]` | A whole read-only array | `&array` |
+/// | `#[over] c: T` | Each element of a table in turn. It returns an `f64`, and the output is the `Least` of those | `&array` |
+/// | `u: Around<T>` | In a stencil, the cells around the item's | `&mut array`, and last a `Grid` and the `Steps` |
+///
+/// | Option | What the launch does with the function's results |
 /// |---|---|
-/// | `x: T`, one or two | An element of each input |
-/// | `#[param] p: T` | A value that is the same for every element. A launch takes several as a tuple |
-/// | `table: &[T]`, up to four | A whole read-only array |
-/// | `#[over] c: T`, at most one | Each element of one more table in turn. The function returns an `f64`, and the output is the `Least` of those |
-/// | `#[row] row: usize` | The row of the output, in a `map` kernel |
-///
-/// | Option | Meaning |
-/// |---|---|
-/// | none | `Device::run` writes an output for each element. A function that returns a pair has two outputs |
-/// | `sum` | `Device::reduce` gives the correctly rounded sum of the results |
-/// | `argmin`, `argmax` | `Device::reduce` gives the index and value of the least or greatest result |
-/// | `histogram = N` | `Device::reduce` counts the results that fall in each of N bins; `None` is in no bin |
-/// | `map` | `Device::map` writes several rows of outputs from one input |
+/// | none | It writes them to an output. A function that returns a tuple has an output for each part |
+/// | `sum` | It returns their exact sum, with each float rounded once |
+/// | `min`, `max` | It returns the least or the greatest |
+/// | `argmin`, `argmax` | It returns the index and value of the least or the greatest |
+/// | `histogram = N` | It returns how many fall in each of N bins; `None` is in no bin |
+/// | `histogram` | It writes those counts to an output, which has any number of bins |
+/// | `scatter_sum` | Each is some `(cell, amount)`s, and it writes each cell's exact sum to an output |
+/// | `filter` | It writes those that are `Some` to an output, in order, and returns their number |
+/// | `running_sum` | It writes the sum up to each item to an output |
+/// | `stencil` | They are the cells' next values, at each of many steps |
+/// | `map` | There is no `launch`. `Device::map` writes rows of them from one input, and a `#[row] row: usize` is the row |
 /// | `T = [f32, f64]`, `N = 3` | The values of a generic parameter. Every combination is compiled |
 /// | `f32`, `f64` | The same as `T = [f32, f64]`, for a function with one generic parameter |
 /// | `ptx = "name"` | For samebits' built-in kernels only: the committed PTX file that holds the kernel |

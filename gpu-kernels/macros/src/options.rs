@@ -12,7 +12,46 @@ pub enum Shape {
     Zip,
     Map,
     /// A reduction, by this type of the kernel crate's `reduce` module.
-    Fold(TokenStream),
+    Reduce(TokenStream),
+    ScatterSum,
+    /// A scatter of ones.
+    Histogram,
+    Filter,
+    RunningSum,
+    Stencil,
+}
+
+impl Shape {
+    /// The shape's module in the kernel crate.
+    pub fn module(&self) -> TokenStream {
+        match self {
+            Self::Zip => quote!(zip),
+            Self::Map => quote!(map),
+            Self::Reduce(_) => quote!(reduce),
+            Self::ScatterSum | Self::Histogram => quote!(scatter),
+            Self::Filter => quote!(filter),
+            Self::RunningSum => quote!(scan),
+            Self::Stencil => quote!(grid),
+        }
+    }
+
+    /// The shape that an option of one word asks for.
+    fn named(word: &str) -> Option<Self> {
+        Some(match word {
+            "sum" => Self::Reduce(quote!(ExactSum)),
+            "min" => Self::Reduce(quote!(Bound<false>)),
+            "max" => Self::Reduce(quote!(Bound<true>)),
+            "argmin" => Self::Reduce(quote!(Extreme<false>)),
+            "argmax" => Self::Reduce(quote!(Extreme<true>)),
+            "scatter_sum" => Self::ScatterSum,
+            "histogram" => Self::Histogram,
+            "filter" => Self::Filter,
+            "running_sum" => Self::RunningSum,
+            "stencil" => Self::Stencil,
+            "map" => Self::Map,
+            _ => return None,
+        })
+    }
 }
 
 /// One compiled form of a kernel. A function that is not generic has a single one.
@@ -31,7 +70,8 @@ pub struct Options {
     pub instances: Vec<Instance>,
 }
 
-const KNOWN: &str = "the options are sum, argmin, argmax, histogram = N, map, and the values of \
+const KNOWN: &str = "the options are sum, min, max, argmin, argmax, histogram, histogram = N, \
+                     scatter_sum, filter, running_sum, stencil, and the values of \
                      generic parameters, as in T = [f32, f64]";
 const UNLISTED: &str = "a generic kernel lists the values of each generic parameter, as in \
                         #[kernel(T = [f32, f64], N = [2, 3])]";
@@ -50,12 +90,9 @@ impl Options {
             let place = generics.iter().position(|generic| generic == word);
             match (&*word.to_string(), value, place) {
                 ("f32" | "f64", None, _) if generics.len() == 1 => lists[0].push(quote!(#word)),
-                ("map", None, _) => self.shapes.push(Shape::Map),
-                ("sum", None, _) => self.shapes.push(Shape::Fold(quote!(ExactSum))),
-                ("argmin", None, _) => self.shapes.push(Shape::Fold(quote!(Extreme<false>))),
-                ("argmax", None, _) => self.shapes.push(Shape::Fold(quote!(Extreme<true>))),
+                (word, None, _) if let Some(shape) = Shape::named(word) => self.shapes.push(shape),
                 ("histogram", Some(bins), _) => {
-                    self.shapes.push(Shape::Fold(quote!(Histogram<{ #bins }>)))
+                    self.shapes.push(Shape::Reduce(quote!(Histogram<{ #bins }>)))
                 }
                 ("ptx", Some(file), _) => ptx = Some(file.clone()),
                 (_, Some(Expr::Array(list)), Some(place)) => {

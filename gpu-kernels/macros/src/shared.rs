@@ -62,6 +62,13 @@ fn of_struct(item: &DeriveInput, fields: &Fields) -> TokenStream {
             fn canonical(self) -> Self {
                 Self { #(#members: #shared::canonical(self.#members),)* }
             }
+
+            #[inline(always)]
+            fn distance(self, _other: Self) -> f64 {
+                let most = 0.0;
+                #(let most = #root::shared::farther(most, #shared::distance(self.#members, _other.#members));)*
+                most
+            }
         }
     }
 }

@@ -5,7 +5,6 @@
 #[cfg(own_kernels)]
 mod runtime;
 
-use crate::kernel::RawSlice;
 use core::arch::{asm, global_asm, nvptx};
 use core::sync::atomic::{AtomicU32, AtomicU64, Ordering};
 
@@ -148,6 +147,20 @@ pub unsafe fn shuffle(value: u32, from_lane: u32) -> u32 {
     unsafe { shfl_sync_idx(u32::MAX, value, from_lane, WARP - 1) }
 }
 
+/// A [`shuffle`] of a value that consists of whole words of 32 bits.
+///
+/// # Safety
+///
+/// Every lane of the warp must make this call together.
+#[inline(always)]
+pub unsafe fn shuffle_value<T: bytemuck::Pod>(mut value: T, from_lane: u32) -> T {
+    for word in bytemuck::cast_slice_mut::<T, u32>(core::slice::from_mut(&mut value)) {
+        // SAFETY: the caller guarantees that all the lanes are here, and each takes as many turns.
+        *word = unsafe { shuffle(*word, from_lane) };
+    }
+    value
+}
+
 /// CUDA's `__ballot_sync`: returns a mask with a bit set for each lane that votes true.
 ///
 /// # Safety
@@ -179,51 +192,6 @@ pub unsafe fn atomic_add(cell: &AtomicU64, value: u64) {
 pub unsafe fn atomic_min(cell: &AtomicU64, value: u64) {
     // SAFETY: the reference is a live, aligned atomic, which the caller guarantees to be global.
     unsafe { asm!("red.global.min.u64 [{}], {};", in(reg64) cell, in(reg64) value) }
-}
-
-// Wrappers that tell the compiler of a greater alignment, so that it uses wider loads and stores.
-#[repr(C, align(16))]
-struct Aligned16<T>(T);
-#[repr(C, align(8))]
-struct Aligned8<T>(T);
-
-/// Reads an element of an array, with the widest loads that its size allows.
-///
-/// # Safety
-///
-/// The array must have its [`alignment`](crate::shapes::alignment), and hold a `T` at that index.
-#[inline(always)]
-pub unsafe fn load<T>(array: RawSlice, index: usize) -> T {
-    // SAFETY: the element is in bounds. The array's address and the element's size are both multiples
-    // of the wrapper's alignment, so the element's address is too.
-    unsafe {
-        let element = (array.address as *const T).add(index);
-        match size_of::<T>() % 16 {
-            0 => element.cast::<Aligned16<T>>().read().0,
-            8 => element.cast::<Aligned8<T>>().read().0,
-            _ => element.read(),
-        }
-    }
-}
-
-/// Writes an element of an array, with the widest stores that its size allows.
-///
-/// # Safety
-///
-/// The array must have its [`alignment`](crate::shapes::alignment) and room for a `T` at that index, and
-/// no other thread may use that element.
-#[inline(always)]
-pub unsafe fn store<T>(array: RawSlice, index: usize, value: T) {
-    // SAFETY: the element is in bounds and is this thread's alone. The array's address and the element's
-    // size are both multiples of the wrapper's alignment, so the element's address is too.
-    unsafe {
-        let element = (array.address as *mut T).add(index);
-        match size_of::<T>() % 16 {
-            0 => element.cast::<Aligned16<T>>().write(Aligned16(value)),
-            8 => element.cast::<Aligned8<T>>().write(Aligned8(value)),
-            _ => element.write(value),
-        }
-    }
 }
 
 /// Set by a panic; the host reads and clears it after each launch.

@@ -72,18 +72,7 @@ impl Digits {
     pub fn total(&mut self) -> Wide {
         let end = DIGITS.min(self.end + 2);
         let Some(digits) = self.digits.get_mut(self.first..end) else { return Wide::ZERO };
-        let negative = digits.iter().fold(0, |carry, digit| (carry + digit) >> 32) < 0;
-        let mut carry = 0;
-        for digit in digits.iter_mut() {
-            carry += if negative { -*digit } else { *digit };
-            (*digit, carry) = (carry & 0xffff_ffff, carry >> 32);
-        }
-        let Some(top) = digits.iter().rposition(|&digit| digit != 0) else { return Wide::ZERO };
-        let digit = |down: usize| top.checked_sub(down).map_or(0, |place| digits[place] as u128);
-        let bits = digit(0) << 96 | digit(1) << 64 | digit(2) << 32 | digit(3);
-        let sticky = digits[..top.saturating_sub(3)].iter().any(|&digit| digit != 0);
-        let exponent = 32 * (self.first + top) as i32 + 31 - bits.leading_zeros() as i32 - BIAS;
-        Wide { bits: bits << bits.leading_zeros() | u128::from(sticky), exponent, negative }
+        Wide::of_digits(digits, 32 * self.first as i32 - BIAS)
     }
 }
 
@@ -99,6 +88,30 @@ pub struct Wide {
 
 impl Wide {
     const ZERO: Self = Self { bits: 0, exponent: 0, negative: false };
+
+    /// The leading bits of a sum of digits, of which digit k has the weight 2^(32 k + `lowest`). The last two
+    /// must be zero, to take the carries. The digits are left holding the sum's magnitude.
+    #[inline(always)]
+    pub(crate) fn of_digits(digits: &mut [i64], lowest: i32) -> Self {
+        let negative = digits.iter().fold(0, |carry, digit| (carry + digit) >> 32) < 0;
+        let mut carry = 0;
+        for digit in digits.iter_mut() {
+            carry += if negative { -*digit } else { *digit };
+            (*digit, carry) = (carry & 0xffff_ffff, carry >> 32);
+        }
+        let Some(top) = digits.iter().rposition(|&digit| digit != 0) else { return Self::ZERO };
+        let digit = |down: usize| top.checked_sub(down).map_or(0, |place| digits[place] as u128);
+        let bits = digit(0) << 96 | digit(1) << 64 | digit(2) << 32 | digit(3);
+        let sticky = digits[..top.saturating_sub(3)].iter().any(|&digit| digit != 0);
+        let exponent = 32 * top as i32 + 31 - bits.leading_zeros() as i32 + lowest;
+        Self { bits: bits << bits.leading_zeros() | u128::from(sticky), exponent, negative }
+    }
+
+    /// The value of a whole number, if it is under 2⁶⁴ in size.
+    pub(crate) fn whole(self) -> Option<i128> {
+        let size = (self.exponent < 64).then(|| (self.bits >> (127 - self.exponent)) as i128)?;
+        Some(if self.negative { -size } else { size })
+    }
 
     /// Whether the number is exactly zero.
     pub fn is_zero(self) -> bool {

@@ -92,7 +92,7 @@ pub fn negate_if(negate: bool, x: f64) -> f64 {
 /// Rounds `x * scale`, which must be below 2⁵¹ in size, to the nearest integer. Returns that as a float,
 /// and as a `u64` whose low bits are the integer's in two's complement.
 #[inline(always)]
-fn nearest(x: f64, scale: f64) -> (f64, u64) {
+pub(crate) fn nearest(x: f64, scale: f64) -> (f64, u64) {
     // Floats near 1.5 × 2⁵² are 1 apart, so adding this rounds to an integer.
     const ROUNDER: f64 = (3u64 << 51) as f64;
     let shifted = fma(x, scale, ROUNDER);

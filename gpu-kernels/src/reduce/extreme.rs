@@ -1,12 +1,11 @@
 //! The least or greatest value, and where it first occurs.
 
-use super::Reducer;
+use super::{Number, Reducer};
 use crate::kernel::Attempt;
-use crate::math::negate_if;
 use crate::real::Real;
-use crate::shapes::fold::{Running, Sink, Totals};
+use crate::shapes::sink::{NO_OFFER, Sink};
 use crate::shared;
-use crate::shared::NAN;
+use crate::shared::{NAN, layout};
 
 /// The result of an argmin: the first NaN or, if there is none, the first least value.
 ///
@@ -23,11 +22,16 @@ pub struct Least {
 impl Least {
     const NONE: Self = Self { index: u64::MAX, value: NAN };
 
-    /// The argmin of a function over some candidates, by a plain loop that a kernel can run.
+    /// The argmin of a function over a range or any other sequence, by a plain loop that a kernel can run.
+    ///
+    /// The index counts from the start of the sequence: in `10..20`, the candidate 12 has the index 2.
     #[inline(always)]
-    pub fn of<T: Copy>(candidates: &[T], value: impl Fn(T) -> f64) -> Self {
+    pub fn over<T>(
+        candidates: impl IntoIterator<Item = T>,
+        mut value: impl FnMut(T) -> f64,
+    ) -> Self {
         let mut least = Self::NONE;
-        for (index, &candidate) in (0..).zip(candidates) {
+        for (index, candidate) in (0..).zip(candidates) {
             let value = value(candidate);
             if index == 0 || value < least.value || (value.is_nan() && !least.value.is_nan()) {
                 least = Self { index, value };
@@ -37,58 +41,97 @@ impl Least {
     }
 }
 
-/// Finds the least value, or the greatest. As in NumPy, the first NaN wins, and −0 ties with +0.
+/// Finds the least value, or the greatest, and its index. As in NumPy, the first NaN wins, and −0 ties
+/// with +0.
 pub struct Extreme<const GREATEST: bool>;
 
-const SIGN: u64 = 1 << 63;
-/// The key of a NaN, which is under that of every number.
-const NAN_KEY: u64 = 0;
+/// Finds the value that [`Extreme`] would, for integers too. With no values, a minimum is +∞ or the type's
+/// greatest integer, and a maximum is the opposite.
+pub struct Bound<const GREATEST: bool>;
 
-impl<const GREATEST: bool> Extreme<GREATEST> {
-    /// Encodes a value as a key and a tag, so that the least pair is the winner's.
-    ///
-    /// The key is 2⁶³ plus or minus the bits of the magnitude, which gives both zeros one key. The
-    /// tag is the index, which settles ties, and then the sign, which the key of a zero has lost.
-    #[inline(always)]
-    fn rank(index: u64, x: f64) -> [u64; 2] {
-        let (size, negative) = (x.to_bits() & !SIGN, x.to_bits() >> 63);
-        let key = if (negative == 1) != GREATEST { SIGN - size } else { SIGN + size };
-        [if size > f64::INFINITY.to_bits() { NAN_KEY } else { key }, index << 1 | negative]
-    }
+/// Encodes a value as a key and a tag, so that the least pair is the winner's. The tag is the index, which
+/// settles ties, and then the sign, which the key of a zero has lost.
+#[inline(always)]
+fn rank<const GREATEST: bool>(index: u64, x: impl Number) -> [u64; 2] {
+    let [key, sign] = x.key::<GREATEST>();
+    [key, index << 1 | sign]
 }
 
-/// The first two words of the accumulator are the least key and its tag.
+/// The accumulator is the least key and its tag.
 #[diagnostic::do_not_recommend]
-impl<T: Real, const GREATEST: bool> Reducer<T> for Extreme<GREATEST> {
-    type Total = Least;
-    const START: Running = [u64::MAX, u64::MAX, 0, 0, 0, 0, 0, 0];
+impl<T: Number, const GREATEST: bool> Reducer<T> for Bound<GREATEST> {
+    type Total = T;
+    type Running = [u64; 2];
+    const WORDS: usize = 0;
+    const HASH: u64 = layout::of_type::<T>("bound", &[T::LAYOUT, GREATEST as u64]);
 
     #[inline(always)]
-    fn add(mut running: Running, index: u64, x: T) -> Attempt<Running> {
-        let [key, tag] = Self::rank(index, x.widen());
-        running[1] = if key < running[0] { tag } else { running[1] };
-        running[0] = key.min(running[0]);
-        Attempt::sure(running)
+    fn start() -> [u64; 2] {
+        NO_OFFER
     }
 
     #[inline(always)]
-    fn merge(a: Running, b: Running) -> Attempt<Running> {
+    fn add(running: [u64; 2], index: u64, x: T) -> Attempt<[u64; 2]> {
+        let [key, tag] = rank::<GREATEST>(index, x);
+        Attempt::sure([key.min(running[0]), if key < running[0] { tag } else { running[1] }])
+    }
+
+    #[inline(always)]
+    fn merge(a: [u64; 2], b: [u64; 2]) -> Attempt<[u64; 2]> {
         Attempt::sure(if (b[0], b[1]) < (a[0], a[1]) { b } else { a })
     }
 
     #[inline(always)]
-    fn spill(running: Running, sink: &mut impl Sink) {
-        sink.offer([running[0], running[1]]);
+    fn spill(running: [u64; 2], sink: &mut impl Sink) {
+        sink.offer(running);
     }
 
     #[inline(always)]
     fn spill_value(index: u64, x: T, sink: &mut impl Sink) {
-        sink.offer(Self::rank(index, x.widen()));
+        sink.offer(rank::<GREATEST>(index, x));
     }
 
-    fn total(totals: &Totals) -> Least {
-        let Some([key, tag]) = totals.least else { return Least::NONE };
-        let number = negate_if(tag & 1 == 1, f64::from_bits(key.abs_diff(SIGN)));
-        Least { index: tag >> 1, value: if key == NAN_KEY { NAN } else { number } }
+    fn total(_: &[i128], least: Option<[u64; 2]>) -> Option<T> {
+        let [key, tag] = least.unwrap_or(NO_OFFER);
+        Some(T::of_key::<GREATEST>(key, tag & 1))
+    }
+}
+
+/// It differs from [`Bound`] only in its total.
+#[diagnostic::do_not_recommend]
+impl<T: Real, const GREATEST: bool> Reducer<T> for Extreme<GREATEST> {
+    type Total = Least;
+    type Running = [u64; 2];
+    const WORDS: usize = 0;
+    const HASH: u64 = layout::of_type::<T>("extreme", &[T::LAYOUT, GREATEST as u64]);
+
+    #[inline(always)]
+    fn start() -> [u64; 2] {
+        NO_OFFER
+    }
+
+    #[inline(always)]
+    fn add(running: [u64; 2], index: u64, x: T) -> Attempt<[u64; 2]> {
+        Bound::<GREATEST>::add(running, index, x)
+    }
+
+    #[inline(always)]
+    fn merge(a: [u64; 2], b: [u64; 2]) -> Attempt<[u64; 2]> {
+        <Bound<GREATEST> as Reducer<T>>::merge(a, b)
+    }
+
+    #[inline(always)]
+    fn spill(running: [u64; 2], sink: &mut impl Sink) {
+        sink.offer(running);
+    }
+
+    #[inline(always)]
+    fn spill_value(index: u64, x: T, sink: &mut impl Sink) {
+        Bound::<GREATEST>::spill_value(index, x, sink);
+    }
+
+    fn total(_: &[i128], least: Option<[u64; 2]>) -> Option<Least> {
+        let Some([key, tag]) = least else { return Some(Least::NONE) };
+        Some(Least { index: tag >> 1, value: f64::of_key::<GREATEST>(key, tag & 1) })
     }
 }

@@ -1,6 +1,6 @@
 //! The types of glam and nalgebra that cross to a device.
 
-use super::{Shared, layout};
+use super::{Shared, distance_of_parts, layout};
 use bytemuck::Pod;
 use nalgebra as na;
 
@@ -22,6 +22,11 @@ macro_rules! glam_types {
             fn canonical(self) -> Self {
                 canonical_parts::<$scalar, _>(self)
             }
+
+            #[inline(always)]
+            fn distance(self, other: Self) -> f64 {
+                distance_of_parts::<$scalar, _>(self, other)
+            }
         }
     )*};
 }
@@ -41,6 +46,11 @@ macro_rules! nalgebra_types {
             fn canonical(self) -> Self {
                 canonical_parts::<T, _>(self)
             }
+
+            #[inline(always)]
+            fn distance(self, other: Self) -> f64 {
+                distance_of_parts::<T, _>(self, other)
+            }
         }
     )*};
 }
@@ -58,5 +68,10 @@ impl<V: Shared> Shared for na::Unit<V> {
     #[inline(always)]
     fn canonical(self) -> Self {
         Self::new_unchecked(self.into_inner().canonical())
+    }
+
+    #[inline(always)]
+    fn distance(self, other: Self) -> f64 {
+        self.into_inner().distance(other.into_inner())
     }
 }

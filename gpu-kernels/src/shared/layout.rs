@@ -30,5 +30,9 @@ pub const fn of_type<T>(name: &str, parts: &[u64]) -> u64 {
 
 /// Hashes a type's [`Shared::LAYOUT`] with its size and alignment, which a hand-written one might omit.
 pub const fn of<T: Shared>() -> u64 {
+    assert!(
+        align_of::<T>() <= super::MOST_ALIGNMENT,
+        "a shared type is aligned to at most 256 bytes"
+    );
     of_type::<T>("", &[T::LAYOUT])
 }

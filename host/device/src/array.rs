@@ -59,6 +59,22 @@ impl Device {
         let buffer = unsafe { Buffer::borrowed(card, address, bytes) };
         Ok(Array { len, storage: Storage::Gpu(buffer) })
     }
+
+    /// Copies bytes from one place in this device's memory to another.
+    ///
+    /// # Safety
+    ///
+    /// Both places must be live and apart, and nothing else may use the second.
+    pub(super) unsafe fn copy_within(&self, from: u64, to: u64, bytes: usize) -> Result<()> {
+        // SAFETY: the caller promises both places, and sole use of the one that is written.
+        unsafe {
+            let Ok(card) = self.card() else {
+                std::ptr::copy_nonoverlapping(from as *const u8, to as *mut u8, bytes);
+                return Ok(());
+            };
+            Buffer::borrowed(card, to, bytes).copy_from(&Buffer::borrowed(card, from, bytes))
+        }
+    }
 }
 
 impl<T: Shared> Array<T> {
@@ -98,6 +114,14 @@ impl<T: Shared> Array<T> {
             Storage::Gpu(buffer) => buffer.write(bytemuck::cast_slice(values))?,
         }
         Ok(())
+    }
+
+    /// Keeps only the first `len` elements, as after a filter. Like a `Vec`, it frees no memory.
+    pub fn truncate(&mut self, len: usize) {
+        self.len = self.len.min(len);
+        if let Storage::Host(values) = &mut self.storage {
+            values.truncate(len);
+        }
     }
 
     /// Moves or copies the elements to the host.

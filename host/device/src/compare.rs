@@ -40,7 +40,7 @@ impl<T: Shared + Debug> fmt::Display for Difference<T> {
 ///
 /// A program that falls back to the CPU for want of a GPU may pass the same CPU twice. This then says on
 /// standard error that it compared nothing.
-pub fn compare<'a, K: Zip<Note = (), Left: Debug, Right: Debug, Tables: Upload>>(
+pub fn compare<'a, K: Zip<Note = (), Left: Debug, Right: Shared + Debug, Tables: Upload>>(
     devices: [&Device; 2],
     params: K::Params,
     tables: <K::Tables as Tables>::Slices<'_>,

@@ -3,8 +3,8 @@
 use super::{Array, Device};
 use crate::{Result, require};
 use samebits_kernels::kernel::RawSlice;
+use samebits_kernels::launch::{Access, Operand};
 use samebits_kernels::shared::Shared;
-use std::ops::Range;
 
 /// What a kernel reads: a slice, a `Vec`, an array, an [`Array`], or `()` for an input that it lacks.
 #[derive(Clone, Copy)]
@@ -52,33 +52,11 @@ macro_rules! conversions {
                     Self::Resident(array) => array.len(),
                 })
             }
-
-            /// The bytes of each element that must cross to or from a GPU.
-            pub(super) fn bytes_to_move(&self) -> usize {
-                if matches!(self, Self::Host(_)) { size_of::<T>() } else { 0 }
-            }
         }
     };
 }
 conversions!(Input, AsRef::as_ref);
 conversions!(Target, AsMut::as_mut, mut);
-
-/// A range of an array, ready for a launch. If the array is the host's and the device a GPU, this owns
-/// a copy.
-pub(super) struct Staged<T> {
-    pub raw: RawSlice,
-    copy: Option<Array<T>>,
-}
-
-impl<T: Shared> Staged<T> {
-    fn copy(device: &Device, mut copy: Array<T>) -> Result<Self> {
-        Ok(Self { raw: copy.raw_mut(device)?, copy: Some(copy) })
-    }
-
-    fn part(whole: RawSlice, range: Range<usize>) -> Self {
-        Self { raw: whole.part::<T>(range), copy: None }
-    }
-}
 
 impl<T: Shared> Input<'_, T> {
     /// Copies one element to the host.
@@ -94,28 +72,23 @@ impl<T: Shared> Input<'_, T> {
         Ok(element[0])
     }
 
-    pub(super) fn stage(self, device: &Device, range: Range<usize>) -> Result<Staged<T>> {
-        match self {
-            Self::Host(values) if !device.is_gpu() => Ok(Staged::part(RawSlice::of(values), range)),
-            Self::Host(values) => Staged::copy(device, device.upload(&values[range])?),
-            Self::Resident(array) => Ok(Staged::part(array.raw(device)?, range)),
-        }
+    /// Describes the array for a launch on a device. It fails if the array is another device's.
+    pub(super) fn operand(self, device: &Device) -> Result<Operand> {
+        let (array, is_on_host) = match self {
+            Self::Host(values) => (RawSlice::of(values), true),
+            Self::Resident(array) => (array.raw(device)?, !device.is_gpu()),
+        };
+        Ok(Operand { array, element_bytes: size_of::<T>(), is_on_host, access: Access::Read })
     }
 }
 
 impl<T: Shared> Target<'_, T> {
-    pub(super) fn stage(&mut self, device: &Device, range: Range<usize>) -> Result<Staged<T>> {
-        match self {
-            Self::Host(_) if device.is_gpu() => Staged::copy(device, device.zeros(range.len())?),
-            Self::Host(values) => Ok(Staged::part(RawSlice::of_mut(values), range)),
-            Self::Resident(array) => Ok(Staged::part(array.raw_mut(device)?, range)),
-        }
-    }
-
-    pub(super) fn collect(&mut self, staged: Staged<T>, range: Range<usize>) -> Result<()> {
-        match (self, staged.copy) {
-            (Self::Host(values), Some(copy)) => copy.read(&mut values[range]),
-            _ => Ok(()),
-        }
+    /// Describes the array for a launch on a device. It fails if the array is another device's.
+    pub(super) fn operand(self, device: &Device, access: Access) -> Result<Operand> {
+        let (array, is_on_host) = match self {
+            Self::Host(values) => (RawSlice::of_mut(values), true),
+            Self::Resident(array) => (array.raw_mut(device)?, !device.is_gpu()),
+        };
+        Ok(Operand { array, element_bytes: size_of::<T>(), is_on_host, access })
     }
 }

@@ -1,6 +1,7 @@
 //! What can go wrong.
 
 use crate::Message;
+use samebits_kernels::Stepped;
 use std::fmt::{self, Display};
 use std::path::Path;
 
@@ -17,6 +18,8 @@ pub enum Error {
     Device(String),
     /// A kernel panicked.
     KernelPanic(&'static str),
+    /// A stencil did not reach its tolerance. Its cells are as the last step left them.
+    NotConverged(Stepped),
     /// The device's [flag](crate::Device::stopped_by) was raised.
     Interrupted,
     /// A result could not be written.
@@ -35,6 +38,12 @@ impl Display for Error {
             Self::Device(text) => f.write_str(text),
             Self::KernelPanic(kernel) => {
                 write!(f, "the kernel `{kernel}` panicked; on the CPU it prints where and why")
+            }
+            Self::NotConverged(Stepped { steps, change }) => {
+                write!(
+                    f,
+                    "the stencil did not converge: after {steps} steps, the change in one is {change:e}"
+                )
             }
             Self::Interrupted => f.write_str("interrupted"),
             Self::Output { target, source } => write!(f, "cannot write {target}: {source}"),

@@ -4,23 +4,26 @@
 //! `samebits::device`. Only its `cuda` module names cust.
 
 mod array;
+mod call;
 mod choice;
 mod compare;
 mod cpu;
 #[cfg_attr(not(feature = "cuda"), path = "without_cuda.rs")]
 mod cuda;
 mod data;
+mod drivers;
 mod error;
 mod map;
 mod message;
 mod reduction;
 mod run;
 mod slots;
-mod streams;
 mod sums;
 mod watchdog;
 
 pub use array::{Array, ArraysOf, Upload};
+#[doc(hidden)]
+pub use call::{Call, Code};
 pub use choice::Choice;
 pub use compare::{Difference, compare, compare_with};
 pub use cpu::InstructionSet;
@@ -30,12 +33,13 @@ pub use error::{Error, Result};
 pub use map::Mapping;
 pub use message::{Message, option, option_with};
 pub use reduction::Reduction;
-pub use run::{Inputs, Outputs, Total};
+pub use run::{Inputs, Outputs};
 pub use samebits_kernels as kernels;
+pub use samebits_kernels::shapes::reduce::Total;
 pub use slots::{Leg, Slots};
 pub use sums::Sums;
 
-use samebits_kernels::kernel::{Kernel, RawLaunch, Shape};
+use samebits_kernels::kernel::{Kernel, Shape};
 use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -46,8 +50,8 @@ use std::time::Duration;
 #[derive(Clone)]
 pub struct Device {
     backend: Backend,
-    /// The accumulator that fold launches share, allocated on first use.
-    fold_sink: Arc<Mutex<Option<Array<u64>>>>,
+    /// A GPU's working memory, which is kept from one launch to the next.
+    scratch: Arc<Mutex<Option<Array<u64>>>>,
     stop: Stop,
     launched: Option<Launched>,
     /// The target duration of one GPU launch, if there is a limit; see the `watchdog` module.
@@ -69,9 +73,6 @@ impl Stop {
     }
 }
 
-/// A launch's tables and parameters, which are common to all its parts.
-type Common<K> = RawLaunch<(), <K as Kernel>::Params>;
-
 #[derive(Clone)]
 enum Backend {
     Cpu(cpu::Cpu),
@@ -81,7 +82,8 @@ enum Backend {
 /// The launch configuration on a GPU: the size and number of thread blocks. No result depends on it.
 #[derive(Clone, Copy, Debug)]
 pub struct LaunchShape {
-    /// Warps of 32 threads in a block, from 1 to 8. The stencil shape takes four times as many.
+    /// Warps of 32 threads in a block, from 1 to 8. The stencil shape takes four times as many,
+    /// and the filter, scan and grid shapes always take 8.
     pub warps_per_block: u32,
     /// The most blocks in a launch, from 1 to 2²⁴. If there is more work, each warp takes several tasks.
     pub max_blocks: u32,
@@ -101,6 +103,8 @@ enum Work {
     Tasks { tasks: u32, shared_bytes: u32 },
     /// This many tasks, shared among only as many warps as can be resident at once.
     AtOnce(u32),
+    /// Blocks whose warps work together, and so are always as many.
+    Blocks { blocks: u32, shared_bytes: u32 },
     /// Groups of blocks that meet at barriers. Each group has work for about `tiles` warps.
     BlockGroups { groups: u32, tiles: u32 },
 }
@@ -144,8 +148,8 @@ impl Device {
     }
 
     fn of(backend: Backend) -> Self {
-        let (fold_sink, stop, launched, launch_time, why_not_gpu) = Default::default();
-        Self { backend, fold_sink, stop, launched, launch_time, why_not_gpu }
+        let (scratch, stop, launched, launch_time, why_not_gpu) = Default::default();
+        Self { backend, scratch, stop, launched, launch_time, why_not_gpu }
     }
 
     /// The CPU with a given instruction set, on its own pool of `threads` threads.
@@ -209,42 +213,40 @@ impl Device {
         Self { launched: Some(launched), ..self.clone() }
     }
 
-    /// The first step of every launch. It checks at compile time that `K` was built for the shape `S`,
-    /// and packs the tables and parameters.
-    fn begin<K: Kernel, S: Shape<K>>(
-        &self,
-        params: K::Params,
-        tables: &impl ArraysOf<K::Tables>,
-    ) -> Result<Common<K>> {
-        const {
-            assert!(
-                K::SIGNATURE == S::SIGNATURE,
-                "this kernel's entry is of another shape, and only that one can be launched. \
-                 Implement this shape's trait on a type of its own, with its own `own_entry!`"
-            );
-        }
+    fn note(&self, kernel: &'static str) {
         if let Some(launched) = &self.launched {
-            launched.lock().unwrap_or_else(PoisonError::into_inner).insert(K::NAME);
+            launched.lock().unwrap_or_else(PoisonError::into_inner).insert(kernel);
         }
-        Ok(RawLaunch { tables: tables.raw(self)?, shape: (), params })
     }
 
-    /// Runs a kernel on the card.
+    /// The first step of a launch whose tables are on the device.
+    fn begin<'a, K: Kernel, S: Shape<K>>(
+        &self,
+        params: &'a K::Params,
+        tables: &'a impl ArraysOf<K::Tables>,
+    ) -> Result<Call<'a>> {
+        let mut call = Call::of::<K, S>(params);
+        call.tables = tables.raw(self)?;
+        self.note(K::NAME);
+        Ok(call)
+    }
+
+    /// Runs a kernel on the card with each of these arguments in turn, and waits for the last to end.
     ///
     /// # Safety
     ///
-    /// `common` must be from [`begin`](Self::begin) for `S`, with its tables still borrowed, and
-    /// `shape` must meet the safety conditions of that shape's `on_gpu`.
-    unsafe fn launch<K: Kernel, S: Shape<K>>(
+    /// The call's tables and parameters must be the kernel's, and live. `S` must be the arguments of its
+    /// shape, and each must meet the safety conditions of that shape's `on_gpu`.
+    unsafe fn launch_on_gpu<S>(
         &self,
-        common: &Common<K>,
-        shape: S,
+        call: &Call,
+        shapes: impl IntoIterator<Item = S>,
         work: Work,
     ) -> Result<()> {
         self.stop.check()?;
         let Backend::Gpu(gpu, layout) = &self.backend else { return Err(array::foreign()) };
-        // SAFETY: `begin` has checked that `S` is `K`'s shape, and the caller vouches for its arguments.
-        unsafe { gpu.launch::<K, S>(common.with(shape), work, *layout) }
+        // SAFETY: the caller vouches for the call and the shapes.
+        unsafe { gpu.launch(call, shapes, work, *layout) }
     }
 
     /// The N of `gpu:N`, if this is a GPU.

@@ -77,7 +77,7 @@ impl Device {
         tables: impl ArraysOf<K::Tables>,
         [input, output]: [RawSlice; 2],
     ) -> Result<()> {
-        let common = self.begin::<K, map::RawShape>(params, &tables)?;
+        let call = self.begin::<K, map::RawShape>(&params, &tables)?;
         if output.len == 0 {
             return Ok(());
         }
@@ -87,7 +87,7 @@ impl Device {
             let shape = |tasks| map::RawShape { input, output, spans, tasks };
             // SAFETY: the caller promises live arrays on this card, and there are just as many tasks as
             // the output's rows have spans.
-            return unsafe { self.launch_tasks::<K, _>(&common, tasks, shape) };
+            return unsafe { self.launch_tasks(&call, tasks, shape) };
         };
         let (width, chunking) =
             (input.len as usize, Chunking { most: 4096, granule: 1, may_be_slow: true });
@@ -103,7 +103,7 @@ impl Device {
                     };
                     // SAFETY: the caller promises live arrays on the host, and no other part has
                     // these outputs.
-                    unsafe { cpu.call::<K, map::RawShape>(&common, part) };
+                    unsafe { cpu.call(&call, part) };
                     start += len;
                 }
             }

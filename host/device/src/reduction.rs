@@ -25,7 +25,7 @@ impl Device {
         let [counts, least, list, listed] = arrays.map(|sink| sink.array.raw_mut(self));
         let [counts, least, list, listed] = [counts?, least?, list?, listed?];
         let shape = RawShape { extent, tasks: [0, tasks], counts, least, list, listed };
-        let common = self.begin::<K, RawShape>(params, &tables)?;
+        let call = self.begin::<K, RawShape>(&params, &tables)?;
 
         match &self.backend {
             _ if tasks == 0 => {}
@@ -43,12 +43,12 @@ impl Device {
                         Part { shape, counts: RawSlice::of_mut(&mut counts), rows, span, batch };
                     // SAFETY: `into` is borrowed exclusively and the parts access it only atomically.
                     // `counts` is this part's own, and the tables are still borrowed.
-                    unsafe { cpu.call::<K, RawShape>(&common, part) }
+                    unsafe { cpu.call(&call, part) }
                 })?;
             }
             // SAFETY: the arrays are borrowed and on this card, and the tasks are the extent's.
             Backend::Gpu(..) => unsafe {
-                self.launch_tasks::<K, _>(&common, tasks, |tasks| RawShape { tasks, ..shape })?
+                self.launch_tasks(&call, tasks, |tasks| RawShape { tasks, ..shape })?
             },
         }
         into.fetch()

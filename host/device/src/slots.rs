@@ -239,7 +239,7 @@ impl<K: Stencil> Slots<K> {
             sources: sources.raw(device)?,
             records: records.map_or(Ok(RawSlice::default()), |array| array.raw_mut(device))?,
         };
-        let common = device.begin::<K, RawShape>((), &())?;
+        let call = device.begin::<K, RawShape>(&(), &())?;
         // An estimate of the tiles in each job, for sizing the grid. The list may grow during the launch.
         let tiles =
             if jobs[0].task == Job::FILL { u32::MAX } else { most_tiles + most_tiles / 4 + 128 };
@@ -248,10 +248,10 @@ impl<K: Stencil> Slots<K> {
         // shape states. Each job has a slot of its own, and `offsets` has checked every offset.
         let launched = unsafe {
             match &device.backend {
-                Backend::Cpu(cpu) => cpu.one_by_one(K::NAME, jobs.len(), &|job| {
-                    cpu.call::<K, RawShape>(&common, Part { shape, job })
-                }),
-                Backend::Gpu(..) => device.launch::<K, _>(&common, shape, work),
+                Backend::Cpu(cpu) => {
+                    cpu.one_by_one(K::NAME, jobs.len(), &|job| cpu.call(&call, Part { shape, job }))
+                }
+                Backend::Gpu(..) => device.launch_on_gpu(&call, [shape], work),
             }
         };
         // After a failure the lists of tiles cannot be trusted, so every slot is withdrawn from use.

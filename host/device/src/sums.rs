@@ -41,17 +41,17 @@ impl Device {
         let words = into.words.raw_mut(self)?;
         let (counts, least) = (into.counts.array.raw_mut(self)?, into.least.array.raw_mut(self)?);
         let shape = |spans| RawShape { extent, spans, words, counts, least };
-        let common = self.begin::<K, RawShape>(params, &tables)?;
+        let call = self.begin::<K, RawShape>(&params, &tables)?;
 
         match &self.backend {
             _ if columns == 0 => {}
             Backend::Cpu(cpu) => cpu.one_by_one(K::NAME, spans as usize, &|span| {
                 // SAFETY: the arrays are borrowed exclusively. Each span comes once and has its own
                 // words, and the counts and the least key are written by atomics.
-                unsafe { cpu.call::<K, RawShape>(&common, shape([span as u32, span as u32 + 1])) }
+                unsafe { cpu.call(&call, shape([span as u32, span as u32 + 1])) }
             })?,
             // SAFETY: the arrays are borrowed exclusively and on this card, and the spans are the extent's.
-            Backend::Gpu(..) => unsafe { self.launch_tasks::<K, _>(&common, spans, shape)? },
+            Backend::Gpu(..) => unsafe { self.launch_tasks(&call, spans, shape)? },
         }
         into.counts.fetch()?;
         into.least.fetch()

@@ -3,8 +3,7 @@
 //! On such a card a watchdog resets the GPU if one launch runs for about 2 s. The cost of a task is not
 //! known in advance, so the work is cut into slices, each sized from the time that the last one took.
 
-use crate::{Backend, Common, Device, Result, Work};
-use samebits_kernels::kernel::{Kernel, Shape};
+use crate::{Backend, Call, Device, Result, Work};
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
@@ -49,10 +48,10 @@ impl Device {
     ///
     /// # Safety
     ///
-    /// `common`, and the `shape` of any range within `0..tasks`, must meet [`launch`](Self::launch).
-    pub(super) unsafe fn launch_tasks<K: Kernel, S: Shape<K>>(
+    /// `call`, and the `shape` of any range within `0..tasks`, must meet [`launch_on_gpu`](Self::launch_on_gpu).
+    pub(super) unsafe fn launch_tasks<S>(
         &self,
-        common: &Common<K>,
+        call: &Call,
         tasks: u32,
         shape: impl Fn([u32; 2]) -> S,
     ) -> Result<()> {
@@ -60,7 +59,7 @@ impl Device {
             let work = Work::Tasks { tasks: slice.len() as u32, shared_bytes: 0 };
             let shape = shape([slice.start as u32, slice.end as u32]);
             // SAFETY: the slice is within `0..tasks`, for which the caller vouches.
-            unsafe { self.launch::<K, S>(common, shape, work) }
+            unsafe { self.launch_on_gpu(call, [shape], work) }
         })
     }
 

@@ -1,8 +1,7 @@
 //! The `cuda` module of a build without that feature: there is never a GPU.
 
-use super::{GpuInfo, LaunchShape, Work};
+use super::{Call, GpuInfo, LaunchShape, Work};
 use crate::{Error, Result};
-use samebits_kernels::kernel::{Kernel, RawLaunch};
 use std::sync::Arc;
 
 /// A card, which this build never opens.
@@ -47,9 +46,10 @@ impl Gpu {
         fn free_bytes(&self) -> usize;
     }
 
-    pub(super) unsafe fn launch<K: Kernel, S>(
+    pub(super) unsafe fn launch<S>(
         &self,
-        _: RawLaunch<S, K::Params>,
+        _: &Call,
+        _: impl IntoIterator<Item = S>,
         _: Work,
         _: LaunchShape,
     ) -> Result<()> {
@@ -63,6 +63,7 @@ impl Buffer {
         fn copy_of(_: &Arc<Gpu>, _: &[u8]) -> Self;
         fn read(&self, _: usize, _: &mut [u8]) -> ();
         fn write(&mut self, _: &[u8]) -> ();
+        fn copy_from(&mut self, _: &Self) -> ();
         fn fill(&mut self, _: usize, _: u8) -> ();
     }
 

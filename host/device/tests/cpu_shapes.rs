@@ -4,8 +4,9 @@
 //! other crates. Miri checks that no part reads out of bounds or races with another.
 
 use samebits_device::{Device, Error, InstructionSet, Leg, Result};
-use samebits_kernels::arrays::{Add, Pairwise, Sum, Summand};
+use samebits_kernels::arrays::{Add, Pairwise, Sum};
 use samebits_kernels::matrix::{Inverse, Status};
+use samebits_kernels::reduce::Number;
 use samebits_kernels::shapes::fold::Totals;
 use samebits_kernels::shapes::{map_reduce, strongest};
 
@@ -71,8 +72,8 @@ fn fold() -> Result<()> {
     let (cpu, mut values) = (cpu(), [0.25; 300]);
     values[70] = -2.0;
     let [mut exact, mut in_runs] = [(); 2].map(|()| Totals::default());
-    cpu.fold::<Sum<f64>>((), (), ((&values).into(), ().into()), 0, &mut exact)?;
-    assert_eq!(f64::total(&exact.words), 72.75);
+    cpu.reduce_into::<Sum<f64>>((), (), ((&values).into(), ().into()), 0, &mut exact)?;
+    assert_eq!(f64::total(&exact.words), Some(72.75));
     cpu.fold::<RoundedSum>((), (), ((&values).into(), ().into()), 5, &mut in_runs)?;
     assert_eq!((in_runs.words[0], in_runs.least), (291 << 54, Some([5, 75])));
     Ok(())

@@ -12,8 +12,9 @@ use samebits_kernels::Real;
 use samebits_kernels::arrays::{Binary, Dot, Each, Maximum, Minimum, Pairwise, Sum};
 use samebits_kernels::arrays::{Summand, Unary, WithNumber};
 use samebits_kernels::kernel::Entry;
-use samebits_kernels::reduce::{Extreme, Reduce, Reducer};
+use samebits_kernels::reduce::{ExactSum, Extreme, Reducer};
 use samebits_kernels::shapes::fold::Totals;
+use samebits_kernels::shapes::reduce::Reduce;
 
 /// Each row has an operation's name, its number of operands, and its [`Function`] for real arrays and
 /// for complex ones.
@@ -191,7 +192,7 @@ fn reduction<T: Summand>(add_chunk: AddChunk<T>, finish: Finish<T>) -> Option<Fu
 }
 
 fn fold<K: Reduce<Params = (), Tables = (), Right = ()>>() -> AddChunk<K::Left> {
-    |device, a, _, first, totals| device.fold::<K>((), (), (a, ().into()), first, totals)
+    |device, a, _, first, totals| device.reduce_into::<K>((), (), (a, ().into()), first, totals)
 }
 
 fn fold_products<T: Summand>() -> AddChunk<T>
@@ -199,20 +200,24 @@ where
     Dot<T>: Entry,
 {
     |device, a, b, first, totals| match b {
-        Second::Array(b) => device.fold::<Dot<T>>((), (), (a, b), first, totals),
+        Second::Array(b) => device.reduce_into::<Dot<T>>((), (), (a, b), first, totals),
         _ => Err(Error::input("`dot` takes two arrays")),
     }
 }
 
+fn read<R: Reducer<T>, T>(totals: &Totals) -> R::Total {
+    R::total(&totals.words, totals.least).expect("only a sum of integers can overflow")
+}
+
 fn total<T: Summand>(totals: &Totals) -> Result<Reduced<T>> {
-    Ok(Reduced::Value(T::total(&totals.words)))
+    Ok(Reduced::Value(read::<ExactSum, T>(totals)))
 }
 
 // The totals of a minimum and of a maximum are read in the same way.
 fn value<T: Real>(totals: &Totals) -> Result<Reduced<T>> {
-    winner(<Extreme<false> as Reducer<T>>::total(totals)).map(|(_, value)| Reduced::Value(value))
+    winner(read::<Extreme<false>, T>(totals)).map(|(_, value)| Reduced::Value(value))
 }
 
 fn index<T: Real>(totals: &Totals) -> Result<Reduced<T>> {
-    winner::<T>(<Extreme<false> as Reducer<T>>::total(totals)).map(|(at, _)| Reduced::Index(at))
+    winner::<T>(read::<Extreme<false>, T>(totals)).map(|(at, _)| Reduced::Index(at))
 }

@@ -26,8 +26,8 @@ pub trait Square: Shared {
 }
 
 /// A kernel of a [`Square`] that has been compiled. Those for 2 × 2 to 4 × 4 have been.
-pub trait Available: Zip<Params = (), Tables = ()> {}
-impl<K: Zip<Params = (), Tables = ()>> Available for K {}
+pub trait Available: Zip<Params = (), Tables = (), Right: Shared, Note: Shared> {}
+impl<K: Zip<Params = (), Tables = (), Right: Shared, Note: Shared>> Available for K {}
 
 impl<T: Real, const N: usize> Square for Matrix<T, N> {
     type Scalar = T;

@@ -3,6 +3,7 @@
 #[cfg(target_arch = "nvptx64")]
 pub mod gpu;
 
+use crate::items::Source;
 use crate::kernel::{Args, Attempt, Kernel, RawSlice, Shape, signature};
 use crate::shared;
 use crate::shared::Shared;
@@ -26,7 +27,7 @@ pub trait Map: Kernel {
 #[doc(hidden)]
 #[inline(always)]
 pub const fn span<K: Map>(outputs: u64) -> u64 {
-    if super::is_spread::<K>(outputs as usize) { 32 } else { 256 }
+    if (outputs as usize) < super::spread_below::<K>() { 32 } else { 256 }
 }
 
 /// The shape's arguments on the GPU.
@@ -56,7 +57,7 @@ pub struct Part {
 }
 
 impl<K: Map> Shape<K> for RawShape {
-    const SIGNATURE: u64 = signature::<K, (K::Input, K::Output)>("map");
+    const SIGNATURE: u64 = signature::<K>("map", &[K::Input::HASH, K::Output::HASH]);
     type Part = Part;
 
     #[inline(always)]

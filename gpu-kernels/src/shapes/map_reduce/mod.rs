@@ -186,7 +186,7 @@ pub struct Part {
 }
 
 impl<K: MapReduce> Shape<K> for RawShape {
-    const SIGNATURE: u64 = signature::<K, ()>("map_reduce");
+    const SIGNATURE: u64 = signature::<K>("map_reduce", &[]);
     type Part = Part;
 
     #[inline(always)]

@@ -216,7 +216,7 @@ impl<K: Stencil> Shape<K> for RawShape {
     const SIGNATURE: u64 = {
         // Every entry and launch evaluates this, and `Slot::set` relies on it.
         assert!(K::DRIFTING < FIELDS, "`Stencil::DRIFTING` must be one of the five fields: 0 to 4");
-        signature::<K, (K::Rule,)>("stencil")
+        signature::<K>("stencil", &[crate::shared::layout::of::<K::Rule>()])
     };
     type Part = Part;
 

@@ -114,7 +114,7 @@ pub struct RawShape {
 }
 
 impl<K: Strongest> Shape<K> for RawShape {
-    const SIGNATURE: u64 = signature::<K, ()>("strongest");
+    const SIGNATURE: u64 = signature::<K>("strongest", &[]);
     type Part = Self;
 
     #[inline(always)]

@@ -1,48 +1,81 @@
 //! The zip shape on the CPU: a loop over a run of items, which the compiler vectorises.
 
-use super::Zip;
+use super::{Zip, note_slot};
+use crate::items::{Destination, Items, Source};
 use crate::kernel::Args;
 use crate::shared::Shared;
 use bytemuck::{Pod, Zeroable};
 use core::slice;
 
+/// The arrays of `Right` and `Note` for a run of items. They are not slices, since an array that is
+/// updated in place is in both.
+#[derive(Clone, Copy)]
+struct Others<'a> {
+    items: &'a Items,
+    /// The index of the run's first item.
+    first: usize,
+}
+
+impl Others<'_> {
+    /// # Safety
+    ///
+    /// As for [`zip`], and the run must have an item `i`.
+    #[inline(always)]
+    unsafe fn right<K: Zip>(self, i: usize) -> K::Right {
+        // SAFETY: `Right`'s arrays follow `Left`'s, and the caller promises that they hold this item.
+        unsafe { K::Right::load::<false>(self.items, K::Left::ARRAYS, self.first + i) }
+    }
+
+    /// # Safety
+    ///
+    /// As for [`right`](Self::right).
+    #[inline(always)]
+    unsafe fn note<K: Zip>(self, i: usize, note: K::Note) {
+        // SAFETY: the caller promises that `Note`'s arrays hold this item, and are this thread's alone.
+        unsafe { note.store::<false>(self.items, note_slot::<K>(), self.first + i) }
+    }
+}
+
+/// # Safety
+///
+/// `items` must describe live arrays of `K`'s types that are as long as `left` and `output`. Nothing else
+/// may use those of `Note`.
 #[inline(always)]
-pub fn zip<K: Zip>(
+pub unsafe fn zip<K: Zip>(
     args: &Args<K>,
+    items: &Items,
     left: &[K::Left],
-    right: &[K::Right],
     output: &mut [K::Output],
-    notes: &mut [K::Note],
 ) {
     const RUN: usize = 256;
-    let (inputs, outputs) = (
-        left.chunks(RUN).zip(right.chunks(RUN)),
-        output.chunks_mut(RUN).zip(notes.chunks_mut(RUN)),
-    );
-    for ((left, right), (output, notes)) in inputs.zip(outputs) {
+    for (run, (left, output)) in left.chunks(RUN).zip(output.chunks_mut(RUN)).enumerate() {
         let (len, mut sure) = (left.len(), [true; RUN]);
-        let (right, output, notes) = (&right[..len], &mut output[..len], &mut notes[..len]);
-        let sure = &mut sure[..len];
-        let all_sure = match (is_wide::<K::Left>(), align_of::<K::Left>()) {
-            (true, 8) => transposed::<K, u64>(args, left, right, output, notes, sure),
-            (true, _) => transposed::<K, u32>(args, left, right, output, notes, sure),
-            (false, _) => {
-                let mut all_sure = true;
-                // Indexing slices of one known length lets the compiler drop every bounds check.
-                for i in 0..len {
-                    let quick = K::apply::<false>(args, left[i], right[i]);
-                    (output[i], notes[i], sure[i]) =
-                        (quick.value.0.canonical(), quick.value.1.canonical(), quick.sure);
-                    all_sure &= quick.sure;
+        let (output, sure) = (&mut output[..len], &mut sure[..len]);
+        let others = Others { items, first: run * RUN };
+        // SAFETY: every index is under the run's length, and so within the caller's arrays.
+        unsafe {
+            let all_sure = match (is_wide::<K::Left>(), align_of::<K::Left>()) {
+                (true, 8) => transposed::<K, u64>(args, others, left, output, sure),
+                (true, _) => transposed::<K, u32>(args, others, left, output, sure),
+                (false, _) => {
+                    let mut all_sure = true;
+                    // Indexing slices of one known length lets the compiler drop every bounds check.
+                    for i in 0..len {
+                        let quick = K::apply::<false>(args, left[i], others.right::<K>(i));
+                        (output[i], sure[i]) = (quick.value.0.canonical(), quick.sure);
+                        others.note::<K>(i, quick.value.1);
+                        all_sure &= quick.sure;
+                    }
+                    all_sure
                 }
-                all_sure
-            }
-        };
-        // For a kernel that is always sure, none of this is compiled.
-        if !all_sure {
-            for i in (0..len).filter(|&i| !sure[i]) {
-                let (value, note) = K::apply::<true>(args, left[i], right[i]).value;
-                (output[i], notes[i]) = (value.canonical(), note.canonical());
+            };
+            // For a kernel that is always sure, none of this is compiled.
+            if !all_sure {
+                for i in (0..len).filter(|&i| !sure[i]) {
+                    let (value, note) = K::apply::<true>(args, left[i], others.right::<K>(i)).value;
+                    output[i] = value.canonical();
+                    others.note::<K>(i, note);
+                }
             }
         }
     }
@@ -83,13 +116,16 @@ impl<W: Pod> Columns<W> {
 }
 
 /// Runs the quick form on a wide left input, through [`Columns`]. Returns whether every result was sure.
+///
+/// # Safety
+///
+/// As for [`zip`], for the run of `others`.
 #[inline(always)]
-fn transposed<K: Zip, W: Pod>(
+unsafe fn transposed<K: Zip, W: Pod>(
     args: &Args<K>,
+    others: Others,
     left: &[K::Left],
-    right: &[K::Right],
     output: &mut [K::Output],
-    notes: &mut [K::Note],
     sure: &mut [bool],
 ) -> bool {
     let mut all_sure = true;
@@ -97,15 +133,20 @@ fn transposed<K: Zip, W: Pod>(
     let [mut lefts, mut outputs] = [(); 2].map(|()| Columns::<W>(Zeroable::zeroed()));
     for first in (0..left.len()).step_by(LANES) {
         let len = LANES.min(left.len() - first);
-        let (right, output) = (&right[first..][..len], &mut output[first..][..len]);
-        let (notes, sure) = (&mut notes[first..][..len], &mut sure[first..][..len]);
+        let (output, sure) = (&mut output[first..][..len], &mut sure[first..][..len]);
         // `black_box` keeps the two transposing loops from being turned into gathers again.
         for (lane, &item) in left[first..][..len].iter().enumerate() {
             lefts.set(core::hint::black_box(lane) % LANES, item);
         }
         for lane in 0..len {
-            let quick = K::apply::<false>(args, lefts.get(lane), right[lane]);
-            (notes[lane], sure[lane]) = (quick.value.1.canonical(), quick.sure);
+            // SAFETY: the index is under the run's length, and so within the caller's arrays.
+            let quick = unsafe {
+                let quick =
+                    K::apply::<false>(args, lefts.get(lane), others.right::<K>(first + lane));
+                others.note::<K>(first + lane, quick.value.1);
+                quick
+            };
+            sure[lane] = quick.sure;
             all_sure &= quick.sure;
             if wide_output {
                 outputs.set(lane, quick.value.0.canonical());

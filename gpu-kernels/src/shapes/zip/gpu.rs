@@ -1,11 +1,12 @@
 //! The zip shape on the GPU: a warp takes consecutive items, a few for each thread.
 
-use super::{RawShape, Zip, items_in_flight, staging_bytes};
+use super::{RawShape, Zip, loads, note_slot, output_slot, staging_bytes};
 use crate::device::{
-    WARP, lane, load, optimisation_barrier, shared_memory, store, sync_warp, warp, warp_in_block,
+    WARP, lane, optimisation_barrier, shared_memory, sync_warp, warp, warp_in_block,
 };
-use crate::kernel::{RawLaunch, RawSlice};
-use crate::shapes::{MOST_IN_FLIGHT, is_unrolled, unrolled};
+use crate::items::{Destination, Source};
+use crate::kernel::{Attempt, RawLaunch, RawSlice};
+use crate::shapes::{MOST_IN_FLIGHT, unrolled};
 use crate::shared::Shared;
 
 const LANES: usize = WARP as usize;
@@ -22,8 +23,8 @@ const MOST_UNROLLED_INSTRUCTIONS: u32 = 400;
 pub unsafe fn on_gpu<K: Zip>(launch: &RawLaunch<RawShape, K::Params>) {
     // SAFETY: `zip` asks of its caller just what this function does.
     unsafe {
-        if is_unrolled::<K>(launch.shape.left.len as usize, MOST_UNROLLED_INSTRUCTIONS) {
-            zip::<K>(launch, items_in_flight::<K>())
+        if loads::<K>().is_unrolled(launch.shape.items.len as usize, MOST_UNROLLED_INSTRUCTIONS) {
+            zip::<K>(launch, loads::<K>().in_flight)
         } else {
             zip::<K>(launch, 1)
         }
@@ -37,8 +38,9 @@ pub unsafe fn on_gpu<K: Zip>(launch: &RawLaunch<RawShape, K::Params>) {
 /// As for [`on_gpu`].
 #[inline(always)]
 unsafe fn zip<K: Zip>(launch: &RawLaunch<RawShape, K::Params>, count: usize) {
-    let (RawShape { left, right, output, notes }, (task, warps)) = (launch.shape, warp());
-    let (len, span) = (left.len as usize, LANES * count);
+    let (arrays, (task, warps)) = (&launch.shape.items, warp());
+    let (len, span) = (arrays.len as usize, LANES * count);
+    let (notes, output) = (note_slot::<K>(), output_slot::<K>());
     // SAFETY: the caller promises live arrays of `len` items. Every index is under `len`, and no other
     // warp stores to it. `first` is the same in every lane, so the whole warp calls `store_in_order`.
     unsafe {
@@ -46,15 +48,17 @@ unsafe fn zip<K: Zip>(launch: &RawLaunch<RawShape, K::Params>, count: usize) {
         let mut first = task as usize * span;
         while first < len {
             let index = |k: usize| first + k * LANES + lane() as usize;
-            let mut items =
-                [(bytemuck::Zeroable::zeroed(), bytemuck::Zeroable::zeroed()); MOST_IN_FLIGHT];
-            // Lanes past the end repeat the last item, and store nothing.
+            let mut items = [(K::Left::blank(), K::Right::blank()); MOST_IN_FLIGHT];
+            // Lanes past the end repeat the last item, and store nothing. If it is updated in place
+            // they leave it alone, as they might see its new value.
+            let is_idle = |k: usize| K::IN_PLACE > 0 && index(k) >= len;
             unrolled(
                 count,
                 #[inline(always)]
                 |k| {
-                    let index = index(k).min(len - 1);
-                    items[k] = (load::<K::Left>(left, index), load::<K::Right>(right, index));
+                    if !is_idle(k) {
+                        items[k] = arrays.item::<_, _, true>(index(k).min(len - 1));
+                    }
                 },
             );
             let mut unsure = 0u32;
@@ -62,31 +66,35 @@ unsafe fn zip<K: Zip>(launch: &RawLaunch<RawShape, K::Params>, count: usize) {
                 count,
                 #[inline(always)]
                 |k| {
-                    let quick = K::apply::<false>(&args, items[k].0, items[k].1);
+                    let quick = if is_idle(k) {
+                        Attempt::sure((K::Output::blank(), K::Note::blank()))
+                    } else {
+                        K::apply::<false>(&args, items[k].0, items[k].1)
+                    };
                     // The flag and the note come first, or what they are made from would stay in registers.
                     let redo = u32::from(!quick.sure & (index(k) < len));
                     unsure |=
                         if size_of::<K::Left>() > 32 { optimisation_barrier(redo) } else { redo }
                             << k;
                     if index(k) < len {
-                        store(notes, index(k), quick.value.1.canonical());
+                        quick.value.1.store::<true>(arrays, notes, index(k));
                     }
-                    let value = quick.value.0.canonical();
+                    let (value, whole) = (quick.value.0, arrays.slice::<K::Output>(output, 0..len));
                     match (staging_bytes::<K>(), align_of::<K::Output>()) {
-                        (0, _) if index(k) < len => store(output, index(k), value),
+                        (0, _) if index(k) < len => value.store::<true>(arrays, output, index(k)),
                         (0, _) => {}
-                        (_, 4) => store_in_order::<K, u32>(output, first + k * LANES, value),
-                        _ => store_in_order::<K, u64>(output, first + k * LANES, value),
+                        (_, 4) => store_in_order::<K, u32>(whole, first + k * LANES, value),
+                        _ => store_in_order::<K, u64>(whole, first + k * LANES, value),
                     }
                 },
             );
             // The careful form loads its item again, so that the quick form need not keep it in registers.
             while unsure != 0 {
                 let index = index(unsure.trailing_zeros() as usize);
-                let (value, note) =
-                    K::apply::<true>(&args, load(left, index), load(right, index)).value;
-                store(output, index, value.canonical());
-                store(notes, index, note.canonical());
+                let (left, right) = arrays.item::<_, _, true>(index);
+                let (value, note) = K::apply::<true>(&args, left, right).value;
+                value.store::<true>(arrays, output, index);
+                note.store::<true>(arrays, notes, index);
                 unsure &= unsure - 1;
             }
             first += warps as usize * span;
@@ -109,7 +117,7 @@ unsafe fn store_in_order<K: Zip, W: Copy>(output: RawSlice, first: usize, value:
     unsafe {
         let stage =
             shared_memory().add(warp_in_block().0 as usize * staging_bytes::<K>()).cast::<W>();
-        stage.add(lane() as usize * (words | 1)).cast::<K::Output>().write(value);
+        stage.add(lane() as usize * (words | 1)).cast::<K::Output>().write(value.canonical());
         sync_warp();
         for word in (0..words as u32).map(|round| round * WARP + lane()) {
             let staged = if words.is_multiple_of(2) { word + word / words as u32 } else { word };

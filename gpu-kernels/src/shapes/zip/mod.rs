@@ -2,13 +2,16 @@
 //!
 //! It moves data as fast as the memory allows. `notes` is a second output, such as a status for each item.
 //!
-//! A kernel with one input, or one output, gives `()` as the other's type.
+//! A kernel with one input, or one output, gives `()` as the other's type. One with more than two
+//! [chains](crate::items) them in `Right` and `Note`.
 
 mod cpu;
 #[cfg(target_arch = "nvptx64")]
 pub mod gpu;
 
-use crate::kernel::{Args, Attempt, Kernel, RawSlice, Shape, signature};
+use crate::items::{Destination, Items, Source};
+use crate::kernel::{Args, Attempt, Kernel, Shape, signature};
+use crate::launch::{self, Planned};
 use crate::shared;
 use crate::shared::Shared;
 
@@ -16,12 +19,15 @@ use crate::shared::Shared;
 pub trait Zip: Kernel {
     /// The elements of the first input.
     type Left: Shared;
-    /// The elements of the second input.
-    type Right: Shared;
+    /// The elements of the second input, or the rest of an [item](crate::items).
+    type Right: Source;
     /// The elements of the first output.
     type Output: Shared;
-    /// The elements of the second output.
-    type Note: Shared;
+    /// The elements of the second output, or of all the other outputs.
+    type Note: Destination;
+    /// The number of arrays that are updated in place. They are the last of `Right` and the first of `Note`.
+    #[doc(hidden)]
+    const IN_PLACE: usize = 0;
 
     /// Computes both outputs for one item.
     fn apply<const CAREFUL: bool>(
@@ -31,43 +37,70 @@ pub trait Zip: Kernel {
     ) -> Attempt<(Self::Output, Self::Note)>;
 }
 
-/// The shape's arguments: arrays of one length, on a GPU each at a multiple of its
-/// [`alignment`](crate::shapes::alignment).
+/// The shape's arguments. The slots hold `Left`, `Right`, the rest of `Note`, and last `Output`.
 #[doc(hidden)]
-#[shared(bytes = 64)]
+#[shared(bytes = 304)]
 pub struct RawShape {
-    pub left: RawSlice,
-    pub right: RawSlice,
-    pub output: RawSlice,
-    pub notes: RawSlice,
+    pub items: Items,
+}
+
+/// The first slot of `Note`.
+const fn note_slot<K: Zip>() -> usize {
+    K::Left::ARRAYS + K::Right::ARRAYS - K::IN_PLACE
+}
+
+/// The slot of `Output`.
+const fn output_slot<K: Zip>() -> usize {
+    note_slot::<K>() + K::Note::ARRAYS
 }
 
 impl<K: Zip> Shape<K> for RawShape {
-    const SIGNATURE: u64 = signature::<K, (K::Left, K::Right, K::Output, K::Note)>("zip");
+    const SIGNATURE: u64 = signature::<K>(
+        "zip",
+        &[K::Left::HASH, K::Right::HASH, K::Output::HASH, K::Note::HASH, K::IN_PLACE as u64],
+    );
     type Part = Self;
 
     #[inline(always)]
-    unsafe fn on_cpu(args: &Args<K>, &Self { left, right, output, notes }: &Self) {
-        // SAFETY: the caller promises live arrays of `K`'s types, and sole use of both outputs.
-        unsafe { cpu::zip(args, left.get(), right.get(), output.get_mut(), notes.get_mut()) }
+    unsafe fn on_cpu(args: &Args<K>, Self { items }: &Self) {
+        let all = 0..items.len as usize;
+        let left = items.slice::<K::Left>(0, all.clone());
+        let output = items.slice::<K::Output>(output_slot::<K>(), all);
+        // SAFETY: the caller promises live arrays of `K`'s types, and sole use of those that are written.
+        unsafe { cpu::zip(args, items, left.get(), output.get_mut()) }
     }
 }
 
-/// The number of warps that a launch on `len` items can keep busy.
+/// How a GPU's warps share out the items.
 #[doc(hidden)]
-pub const fn tasks<K: Zip>(len: usize) -> usize {
-    len.div_ceil(32 * if super::is_spread::<K>(len) { 1 } else { items_in_flight::<K>() })
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Plan {
+    loads: super::Loads,
+    /// The shared memory that each warp needs.
+    pub staging_bytes: usize,
 }
 
-/// The items that each thread of a warp loads before it uses any, to keep the memory busy.
-const fn items_in_flight<K: Zip>() -> usize {
-    super::items_in(size_of::<K::Left>() + size_of::<K::Right>())
+impl Plan {
+    /// The number of warps that a launch on `len` items can keep busy.
+    pub const fn tasks(self, len: usize) -> usize {
+        len.div_ceil(32 * self.loads.each(len))
+    }
+}
+
+impl<K: Zip> Planned<K> for RawShape {
+    type Outcome = ();
+    const PLAN: launch::Plan =
+        launch::Plan::Zip(Plan { loads: loads::<K>(), staging_bytes: staging_bytes::<K>() });
+}
+
+const fn loads<K: Zip>() -> super::Loads {
+    super::Loads::of::<K>(K::Left::BYTES + K::Right::BYTES)
 }
 
 /// The bytes of shared memory that each warp needs. Wide outputs pass through it, so that the warp's
 /// stores are coalesced.
-#[doc(hidden)]
-pub const fn staging_bytes<K: Zip>() -> usize {
+const fn staging_bytes<K: Zip>() -> usize {
     let (size, word) = (size_of::<K::Output>(), align_of::<K::Output>());
     // The lanes' values lie an odd number of words apart, so that they are in different banks.
     if size > 32 && size <= 128 && matches!(word, 4 | 8) {

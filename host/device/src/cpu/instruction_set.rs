@@ -38,7 +38,7 @@ impl InstructionSet {
     ///
     /// The machine must have the set, and `S` must be the shape of `K`'s entry. The tables must be
     /// live arrays of `K`'s types, and the part must meet [`Shape::on_cpu`].
-    pub(super) unsafe fn call<K: Kernel, S: Shape<K>>(
+    pub(crate) unsafe fn call<K: Kernel, S: Shape<K>>(
         self,
         launch: &RawLaunch<S::Part, K::Params>,
     ) {

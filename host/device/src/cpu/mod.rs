@@ -4,9 +4,8 @@ mod instruction_set;
 
 pub use instruction_set::InstructionSet;
 
-use crate::{Common, Error, Result, Stop, require};
+use crate::{Call, Error, Result, Stop, require};
 use rayon::prelude::*;
-use samebits_kernels::kernel::{Kernel, Shape};
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
@@ -69,13 +68,13 @@ impl Cpu {
     ///
     /// # Safety
     ///
-    /// `common` must be from `Device::begin` for `S`, with its tables still borrowed, and the part
-    /// must meet [`Shape::on_cpu`].
-    pub unsafe fn call<K: Kernel, S: Shape<K>>(&self, common: &Common<K>, part: S::Part) {
+    /// The call's tables and parameters must be the kernel's, and live. The part must be its shape's, and
+    /// meet that shape's `on_cpu`.
+    pub unsafe fn call<Part>(&self, call: &Call, part: Part) {
         if self.stop.check().is_ok() {
-            // SAFETY: a `Cpu` holds only an instruction set that the machine has, `begin` has checked
-            // the shape, and the caller vouches for the tables and the part.
-            unsafe { self.instruction_set.call::<K, S>(&common.with(part)) }
+            // SAFETY: a `Cpu` holds only an instruction set that the machine has, and the caller vouches
+            // for the call and the part.
+            call.packed(part, |launch| unsafe { call.code.on_cpu(self.instruction_set, launch) })
         }
     }
 

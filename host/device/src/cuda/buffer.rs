@@ -63,6 +63,17 @@ impl Buffer {
         check("copy from the host", part.copy_from(bytes))
     }
 
+    /// Copies all of another buffer on the card to the start of this one.
+    pub fn copy_from(&mut self, other: &Self) -> Result<()> {
+        let Some(mut part) = self.part(0, other.bytes.len())? else { return Ok(()) };
+        // The driver only queues such a copy, and another library's stream would not wait for it.
+        check(
+            "copy",
+            part.copy_from(&**other.bytes)
+                .and_then(|()| cust::context::CurrentContext::synchronize()),
+        )
+    }
+
     /// Sets the first `len` bytes.
     pub fn fill(&mut self, len: usize, byte: u8) -> Result<()> {
         let Some(mut part) = self.part(0, len)? else { return Ok(()) };

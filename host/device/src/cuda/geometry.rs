@@ -4,6 +4,7 @@ use super::{Gpu, LaunchShape, Work};
 use cust::error::{CudaError, CudaResult};
 use cust::function::{Function, FunctionAttribute};
 use cust::sys::{CUresult, cuLaunchCooperativeKernel};
+use samebits_kernels::shapes::BLOCK_WARPS;
 use std::ffi::c_void;
 
 const WARP: u32 = 32;
@@ -32,6 +33,10 @@ impl Gpu {
                 tasks.div_ceil(warps).min(layout.max_blocks)
             }
             Work::AtOnce(tasks) => tasks.div_ceil(warps).min(resident_blocks(warps)?),
+            Work::Blocks { blocks, shared_bytes } => {
+                (warps, shared) = (BLOCK_WARPS as u32, shared_bytes);
+                blocks.min(layout.max_blocks)
+            }
             Work::BlockGroups { groups, tiles } => {
                 let most = function.get_attribute(FunctionAttribute::MaxThreadsPerBlock)? as u32;
                 warps = (4 * warps).min(most / WARP);

@@ -7,7 +7,7 @@ mod geometry;
 pub use buffer::Buffer;
 pub use driver::{CallersContext, is_installed};
 
-use super::{GpuInfo, LaunchShape, Work};
+use super::{Call, GpuInfo, LaunchShape, Work};
 use crate::{Error, Result};
 use cust::context::{Context, CurrentContext};
 use cust::device::{Device, DeviceAttribute};
@@ -15,7 +15,6 @@ use cust::error::{CudaError, CudaResult};
 use cust::memory::CopyDestination;
 use cust::module::Module;
 use cust::stream::{Stream, StreamFlags};
-use samebits_kernels::kernel::{Kernel, RawLaunch};
 use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 use std::ffi::CString;
@@ -157,36 +156,40 @@ impl Gpu {
         check("take this thread", CurrentContext::set_current(&self.context))
     }
 
-    /// Runs a kernel to its end.
+    /// Runs a kernel with each of these arguments in turn, and waits for the last to end.
     ///
     /// # Safety
     ///
-    /// `S` must be the raw form of `K`'s shape, and `launch` must meet the safety conditions of that
-    /// shape's `on_gpu`.
-    pub(super) unsafe fn launch<K: Kernel, S>(
+    /// As for [`Device::launch_on_gpu`](crate::Device::launch_on_gpu).
+    pub(super) unsafe fn launch<S>(
         &self,
-        mut launch: RawLaunch<S, K::Params>,
+        call: &Call,
+        shapes: impl IntoIterator<Item = S>,
         work: Work,
         layout: LaunchShape,
     ) -> Result<()> {
         self.enter()?;
+        let (code, name) = (call.code, call.code.name());
         let mut modules = self.modules.lock().unwrap_or_else(PoisonError::into_inner);
-        let loaded = match modules.entry(K::MODULE) {
+        let loaded = match modules.entry(code.module()) {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => {
-                let module = Module::from_ptx(K::ptx(), &[]);
-                let module = check(&format!("load `{}`", K::NAME), module)?;
+                let module = Module::from_ptx(code.ptx(), &[]);
+                let module = check(&format!("load `{name}`"), module)?;
                 entry.insert(Loaded { module, checked: HashSet::new() })
             }
         };
-        loaded.check_signature(K::NAME, K::SIGNATURE)?;
+        loaded.check_signature(name, code.signature())?;
         let module = &loaded.module;
-        let mut run = || {
-            let function = module.get_function(K::NAME)?;
-            let argument = (&raw mut launch).cast();
-            // SAFETY: the signature check shows that the entry takes this one argument, by value, and
-            // the caller vouches for its contents.
-            unsafe { self.start(&function, argument, work, layout)? };
+        let run = || {
+            let function = module.get_function(name)?;
+            for shape in shapes {
+                // SAFETY: the signature check shows that the entry takes this one argument, by value, and
+                // the caller vouches for its contents.
+                call.packed(shape, |launch| unsafe {
+                    self.start(&function, launch.cast(), work, layout)
+                })?;
+            }
             // This copy waits for the kernel, and reports its failure.
             let mut flag = module.get_global::<u32>(c"SAMEBITS_PANICKED")?;
             let mut panicked = 0;
@@ -196,8 +199,8 @@ impl Gpu {
             }
             Ok(panicked != 0)
         };
-        let panicked = check(&format!("run `{}`", K::NAME), run())?;
-        if panicked { Err(Error::KernelPanic(K::NAME)) } else { Ok(()) }
+        let panicked = check(&format!("run `{name}`"), run())?;
+        if panicked { Err(Error::KernelPanic(name)) } else { Ok(()) }
     }
 }
 

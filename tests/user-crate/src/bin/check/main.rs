@@ -42,7 +42,7 @@ impl Devices {
     }
 
     /// The same for a kernel with an output for each element.
-    fn run<'a, K: Zip<Note = (), Tables: Upload, Output: Debug>>(
+    fn run<'a, K: Zip<Note = (), Right: Shared, Tables: Upload, Output: Debug>>(
         &self,
         params: K::Params,
         tables: <K::Tables as Tables>::Slices<'_>,

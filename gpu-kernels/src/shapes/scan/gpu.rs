@@ -1,0 +1,68 @@
+//! The scan shape on the GPU: a warp sums each row by shuffles, and the [tiles] give it its offsets.
+
+use super::{RawShape, Scan, Sum, output_slot, plus, rows, tile_len, widened};
+use crate::device::{WARP, lane, shuffle_value};
+use crate::items::{Destination, Source};
+use crate::kernel::RawLaunch;
+use crate::shapes::tiles::gpu::{Ledger, each_row, index, values};
+use crate::shapes::unrolled;
+
+/// The body of a PTX entry.
+///
+/// # Safety
+///
+/// `launch` must describe live arrays of `K`'s types, of which no other overlaps the output or the ledger.
+/// Blocks must have a warp for each strip of a tile, and the tiles' shared memory for a sum.
+#[inline(always)]
+pub unsafe fn on_gpu<K: Scan>(launch: &RawLaunch<RawShape, K::Params>) {
+    let (RawShape { items, ledger }, rows) = (&launch.shape, rows::<K>());
+    let (len, first_tile) = (items.len as usize, items.first as usize / tile_len::<K>());
+    // SAFETY: the caller promises live arrays. The tile is the same throughout the block, so all its
+    // threads come to each shuffle and barrier. Each index that is stored to is one thread's, and under `len`.
+    unsafe {
+        let (args, ledger) = (launch.args::<K>(), Ledger(ledger.get()));
+        while let Some(tile) = ledger.next_tile(len.div_ceil(tile_len::<K>())) {
+            let mut sums = values(
+                &args,
+                items,
+                (tile, rows),
+                #[inline(always)]
+                |_, value, is_present| if is_present { widened(value) } else { Sum::<K>::blank() },
+            );
+            let mut earlier_rows = Sum::<K>::blank();
+            each_row(
+                rows,
+                #[inline(always)]
+                |row| {
+                    // This is the tree of the CPU's `sum_row`.
+                    let mut sum = sums[row];
+                    unrolled(
+                        WARP.ilog2() as usize,
+                        #[inline(always)]
+                        |level| {
+                            let total = shuffle_value(
+                                sum,
+                                (lane() >> level << level).wrapping_sub(1) % WARP,
+                            );
+                            sum = if lane() >> level & 1 == 1 { plus(total, sum) } else { sum };
+                        },
+                    );
+                    sums[row] = plus(earlier_rows, sum);
+                    earlier_rows = plus(earlier_rows, shuffle_value(sum, WARP - 1));
+                },
+            );
+            let [strips, tiles, groups, spans] =
+                ledger.offsets(first_tile + tile, earlier_rows, plus);
+            each_row(
+                rows,
+                #[inline(always)]
+                |row| {
+                    if index(tile, rows, row) < len {
+                        let sum = plus(spans, plus(groups, plus(tiles, plus(strips, sums[row]))));
+                        sum.store::<true>(items, output_slot::<K>(), index(tile, rows, row));
+                    }
+                },
+            );
+        }
+    }
+}

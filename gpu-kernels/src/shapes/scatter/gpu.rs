@@ -1,0 +1,35 @@
+//! The scatter shape on the GPU: a thread takes one item, or one cell, at a time.
+
+use super::{ADD, RawShape, Scatter};
+use crate::device::{WARP, lane, warp};
+use crate::kernel::RawLaunch;
+use crate::shapes::value_of;
+
+/// The body of a PTX entry.
+///
+/// # Safety
+///
+/// `launch` must describe live arrays of `K`'s types, of which no other overlaps the output or the table.
+/// The number of the table's copies must be a power of two.
+#[inline(always)]
+pub unsafe fn on_gpu<K: Scatter>(launch: &RawLaunch<RawShape, K::Params>) {
+    let (shape, (warp, warps)) = (&launch.shape, warp());
+    let (thread, threads) = (warp * WARP + lane(), (warps * WARP) as usize);
+    // SAFETY: the caller promises live arrays of `K`'s types. Each index is under its array's length, and
+    // each cell is one thread's. The table is only used through atomics.
+    unsafe {
+        let (args, mut sums) = (launch.args::<K>(), shape.table.sums());
+        if shape.phase != ADD {
+            for cell in (shape.part[0] + u64::from(thread)..shape.part[1]).step_by(threads) {
+                shape.settle::<K, true>(&sums, cell);
+            }
+            return;
+        }
+        // Neighbouring threads add to different copies, so that they do not queue for one cell.
+        let copy = thread & (shape.table.copies - 1);
+        for index in (thread as usize..shape.items.len as usize).step_by(threads) {
+            shape.add::<K, true>(&mut sums, copy, &value_of::<K, true>(&args, &shape.items, index));
+        }
+        sums.report();
+    }
+}

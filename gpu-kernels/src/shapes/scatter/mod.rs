@@ -1,0 +1,207 @@
+//! The scatter shape: each item sends terms to cells of an array, and each cell gets its terms' exact sum.
+//!
+//! The terms are added as integers, to a [`Table`] of fixed-point numbers, so their order cannot matter.
+//! Each sum is then rounded once. A table that covered every exponent would take 500 bytes for each cell,
+//! so it has only a window of them. The host chooses that from a sample of the items, and starts again
+//! with a wider one if any term falls outside it.
+
+#[cfg(target_arch = "nvptx64")]
+pub mod gpu;
+mod table;
+
+#[doc(hidden)]
+pub use table::{HEADER_WORDS, LIMB_BITS, MOST_TERMS, Seen, Table};
+
+use super::in_runs;
+use crate::items::{Items, Source, write};
+use crate::kernel::{Args, Function, RawSlice, Shape, signature};
+use crate::launch::{self, Planned};
+use crate::reduce::{Bin, Number, Place, Summable};
+use crate::shared;
+use bytemuck::Zeroable;
+use table::Sums;
+
+/// What a `#[kernel(scatter_sum)]` returns: a `(cell, amount)`, an `Option` of one, or an array of either.
+#[diagnostic::on_unimplemented(
+    message = "a scatter cannot sum `{Self}`",
+    note = "its kernel returns `(cell, amount)`, an `Option` of that, or an array of either. The cell is an integer, and the amount a number, vector or matrix"
+)]
+pub trait Terms: Copy {
+    /// The type of each term.
+    type Amount: Summable;
+    /// The most terms that there can be.
+    const MOST: usize;
+    /// Calls `take(cell, amount)` for each term.
+    fn for_each(&self, take: impl FnMut(u64, Self::Amount));
+}
+
+impl<P: Place, A: Summable> Terms for (P, A) {
+    type Amount = A;
+    const MOST: usize = 1;
+
+    #[inline(always)]
+    fn for_each(&self, mut take: impl FnMut(u64, A)) {
+        take(self.0.widened(), self.1);
+    }
+}
+
+impl<T: Terms> Terms for Option<T> {
+    type Amount = T::Amount;
+    const MOST: usize = T::MOST;
+
+    #[inline(always)]
+    fn for_each(&self, take: impl FnMut(u64, T::Amount)) {
+        if let Some(terms) = self {
+            terms.for_each(take);
+        }
+    }
+}
+
+impl<T: Terms, const N: usize> Terms for [T; N] {
+    type Amount = T::Amount;
+    const MOST: usize = N * T::MOST;
+
+    #[inline(always)]
+    fn for_each(&self, mut take: impl FnMut(u64, T::Amount)) {
+        for terms in self {
+            terms.for_each(&mut take);
+        }
+    }
+}
+
+/// The result of a `#[kernel(histogram)]`, as a term of 1 for its bin.
+#[derive(Clone, Copy)]
+pub struct Count<B>(pub B);
+
+impl<B: Bin> Terms for Count<B> {
+    type Amount = u32;
+    const MOST: usize = 1;
+
+    #[inline(always)]
+    fn for_each(&self, take: impl FnMut(u64, u32)) {
+        self.0.bin().map(|bin| (bin, 1)).for_each(take);
+    }
+}
+
+/// A kernel of the scatter shape.
+pub trait Scatter: Function<Value: Terms> {}
+impl<K: Function<Value: Terms>> Scatter for K {}
+
+/// The type of a cell that sums such terms.
+pub type Cell<T> = <<T as Terms>::Amount as Summable>::Sum;
+type Amount<K> = <<K as Function>::Value as Terms>::Amount;
+type NumberOf<K> = <Amount<K> as Summable>::Number;
+
+/// The phase that adds the terms of `items` to the table.
+#[doc(hidden)]
+pub const ADD: u32 = 0;
+/// The phase that passes on the carries of the cells in `part`, so that they can take more terms.
+#[doc(hidden)]
+pub const CARRY: u32 = 1;
+/// The phase that rounds the sums of the cells in `part`, and writes them to the output.
+#[doc(hidden)]
+pub const ROUND: u32 = 2;
+
+/// The shape's arguments.
+#[doc(hidden)]
+#[shared(bytes = 408)]
+pub struct RawShape {
+    pub items: Items,
+    pub table: Table,
+    /// All the cells.
+    pub output: RawSlice,
+    /// The first cell to carry or round, and the one after the last. They are among the table's.
+    pub part: [u64; 2],
+    pub phase: u32,
+    /// The copy of the table that a CPU thread adds to, which no other thread uses meanwhile.
+    pub copy: u32,
+}
+
+impl RawShape {
+    /// Adds an item's terms to one copy of the table.
+    #[inline(always)]
+    fn add<K: Scatter, const ON_GPU: bool>(&self, sums: &mut Sums, copy: u32, terms: &K::Value) {
+        terms.for_each(
+            #[inline(always)]
+            |cell, amount| {
+                assert!(cell < self.output.len, "a term's cell is past the end of the output");
+                sums.add::<_, ON_GPU>(copy, cell, amount);
+            },
+        );
+    }
+
+    /// Carries or rounds the sums of one cell, as the phase says.
+    ///
+    /// # Safety
+    ///
+    /// The output must be live, and hold that cell, which no other thread may use.
+    #[inline(always)]
+    unsafe fn settle<K: Scatter, const ON_GPU: bool>(&self, sums: &Sums, cell: u64) {
+        let slots = (cell - self.table.cells[0]) as usize * Amount::<K>::PARTS..;
+        if self.phase == CARRY {
+            return slots.take(Amount::<K>::PARTS).for_each(|slot| sums.carry(slot));
+        }
+        let mut total = Cell::<K::Value>::zeroed();
+        for (number, slot) in total.numbers_mut().iter_mut().zip(slots) {
+            *number = sums.rounded::<NumberOf<K>>(slot);
+        }
+        // SAFETY: the caller promises that this element of the output is live, and this thread's alone.
+        unsafe {
+            write::<_, ON_GPU>(self.output.pointer::<Cell<K::Value>>().add(cell as usize), total)
+        }
+    }
+}
+
+impl<K: Scatter> Shape<K> for RawShape {
+    const SIGNATURE: u64 = signature::<K>(
+        "scatter",
+        &[K::Left::HASH, K::Right::HASH, Amount::<K>::HASH, K::Value::MOST as u64],
+    );
+    type Part = Self;
+
+    #[inline(always)]
+    unsafe fn on_cpu(args: &Args<K>, part: &Self) {
+        // SAFETY: the caller promises live arrays of `K`'s types, and sole use of this part's cells. The
+        // table is only used through atomics.
+        unsafe {
+            let mut sums = part.table.sums();
+            if part.phase != ADD {
+                return (part.part[0]..part.part[1])
+                    .for_each(|cell| part.settle::<K, false>(&sums, cell));
+            }
+            in_runs(
+                args,
+                &part.items,
+                #[inline(always)]
+                |values| {
+                    for terms in values {
+                        part.add::<K, false>(&mut sums, part.copy, terms);
+                    }
+                },
+            );
+            sums.report();
+        }
+    }
+}
+
+/// What the host needs to size a table.
+#[doc(hidden)]
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Plan {
+    /// The numbers in each cell.
+    pub parts: usize,
+    /// The most terms from one item.
+    pub most_terms: usize,
+    /// The most bits in a term's significand. It is [`LIMB_BITS`] only for integers.
+    pub bits: i32,
+}
+
+impl<K: Scatter> Planned<K> for RawShape {
+    type Outcome = ();
+    const PLAN: launch::Plan = launch::Plan::Scatter(Plan {
+        parts: Amount::<K>::PARTS,
+        most_terms: K::Value::MOST,
+        bits: NumberOf::<K>::BITS,
+    });
+}

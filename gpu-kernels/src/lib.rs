@@ -24,6 +24,7 @@ pub mod arc;
 pub mod arrays;
 #[cfg(target_arch = "nvptx64")]
 mod device;
+#[doc(hidden)]
 pub mod draws;
 pub mod exact;
 pub mod geometry;
@@ -36,6 +37,7 @@ pub mod orbit;
 pub mod own;
 #[doc(hidden)]
 pub mod probe;
+pub mod random;
 pub mod real;
 pub mod reduce;
 pub mod shapes;
@@ -45,6 +47,7 @@ pub mod spectrum;
 pub use glam::DVec3;
 pub use kernel::Attempt;
 pub use num_complex::Complex;
+pub use random::Random;
 pub use real::Real;
 pub use reduce::{Least, Product};
 pub use samebits_macros::{kernel, shared};

@@ -6,6 +6,7 @@ pub mod algebra;
 pub mod forms;
 pub mod language;
 pub mod libraries;
+pub mod random;
 pub mod shapes;
 pub mod work;
 

@@ -5,10 +5,11 @@ mod algebra;
 mod forms;
 mod language;
 mod libraries;
+mod random;
 mod shapes;
 
 use rand_pcg::Pcg32;
-use rand_pcg::rand_core::RngCore;
+use rand_pcg::rand_core::Rng;
 use samebits_device::{Device, Inputs, InstructionSet, LaunchShape, Result, Upload, compare_with};
 use samebits_kernels::kernel::Tables;
 use samebits_kernels::shapes::zip::Zip;
@@ -141,7 +142,7 @@ fn main() -> Result<()> {
     }
     devices.iter().for_each(|device| println!("on {device}"));
     let devices = Devices(devices);
-    [libraries::check, language::check, algebra::check, forms::check, shapes::check]
+    [libraries::check, language::check, algebra::check, forms::check, shapes::check, random::check]
         .iter()
         .try_for_each(|check| check(&devices))
 }

@@ -32,6 +32,7 @@ pub mod machine;
 pub mod matrices;
 pub mod orbits;
 pub mod raster;
+pub mod scaffold;
 pub mod study;
 pub mod time;
 pub mod verify;

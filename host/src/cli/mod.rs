@@ -56,6 +56,8 @@ enum Command {
     Matrix(arrays::Matrix),
     /// Elementwise functions and reductions of real and complex arrays
     Array(arrays::Array),
+    /// Write a Rust crate to start your own kernels from
+    New(flags::New),
     /// Check that every workload gives the release's bits on this machine
     Verify(flags::Verify),
     /// List the CPU and the GPUs, or say why there is no GPU
@@ -90,6 +92,7 @@ impl Command {
                 options.files.json = out.json;
                 out.show_written(&options.files, options.run(context)?)
             }
+            Self::New(flags) => out.show(&flags.options().run(context)?),
             Self::Verify(flags) => {
                 let report: verify::Report = flags.options().run(context)?;
                 out.show(&report).and(report.require_same())

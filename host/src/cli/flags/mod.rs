@@ -31,7 +31,7 @@ pub mod orbits;
 use super::{Printer, summary::Summary};
 use crate::files::FilePath;
 use crate::study::{self, Context, LongStudy, Study, parts::Part};
-use crate::{Result, device::Message, verify};
+use crate::{Result, device::Message, scaffold, verify};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 /// A struct that [`flags!`] declared.
@@ -53,6 +53,18 @@ flags! {
         /// Run nothing, and give the result of the parts in these checkpoints
         #[arg(long, value_name = "FILE", num_args = 1..)]
         merge: Vec<FilePath>,
+    }
+    New for scaffold::Options => {
+        /// The crate's folder, which must be new or empty
+        #[arg(value_name = "DIR")]
+        folder: FilePath,
+        /// The samebits that the crate depends on: the folder of a checkout, or a git URL [default:
+        /// the source that this program was built from]
+        #[arg(long, value_name = "PATH|URL")]
+        source: Option<String>,
+        /// A commit or tag of the source, to use in place of a folder's files or a URL's default branch
+        #[arg(long, value_name = "REV")]
+        rev: Option<String>,
     }
     Verify for verify::Options => {
         /// Instead compare the CPU with a GPU on every f32, and on 10^9 f64s; takes minutes

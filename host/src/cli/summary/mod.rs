@@ -7,6 +7,7 @@ mod orbits;
 use crate::arrays::{self, files::shape_text};
 use crate::files::count_of;
 use crate::machine::{Gpu, Machine};
+use crate::scaffold::{self, Source};
 use crate::study::PartReport;
 use crate::verify::{self, Check, Sweep};
 
@@ -32,6 +33,22 @@ impl Summary for Written<'_> {
         let Self(arrays::Report { dtype, shape, .. }, path) = self;
         let numbers = count_of(shape.iter().product(), "number");
         vec![format!("{}: {numbers}, {dtype} of shape {}", path.display(), shape_text(shape))]
+    }
+}
+
+impl Summary for scaffold::Report {
+    fn lines(&self) -> Vec<String> {
+        let Self { folder, package, files, source } = self;
+        let source = match source {
+            Source::Folder { path } => format!("the samebits in {path}"),
+            Source::Git { git, rev: Some(rev) } => format!("samebits from {git}, revision {rev}"),
+            Source::Git { git, rev: None } => format!("samebits from {git}"),
+        };
+        vec![
+            format!("Wrote the crate {package} in {folder}: {}", files.join(", ")),
+            format!("It depends on {source}"),
+            "The kernels are in src/lib.rs. Next, in that folder: cargo run --release".into(),
+        ]
     }
 }
 

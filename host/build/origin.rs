@@ -7,11 +7,14 @@ use std::{env, fs, io};
 /// What a new crate is built from, relative to the root of the checkout.
 const SOURCES: [&str; 5] = ["Cargo.toml", "gpu-kernels", "host/device", "ptx-build", "patches"];
 
-/// Sets the `SAMEBITS_ORIGIN_*` variables, each empty if it is unknown, and copies the workspace's
-/// pinned versions to `out`.
+/// Sets the `SAMEBITS_ORIGIN_*` variables, each empty if it is unknown, and writes the workspace's
+/// path and pinned versions to `out`.
 pub fn record(out: &Path) -> io::Result<()> {
     let package = PathBuf::from(env::var_os("CARGO_MANIFEST_DIR").expect("Cargo sets it"));
     let root = package.parent().unwrap_or(&package);
+    // Checkouts that share a target folder can share this script's output, so the library's own
+    // `CARGO_MANIFEST_DIR` may not be the folder that the variables describe.
+    fs::write(out.join("origin-folder"), root.to_string_lossy().as_bytes())?;
     for name in ["Cargo.lock", "rust-toolchain.toml"] {
         // A vendored copy of this package has no workspace around it.
         fs::write(out.join(name), fs::read(root.join(name)).unwrap_or_default())?;

@@ -122,7 +122,7 @@ impl Origin<'_> {
     pub fn of_this_program() -> Self {
         let known = |text: &'static str| Some(text).filter(|text| !text.is_empty());
         Self {
-            folder: Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap_or(Path::new("")),
+            folder: Path::new(include_str!(concat!(env!("OUT_DIR"), "/origin-folder"))),
             is_cached: env!("SAMEBITS_ORIGIN_IS_CACHED") == "true",
             url: known(env!("SAMEBITS_ORIGIN_URL")),
             commit: known(env!("SAMEBITS_ORIGIN_COMMIT")),

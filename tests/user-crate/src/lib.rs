@@ -3,11 +3,15 @@
 #![no_std]
 
 pub mod algebra;
+pub mod arguments;
 pub mod forms;
+pub mod grids;
 pub mod language;
 pub mod libraries;
 pub mod random;
 pub mod shapes;
+pub mod streams;
+pub mod sums;
 pub mod work;
 
 // The launch runtime's own tests include `shapes` too, with another macro of this name.

@@ -60,3 +60,8 @@ pub fn distributions(#[param] seed: u64, stream: u64) -> [f64; 4] {
         Poisson::new(3.0).unwrap().sample(random),
     ]
 }
+
+#[kernel]
+pub fn normals(#[param] seed: u64, #[index] i: u64) -> f64 {
+    Random::new(seed, i).normal()
+}

@@ -20,10 +20,10 @@ fn main() -> Result<()> {
     let at = DVec3::Y;
 
     let mut potentials = vec![0.0; bodies.len()];
-    device.run::<Potential>(at, (), (&bodies,), &mut potentials)?;
+    Potential::launch(&device, at, &bodies, &mut potentials)?;
     println!("potential of the first piece: {:e}", potentials[0]);
 
-    let total = device.reduce::<TotalPotential>(at, (), (&bodies,))?;
+    let total = TotalPotential::launch(&device, at, &bodies)?;
     println!("potential of the rod: {total}");
     println!("by calculus, -asinh(1): {}", -1.0_f64.asinh());
     Ok(())

@@ -1,16 +1,22 @@
 //! Runs every kernel on each instruction set of the CPU and on any GPU, and checks that all give the
-//! same bits and that those are right.
+//! same bits and that those are right. With the argument `large`, it also runs what takes seconds.
 
 mod algebra;
+mod arguments;
 mod forms;
+mod grids;
 mod language;
 mod libraries;
 mod random;
 mod shapes;
+mod streams;
+mod sums;
 
 use rand_pcg::Pcg32;
 use rand_pcg::rand_core::Rng;
-use samebits_device::{Device, Inputs, InstructionSet, LaunchShape, Result, Upload, compare_with};
+use samebits_device::{
+    Device, Error, Inputs, InstructionSet, LaunchShape, Result, Upload, compare_with,
+};
 use samebits_kernels::kernel::Tables;
 use samebits_kernels::shapes::zip::Zip;
 use samebits_kernels::{Shared, bytemuck};
@@ -69,6 +75,15 @@ fn expect<T: Shared + Debug>(results: Vec<T>, reference: impl Fn(usize) -> T) {
             "element {index} is {result:?}, not {wanted:?}"
         );
     }
+}
+
+/// Checks that a launch was refused, for a reason that includes those words.
+#[track_caller]
+fn refused<T: Debug>(result: Result<T>, reason: &str) {
+    assert!(
+        matches!(&result, Err(Error::Input(message)) if message.contains(reason)),
+        "{result:?}"
+    );
 }
 
 fn words(seed: u64) -> impl Iterator<Item = u64> {
@@ -142,7 +157,24 @@ fn main() -> Result<()> {
     }
     devices.iter().for_each(|device| println!("on {device}"));
     let devices = Devices(devices);
-    [libraries::check, language::check, algebra::check, forms::check, shapes::check, random::check]
-        .iter()
-        .try_for_each(|check| check(&devices))
+    let checks = [
+        libraries::check,
+        language::check,
+        algebra::check,
+        forms::check,
+        shapes::check,
+        random::check,
+        arguments::check,
+        sums::check,
+        streams::check,
+        grids::check,
+    ];
+    checks.iter().try_for_each(|check| check(&devices))?;
+    if std::env::args().any(|argument| argument == "large") {
+        // These need only the best instruction set, and any GPU.
+        let devices = Devices(devices.0[InstructionSet::available().len() - 1..].to_vec());
+        sums::check_large(&devices.0)?;
+        streams::check_large(&devices)?;
+    }
+    Ok(())
 }

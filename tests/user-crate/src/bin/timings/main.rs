@@ -1,4 +1,8 @@
 //! Times the kernels whose speed depends on how they are built and launched.
+//!
+//! `timings shapes BITS [DEVICE...]` times those of [`shapes`] in their place, on 2^BITS items.
+
+mod shapes;
 
 use samebits_device::{Device, InstructionSet, Result};
 use samebits_kernels::DVec3;
@@ -20,8 +24,15 @@ fn time(what: &str, mut launch: impl FnMut() -> Result<()>) -> Result<()> {
 
 fn main() -> Result<()> {
     let one_thread = Device::cpu_with(InstructionSet::available()[0], 1)?;
-    let gpu = Device::gpu(0).inspect_err(|why| println!("no GPU is timed: {why}"));
-    for device in [one_thread, Device::cpu()].into_iter().chain(gpu) {
+    let gpu = Device::gpu(0).inspect_err(|why| eprintln!("no GPU is timed: {why}"));
+    let devices = [one_thread, Device::cpu()].into_iter().chain(gpu);
+    if let [_, _, bits, only @ ..] = &Vec::from_iter(std::env::args())[..] {
+        let len = 1 << bits.parse::<u32>().expect("BITS is a number");
+        return (devices.zip(["one core", "all cores", "GPU"]))
+            .filter(|(_, name)| only.is_empty() || only.iter().any(|wanted| wanted == name))
+            .try_for_each(|(device, name)| shapes::time_all(&device, name, len));
+    }
+    for device in devices {
         println!("{device}");
         let large = if device.is_gpu() { 1 << 28 } else { 1 << 22 };
         for len in [1000, large] {

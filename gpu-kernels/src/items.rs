@@ -13,7 +13,7 @@ use core::ops::Range;
 /// The most inputs and outputs that a kernel can have. Their addresses are among the launch's
 /// parameters, whose size the driver limits.
 pub const MAX_ARRAYS: usize = 32;
-/// The most items in a range. Up to here, [`Items::place`] divides exactly.
+/// The most items in a range. Up to here, an item's coordinates can be found exactly with floats.
 pub const MAX_RANGE: u64 = 1 << 50;
 
 /// Consecutive items of a launch.

@@ -110,7 +110,7 @@ pub fn launch(signature: &Signature, Head { generics, kernel, bounds }: &Head) -
     let ((outcome, summary), visibility) = (outcome(signature), &signature.function.vis);
     quote! {
         #[cfg(not(target_arch = "nvptx64"))]
-        #[allow(dead_code, clippy::too_many_arguments)]
+        #[allow(dead_code, clippy::too_many_arguments, clippy::needless_update)]
         impl #generics #kernel #bounds {
             #[doc = #summary]
             #visibility fn launch<'arrays, AnyDevice: #root::launch::Launcher>(

@@ -5,7 +5,7 @@
 #[cfg(own_kernels)]
 mod runtime;
 
-use core::arch::{asm, global_asm, nvptx};
+use core::arch::{asm, nvptx};
 use core::sync::atomic::{AtomicU32, AtomicU64, Ordering};
 
 // `math` uses these. Without `std`, the hardware's instructions are only reached by unstable functions.
@@ -107,9 +107,11 @@ pub unsafe fn sync_warp() {
 }
 
 // Declared once here: in an `asm!` it would be a new array at each use.
-global_asm!(".extern .shared .align 16 .b8 SAMEBITS_SHARED[];");
+#[cfg(not(own_kernels))]
+core::arch::global_asm!(".extern .shared .align 16 .b8 SAMEBITS_SHARED[];");
 
 /// The block's shared memory, whose size the launch sets.
+#[cfg(not(own_kernels))]
 #[inline(always)]
 pub fn shared_memory() -> *mut u8 {
     let address;
@@ -120,12 +122,31 @@ pub fn shared_memory() -> *mut u8 {
     address
 }
 
-/// An optimisation barrier: makes the compiler compute `value` at this point, and not at its first use.
+#[cfg(own_kernels)]
+unsafe extern "C" {
+    /// The block's shared memory, whose size the launch sets. The build defines this in LLVM's own language,
+    /// which can name an address space. Loads and stores then take the quicker instructions for shared memory.
+    #[link_name = "SAMEBITS_SHARED_MEMORY"]
+    pub safe fn shared_memory() -> *mut u8;
+}
+
+/// An optimisation barrier: makes the compiler compute `value` at this point, and not at its first use. The
+/// value must consist of whole words of 32 bits.
 #[inline(always)]
-pub fn optimisation_barrier(mut value: u32) -> u32 {
-    // SAFETY: the instruction copies a register to itself.
-    unsafe { asm!("mov.b32 {0}, {0};", inout(reg32) value, options(nomem)) };
+pub fn optimisation_barrier<T: bytemuck::Pod>(mut value: T) -> T {
+    for word in bytemuck::cast_slice_mut::<T, u32>(core::slice::from_mut(&mut value)) {
+        // SAFETY: the instruction copies a register to itself.
+        unsafe { asm!("mov.b32 {0}, {0};", inout(reg32) * word, options(nomem)) };
+    }
     value
+}
+
+/// Limits each thread of this entry to that many registers, so that more blocks can be resident. Rust has no
+/// attribute for it, so this leaves a comment, which the build turns into the entry's `.maxnreg`.
+#[inline(always)]
+pub fn limit_registers<const MOST: u32>() {
+    // SAFETY: it is only a comment.
+    unsafe { asm!("// .maxnreg {}", const MOST, options(nomem, nostack)) }
 }
 
 /// An acquire-release fence for the whole GPU. It is needed because the back end ignores the

@@ -121,19 +121,24 @@ unsafe fn value_of<K: Function, const ON_GPU: bool>(
 const RUN: usize = 64;
 
 /// Computes the values of the items on the CPU, and gives them to `take` a [`RUN`] at a time. The
-/// kernel is then in a loop of its own, which the compiler can vectorise.
+/// kernel and `prepare` are then in a loop of their own, which the compiler can vectorise.
 ///
 /// # Safety
 ///
 /// The first slots of `items` must hold `K`'s live inputs.
 #[inline(always)]
-unsafe fn in_runs<K: Function>(args: &Args<K>, items: &Items, mut take: impl FnMut(&[K::Value])) {
+unsafe fn in_runs<K: Function, T: Copy>(
+    args: &Args<K>,
+    items: &Items,
+    prepare: impl Fn(K::Value) -> T,
+    mut take: impl FnMut(&[T]),
+) {
     let mut values = [const { MaybeUninit::uninit() }; RUN];
     for first in (0..items.len as usize).step_by(RUN) {
         let values = &mut values[..RUN.min(items.len as usize - first)];
         for (i, value) in values.iter_mut().enumerate() {
             // SAFETY: the caller promises live inputs, and the index is under their length.
-            value.write(unsafe { value_of::<K, false>(args, items, first + i) });
+            value.write(prepare(unsafe { value_of::<K, false>(args, items, first + i) }));
         }
         // SAFETY: the loop has written each of these.
         take(unsafe { values.assume_init_ref() });

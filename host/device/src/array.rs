@@ -19,6 +19,24 @@ enum Storage<T> {
     Gpu(Buffer),
 }
 
+/// Asks Linux to back the middle of a large array with huge pages, as NumPy does. Small pages take longer to
+/// fault in than a stencil takes to fill them, and miss the TLB at each term of a scatter.
+#[cfg(target_os = "linux")]
+fn ask_for_huge_pages(bytes: &mut [u8]) {
+    const HUGE_PAGE: usize = 2 << 20;
+    let skipped = bytes.as_ptr().align_offset(HUGE_PAGE);
+    if let Some(pages) = bytes.get_mut(skipped..).filter(|pages| pages.len() >= HUGE_PAGE) {
+        // SAFETY: the pages are within the array, and this advice changes none of their contents.
+        unsafe {
+            libc::madvise(
+                pages.as_mut_ptr().cast(),
+                pages.len() / HUGE_PAGE * HUGE_PAGE,
+                libc::MADV_HUGEPAGE,
+            )
+        };
+    }
+}
+
 impl Device {
     /// Copies values to this device.
     pub fn upload<T: Shared>(&self, values: &[T]) -> Result<Array<T>> {
@@ -37,7 +55,10 @@ impl Device {
         let bytes = len.checked_mul(size_of::<T>()).ok_or_else(too_large)?;
         let storage = match &self.backend {
             Backend::Cpu(_) => {
-                Storage::Host(bytemuck::try_zeroed_vec(len).map_err(|()| too_large())?)
+                let mut values = bytemuck::try_zeroed_vec(len).map_err(|()| too_large())?;
+                #[cfg(target_os = "linux")]
+                ask_for_huge_pages(bytemuck::cast_slice_mut(&mut values));
+                Storage::Host(values)
             }
             Backend::Gpu(gpu, _) => Storage::Gpu(Buffer::zeros(gpu, bytes)?),
         };

@@ -13,6 +13,12 @@ const MOST_UNROLLED: u32 = 1000;
 /// only vectorised once the helpers in it are inlined.
 const INLINE_THRESHOLD: &str = "2750";
 
+/// Defines the function by which shapes find their block's shared memory, which is address space 3. Rust
+/// cannot name one.
+const SHARED_MEMORY: &str = "
+    @SAMEBITS_SHARED = external addrspace(3) global [0 x i8], align 256
+    define ptr @SAMEBITS_SHARED_MEMORY() { ret ptr addrspacecast (ptr addrspace(3) @SAMEBITS_SHARED to ptr) }";
+
 /// The instruction sets of a CPU architecture, with the baseline first. Their features are those that
 /// `samebits-device` detects.
 ///
@@ -165,8 +171,9 @@ fn for_gpu(bitcode: &[Vec<u8>], kernels: &[Kernel]) -> Result<Module, String> {
 /// Generates one kernel's PTX. A short kernel is optimised twice: the first pass measures its length,
 /// from which its shape decides in the second pass whether to unroll.
 fn ptx_of(bitcode: &[Vec<u8>], kernel: &Kernel) -> Result<String, String> {
+    let bitcode = [bitcode, &[SHARED_MEMORY.into()]].concat();
     let optimised = |instructions| {
-        let mut module = for_gpu(bitcode, slice::from_ref(kernel))?;
+        let mut module = for_gpu(&bitcode, slice::from_ref(kernel))?;
         let can_unroll = module.get("SAMEBITS_INSTRUCTIONS").is_some();
         optimise(&mut module, &[("SAMEBITS_ON_GPU", 1), ("SAMEBITS_INSTRUCTIONS", instructions)])?;
         arithmetic::keep_nan_bits(&module);
@@ -183,7 +190,7 @@ fn ptx_of(bitcode: &[Vec<u8>], kernel: &Kernel) -> Result<String, String> {
     }
     let ptx = String::from_utf8_lossy(&module.emit(FileType::Assembly)?).into_owned();
     super::ptx::check(&ptx, "").map_err(|why| format!("kernel `{}`: {why}", kernel.name()))?;
-    Ok(ptx)
+    Ok(super::ptx::hoist_register_limit(ptx))
 }
 
 /// Optimises a module for its device, given the constants that `samebits_kernels` leaves to the build.

@@ -1,6 +1,7 @@
 //! Checks and edits of PTX text.
 
 use std::collections::HashMap;
+use std::fmt::Display;
 
 /// The most registers per thread, for built-in entries that are limited by latency. They gain more
 /// from a higher occupancy than they lose by a few spills.
@@ -11,11 +12,24 @@ const REGISTER_LIMITS: [(&str, u32); 5] =
 pub fn limit_registers(mut ptx: String) -> String {
     for (entry, limit) in REGISTER_LIMITS {
         if let Some(start) = ptx.find(&format!(".entry {entry}(")) {
-            let body = start + ptx[start..].find('{').expect("an entry has a body");
-            ptx.insert_str(body, &format!(".maxnreg {limit}\n"));
+            insert_register_limit(&mut ptx, start, limit);
         }
     }
     ptx
+}
+
+/// Gives a module's only entry the `.maxnreg` directive that its shape has left in a comment, if any.
+pub fn hoist_register_limit(mut ptx: String) -> String {
+    let directive = ptx.lines().find_map(|line| line.trim().strip_prefix("// .maxnreg "));
+    if let (Some(limit), Some(start)) = (directive.map(str::to_owned), ptx.find(".entry ")) {
+        insert_register_limit(&mut ptx, start, limit);
+    }
+    ptx
+}
+
+fn insert_register_limit(ptx: &mut String, entry_start: usize, limit: impl Display) {
+    let body = entry_start + ptx[entry_start..].find('{').expect("an entry has a body");
+    ptx.insert_str(body, &format!(".maxnreg {limit}\n"));
 }
 
 /// Renames the symbols that the compiler generated, so that the text depends on its own code alone.

@@ -1,12 +1,12 @@
 //! The filter shape on the GPU: a running count over [tiles] gives each kept value its place.
 
 use super::{Element, Filter, Kept, RawShape};
-use crate::device::{ballot, lane};
+use crate::device::{WARP, ballot, lane, optimisation_barrier, shuffle, warp_in_block};
 use crate::items::{Source, write};
 use crate::kernel::RawLaunch;
-use crate::shapes::spread_below;
-use crate::shapes::tiles::gpu::{Ledger, each_row, index, is_short, values};
+use crate::shapes::tiles::gpu::{Column, Ledger, each_row, is_short};
 use crate::shapes::tiles::{self, KEPT, ROW, STRIPS};
+use crate::shapes::{spread_below, unrolled};
 use core::sync::atomic::Ordering::Relaxed;
 
 /// The body of a PTX entry.
@@ -20,7 +20,10 @@ pub unsafe fn on_gpu<K: Filter>(launch: &RawLaunch<RawShape, K::Params>) {
     // SAFETY: `filter` asks of its caller just what this function does.
     unsafe {
         if is_short() && launch.shape.items.len as usize >= spread_below::<K>() {
-            filter::<K>(launch, tiles::rows(size_of::<Element<K>>()))
+            filter::<K>(
+                launch,
+                tiles::rows(size_of::<Element<K>>().max(K::Left::BYTES + K::Right::BYTES)),
+            )
         } else {
             filter::<K>(launch, 1)
         }
@@ -44,23 +47,22 @@ unsafe fn filter<K: Filter>(launch: &RawLaunch<RawShape, K::Params>, rows: usize
         while let Some(tile) = ledger.next_tile(tiles) {
             // This has a bit for each row in which this thread keeps its value.
             let mut keeps = 0u32;
-            let values = values(
+            let values = Column::new(tile, rows, items.len as usize).values(
                 &args,
                 items,
-                (tile, rows),
                 #[inline(always)]
-                |row, value: K::Value, is_present| {
-                    keeps |= u32::from(value.kept().is_some() & is_present) << row;
+                |row, value: K::Value| {
+                    keeps |= u32::from(value.kept().is_some()) << row;
                     value.kept().unwrap_or(Element::<K>::blank())
                 },
             );
-            let mut count = 0;
-            each_row(
-                rows,
+            let keeps = optimisation_barrier(keeps);
+            let mut count = keeps.count_ones();
+            unrolled(
+                WARP.ilog2() as usize,
                 #[inline(always)]
-                |row| count += ballot(keeps >> row & 1 != 0).count_ones(),
+                |level| count = count.wrapping_add(shuffle(count, lane() ^ 1 << level)),
             );
-
             let offsets = ledger.offsets(tile, count, u32::wrapping_add);
             let mut first = offsets.into_iter().fold(0, u32::wrapping_add);
             each_row(
@@ -79,7 +81,7 @@ unsafe fn filter<K: Filter>(launch: &RawLaunch<RawShape, K::Params>, rows: usize
                     first = first.wrapping_add(lanes.count_ones());
                 },
             );
-            if index(tile, rows, rows - 1) + 1 == tiles * STRIPS * rows * ROW {
+            if tile == tiles - 1 && warp_in_block().0 as usize == STRIPS - 1 && lane() == 0 {
                 ledger.0[KEPT].store(first.into(), Relaxed);
             }
         }

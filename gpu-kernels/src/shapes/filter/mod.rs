@@ -68,12 +68,19 @@ impl<K: Filter> Shape<K> for RawShape {
                 args,
                 items,
                 #[inline(always)]
+                |value| {
+                    (
+                        value.kept().unwrap_or(Zeroable::zeroed()).canonical(),
+                        usize::from(value.kept().is_some()),
+                    )
+                },
+                #[inline(always)]
                 |values| {
                     // Every value is written, and the next overwrites one that is not kept. A branch here
                     // would be mispredicted.
-                    for value in values.iter().map(|value| value.kept()) {
-                        output[count] = value.unwrap_or(Zeroable::zeroed()).canonical();
-                        count += usize::from(value.is_some());
+                    for &(value, kept) in values {
+                        output[count] = value;
+                        count += kept;
                     }
                 },
             );

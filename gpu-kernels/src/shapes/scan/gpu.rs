@@ -1,10 +1,10 @@
 //! The scan shape on the GPU: a warp sums each row by shuffles, and the [tiles] give it its offsets.
 
 use super::{RawShape, Scan, Sum, output_slot, plus, rows, tile_len, widened};
-use crate::device::{WARP, lane, shuffle_value};
+use crate::device::{WARP, lane, optimisation_barrier, shuffle_value};
 use crate::items::{Destination, Source};
 use crate::kernel::RawLaunch;
-use crate::shapes::tiles::gpu::{Ledger, each_row, index, values};
+use crate::shapes::tiles::gpu::{Column, Ledger, each_row};
 use crate::shapes::unrolled;
 
 /// The body of a PTX entry.
@@ -22,12 +22,12 @@ pub unsafe fn on_gpu<K: Scan>(launch: &RawLaunch<RawShape, K::Params>) {
     unsafe {
         let (args, ledger) = (launch.args::<K>(), Ledger(ledger.get()));
         while let Some(tile) = ledger.next_tile(len.div_ceil(tile_len::<K>())) {
-            let mut sums = values(
+            let column = Column::new(tile, rows, len);
+            let mut sums = column.values(
                 &args,
                 items,
-                (tile, rows),
                 #[inline(always)]
-                |_, value, is_present| if is_present { widened(value) } else { Sum::<K>::blank() },
+                |_, value| widened(value),
             );
             let mut earlier_rows = Sum::<K>::blank();
             each_row(
@@ -47,7 +47,8 @@ pub unsafe fn on_gpu<K: Scan>(launch: &RawLaunch<RawShape, K::Params>) {
                             sum = if lane() >> level & 1 == 1 { plus(total, sum) } else { sum };
                         },
                     );
-                    sums[row] = plus(earlier_rows, sum);
+                    // Left until the store, this would keep its operands in registers.
+                    sums[row] = optimisation_barrier(plus(earlier_rows, sum));
                     earlier_rows = plus(earlier_rows, shuffle_value(sum, WARP - 1));
                 },
             );
@@ -57,9 +58,9 @@ pub unsafe fn on_gpu<K: Scan>(launch: &RawLaunch<RawShape, K::Params>) {
                 rows,
                 #[inline(always)]
                 |row| {
-                    if index(tile, rows, row) < len {
+                    if let Some(index) = column.index(row) {
                         let sum = plus(spans, plus(groups, plus(tiles, plus(strips, sums[row]))));
-                        sum.store::<true>(items, output_slot::<K>(), index(tile, rows, row));
+                        sum.store::<true>(items, output_slot::<K>(), index);
                     }
                 },
             );

@@ -18,17 +18,17 @@ pub unsafe fn on_gpu<K: Scatter>(launch: &RawLaunch<RawShape, K::Params>) {
     // SAFETY: the caller promises live arrays of `K`'s types. Each index is under its array's length, and
     // each cell is one thread's. The table is only used through atomics.
     unsafe {
-        let (args, mut sums) = (launch.args::<K>(), shape.table.sums());
+        // Neighbouring threads add to different copies, so that they do not queue for one cell.
+        let (args, mut sums) =
+            (launch.args::<K>(), shape.table.sums(thread & (shape.table.copies - 1)));
         if shape.phase != ADD {
             for cell in (shape.part[0] + u64::from(thread)..shape.part[1]).step_by(threads) {
                 shape.settle::<K, true>(&sums, cell);
             }
             return;
         }
-        // Neighbouring threads add to different copies, so that they do not queue for one cell.
-        let copy = thread & (shape.table.copies - 1);
         for index in (thread as usize..shape.items.len as usize).step_by(threads) {
-            shape.add::<K, true>(&mut sums, copy, &value_of::<K, true>(&args, &shape.items, index));
+            shape.add::<K, true>(&mut sums, &value_of::<K, true>(&args, &shape.items, index));
         }
         sums.report();
     }

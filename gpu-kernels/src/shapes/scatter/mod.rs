@@ -104,7 +104,7 @@ pub const ROUND: u32 = 2;
 
 /// The shape's arguments.
 #[doc(hidden)]
-#[shared(bytes = 408)]
+#[shared(bytes = 416)]
 pub struct RawShape {
     pub items: Items,
     pub table: Table,
@@ -118,15 +118,12 @@ pub struct RawShape {
 }
 
 impl RawShape {
-    /// Adds an item's terms to one copy of the table.
+    /// Adds an item's terms to the table.
     #[inline(always)]
-    fn add<K: Scatter, const ON_GPU: bool>(&self, sums: &mut Sums, copy: u32, terms: &K::Value) {
+    fn add<K: Scatter, const ON_GPU: bool>(&self, sums: &mut Sums, terms: &K::Value) {
         terms.for_each(
             #[inline(always)]
-            |cell, amount| {
-                assert!(cell < self.output.len, "a term's cell is past the end of the output");
-                sums.add::<_, ON_GPU>(copy, cell, amount);
-            },
+            |cell, amount| sums.add::<_, ON_GPU>(cell, self.output.len, amount),
         );
     }
 
@@ -164,7 +161,7 @@ impl<K: Scatter> Shape<K> for RawShape {
         // SAFETY: the caller promises live arrays of `K`'s types, and sole use of this part's cells. The
         // table is only used through atomics.
         unsafe {
-            let mut sums = part.table.sums();
+            let mut sums = part.table.sums(part.copy);
             if part.phase != ADD {
                 return (part.part[0]..part.part[1])
                     .for_each(|cell| part.settle::<K, false>(&sums, cell));
@@ -172,10 +169,11 @@ impl<K: Scatter> Shape<K> for RawShape {
             in_runs(
                 args,
                 &part.items,
+                core::convert::identity,
                 #[inline(always)]
                 |values| {
                     for terms in values {
-                        part.add::<K, false>(&mut sums, part.copy, terms);
+                        part.add::<K, false>(&mut sums, terms);
                     }
                 },
             );

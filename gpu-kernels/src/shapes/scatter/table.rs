@@ -2,7 +2,7 @@
 //!
 //! A sum has *limbs* of 64 bits, and each limb is a pair of `i64`s that add up the halves of the terms'
 //! limbs. Terms can thus be added with no carries. A term falls in two limbs at most, and the host places
-//! the window so that most fall in just one. The same limb of all the sums is one *plane*, so the planes
+//! the window so that most fall in just one, the *main* limb. The same limb of all the sums is one *plane*, so the planes
 //! that few terms reach take no room in the caches.
 
 use crate::exact::{Wide, two_sum};
@@ -31,7 +31,7 @@ const HAS_INFINITIES: usize = 2;
 const HAS_OVERFLOWED: usize = 3;
 
 /// The layout of the sums of a range of cells.
-#[shared(bytes = 64)]
+#[shared(bytes = 72)]
 pub struct Table {
     /// The header, then a plane that counts +∞ and −∞, and then a plane for each limb. Each plane holds
     /// every copy's slots. All start as zeros.
@@ -48,11 +48,14 @@ pub struct Table {
     pub reach: u32,
     /// The first limb to carry or round, and the one after the last.
     pub limbs: [u32; 2],
+    /// The limb that most terms fall wholly within, which they reach by a shorter path.
+    pub main_limb: u32,
     /// Whether rounding must look at the plane of infinities: 0 or 1.
-    pub has_infinities: u32,
+    pub has_infinities: u64,
 }
 
-/// What the terms were found to be, including those that were left out.
+/// What the terms were found to be, including those that were left out, but not those that were added to
+/// the main limb alone.
 #[derive(Clone, Copy)]
 pub struct Seen {
     /// The least and the greatest exponent of the lowest bit of a term, if any was finite and not zero.
@@ -82,20 +85,40 @@ pub struct Sums<'a> {
     table: Table,
     header: &'a [AtomicU64],
     pairs: &'a [[AtomicU64; 2]],
-    /// The least and the greatest exponent among this thread's terms.
+    /// The copy that this thread adds to.
+    copy: u32,
+    /// The pairs from the start of that copy of the main limb.
+    main: &'a [[AtomicU64; 2]],
+    /// The least and the greatest exponent among this thread's terms, of those that [`Seen`] covers.
     exponents: [i32; 2],
 }
 
 impl Table {
     /// # Safety
     ///
-    /// `words` must be live for `'a`, and be used meanwhile only through atomics.
+    /// `words` must be live for `'a`, and be used meanwhile only through atomics. `copy` is the one to add to.
     #[inline(always)]
-    pub(super) unsafe fn sums<'a>(&self) -> Sums<'a> {
+    pub(super) unsafe fn sums<'a>(&self, copy: u32) -> Sums<'a> {
         // SAFETY: the caller promises live words, which nothing uses but atomics.
         let (header, planes) = unsafe { self.words.get::<AtomicU64>() }.split_at(HEADER_WORDS);
-        Sums { table: *self, header, pairs: planes.as_chunks().0, exponents: [i32::MAX, i32::MIN] }
+        let (pairs, exponents) = (planes.as_chunks().0, [i32::MAX, i32::MIN]);
+        let main = &pairs[self.first_pair(self.main_limb + 1, copy)..];
+        Sums { table: *self, header, pairs, copy, main, exponents }
     }
+
+    /// The index of the first slot of one copy in one plane. Limb k is in plane k + 1.
+    #[inline(always)]
+    fn first_pair(&self, plane: u32, copy: u32) -> usize {
+        (plane * self.copies + copy) as usize * self.stride as usize
+    }
+}
+
+/// Adds or subtracts the 64 bits of a limb.
+#[inline(always)]
+fn add_to_pair<const ON_GPU: bool>([low, high]: &[AtomicU64; 2], bits: u64, is_negative: bool) {
+    let sign = u64::from(is_negative).wrapping_neg();
+    add_to_word::<ON_GPU>(low, ((bits & 0xffff_ffff) ^ sign).wrapping_sub(sign));
+    add_to_word::<ON_GPU>(high, ((bits >> 32) ^ sign).wrapping_sub(sign));
 }
 
 /// Adds to a word. On the CPU no other thread uses its copy of the table, so it needs no locked instruction.
@@ -113,56 +136,73 @@ fn add_to_word<const ON_GPU: bool>(word: &AtomicU64, amount: u64) {
 }
 
 impl Sums<'_> {
-    /// The two words of a slot in one plane and one copy. Limb k is in plane k + 1.
+    /// The two words of a slot, in one plane and one copy.
     #[inline(always)]
     fn pair(&self, plane: u32, copy: u32, slot: usize) -> &[AtomicU64; 2] {
-        &self.pairs[(plane * self.table.copies + copy) as usize * self.table.stride as usize + slot]
+        &self.pairs[self.table.first_pair(plane, copy) + slot]
     }
 
-    /// Adds a term to a cell, in one copy of the table.
+    /// Adds a term to a cell.
+    ///
+    /// # Panics
+    ///
+    /// If the cell is not one of `all_cells`.
     #[inline(always)]
-    pub fn add<A: Summable, const ON_GPU: bool>(&mut self, copy: u32, cell: u64, amount: A) {
-        let place = cell.wrapping_sub(self.table.cells[0]);
-        let is_own = place < self.table.cells[1] - self.table.cells[0];
+    pub fn add<A: Summable, const ON_GPU: bool>(&mut self, cell: u64, all_cells: u64, amount: A) {
+        let place = cell.wrapping_sub(self.table.cells[0]) as usize;
+        let is_own = place < (self.table.cells[1] - self.table.cells[0]) as usize;
+        let main_origin = self.table.origin + LIMB_BITS * self.table.main_limb as i32;
         for (part, number) in amount.numbers().iter().enumerate() {
-            let slot = (place as usize).wrapping_mul(A::PARTS).wrapping_add(part);
+            let slot = place.wrapping_mul(A::PARTS).wrapping_add(part);
+            let is_main = |term: Binary| {
+                (term.exponent - main_origin) as u32 <= (LIMB_BITS - A::Number::BITS) as u32
+            };
             match number.binary() {
-                Ok(Binary { significand: 0, .. }) => {}
-                Ok(term) => {
-                    let [least, greatest] = self.exponents;
-                    self.exponents = [least.min(term.exponent), greatest.max(term.exponent)];
-                    let shift = (term.exponent - self.table.origin) as u32;
-                    if is_own & (shift < self.table.reach) {
-                        self.add_finite::<ON_GPU>(copy, slot, shift, term);
-                    }
+                Ok(term) if is_own && is_main(term) => {
+                    let bits = term.significand << (term.exponent - main_origin);
+                    add_to_pair::<ON_GPU>(&self.main[slot], bits, term.is_negative);
                 }
-                Err(x) if is_own => {
-                    self.header[HAS_INFINITIES].store(1, Relaxed);
-                    for (word, occurs) in self.pair(0, copy, slot).iter().zip(infinities(x)) {
-                        if occurs {
-                            word.store(1, Relaxed);
-                        }
-                    }
+                other => {
+                    core::hint::cold_path();
+                    assert!(cell < all_cells, "a term's cell is past the end of the output");
+                    self.add_anywhere::<ON_GPU>(is_own.then_some(slot), other);
                 }
-                Err(_) => {}
             }
         }
     }
 
-    /// Adds a term whose lowest bit is `shift` places above the origin.
+    /// Notes a term of any size and, if its slot is in this table, adds it there.
     #[inline(always)]
-    fn add_finite<const ON_GPU: bool>(&self, copy: u32, slot: usize, shift: u32, term: Binary) {
-        let (limb, shift) = (shift / LIMB_BITS as u32, shift % LIMB_BITS as u32);
-        let sign = u64::from(term.is_negative).wrapping_neg();
-        let add_limb = |limb: u32, bits: u64| {
-            let [low, high] = self.pair(limb + 1, copy, slot);
-            add_to_word::<ON_GPU>(low, ((bits & 0xffff_ffff) ^ sign).wrapping_sub(sign));
-            add_to_word::<ON_GPU>(high, ((bits >> 32) ^ sign).wrapping_sub(sign));
-        };
-        add_limb(limb, term.significand << shift);
-        let above = term.significand >> 1 >> (63 - shift);
-        if above != 0 {
-            add_limb(limb + 1, above);
+    fn add_anywhere<const ON_GPU: bool>(&mut self, slot: Option<usize>, term: Result<Binary, f64>) {
+        match (term, slot) {
+            (Ok(Binary { significand: 0, .. }), _) | (Err(_), None) => {}
+            (Ok(Binary { significand, exponent, is_negative }), _) => {
+                self.exponents = [self.exponents[0].min(exponent), self.exponents[1].max(exponent)];
+                let height = (exponent - self.table.origin) as u32;
+                let Some(slot) = slot.filter(|_| height < self.table.reach) else { return };
+                let (plane, shift) = (height / LIMB_BITS as u32 + 1, height % LIMB_BITS as u32);
+                add_to_pair::<ON_GPU>(
+                    self.pair(plane, self.copy, slot),
+                    significand << shift,
+                    is_negative,
+                );
+                let above = significand >> 1 >> (63 - shift);
+                if above != 0 {
+                    add_to_pair::<ON_GPU>(
+                        self.pair(plane + 1, self.copy, slot),
+                        above,
+                        is_negative,
+                    );
+                }
+            }
+            (Err(x), Some(slot)) => {
+                self.header[HAS_INFINITIES].store(1, Relaxed);
+                for (word, occurs) in self.pair(0, self.copy, slot).iter().zip(infinities(x)) {
+                    if occurs {
+                        word.store(1, Relaxed);
+                    }
+                }
+            }
         }
     }
 
@@ -196,10 +236,9 @@ impl Sums<'_> {
     /// The sum of a slot's words in one plane, over all the copies.
     #[inline(always)]
     fn merged(&self, plane: u32, slot: usize) -> [i64; 2] {
-        let first = (plane * self.table.copies) as usize * self.table.stride as usize + slot;
+        let (first, stride) = (self.table.first_pair(plane, 0) + slot, self.table.stride as usize);
         let mut sums = [0; 2];
-        for copy in 0..self.table.copies as usize {
-            let pair = &self.pairs[first + copy * self.table.stride as usize];
+        for pair in self.pairs[first..].iter().step_by(stride).take(self.table.copies as usize) {
             // SAFETY: rounding is a phase of its own, in which nothing writes the planes. Unlike atomic
             // loads, these can be reordered, and so be in flight together.
             let [low, high] = pair.each_ref().map(|word| unsafe { word.as_ptr().read() } as i64);

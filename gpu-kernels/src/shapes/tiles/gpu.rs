@@ -1,11 +1,13 @@
 //! How a GPU's blocks take tiles, and learn the total of all the items before them.
 
 use super::{FAN, MOST_ROWS, ROW, SPAN_TOTALS, STRIPS, TILES_TAKEN, TOTALS};
-use crate::device::{has_panicked, instructions, lane, shared_memory, shuffle_value};
+use crate::device::{
+    has_panicked, instructions, lane, limit_registers, shared_memory, shuffle_value,
+};
 use crate::device::{sync_block, sync_block_any, warp_in_block};
-use crate::items::Items;
+use crate::items::{Items, Source};
 use crate::kernel::{Args, Function};
-use crate::shapes::{unrolled, value_of};
+use crate::shapes::unrolled;
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use core::slice;
 use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -27,37 +29,67 @@ pub fn each_row(rows: usize, f: impl FnMut(usize)) {
     if is_short() { unrolled(rows, f) } else { (0..rows).for_each(f) }
 }
 
-/// The index of this thread's item in one row of its strip.
-#[inline(always)]
-pub fn index(tile: usize, rows: usize, row: usize) -> usize {
-    (tile * STRIPS + warp_in_block().0 as usize) * rows * ROW + lane() as usize + row * ROW
+/// One thread's items in a strip: one in each row, until the items run out.
+#[derive(Clone, Copy)]
+pub struct Column {
+    rows: usize,
+    /// The index of the first.
+    first: usize,
+    /// The number of items from there to the end of the launch, or at least to the end of the strip.
+    rest: u32,
 }
 
-/// Computes this thread's value in each row of its strip, and gives `convert(value, is_present)` for each.
-/// Past the end of the items it repeats the last, so that no branch keeps the loads apart.
-///
-/// # Safety
-///
-/// `items` must describe live inputs of `K`'s types, and not be empty.
-#[inline(always)]
-pub unsafe fn values<K: Function, T: Pod>(
-    args: &Args<K>,
-    items: &Items,
-    (tile, rows): (usize, usize),
-    mut convert: impl FnMut(usize, K::Value, bool) -> T,
-) -> [T; MOST_ROWS] {
-    let (mut values, len) = ([T::zeroed(); MOST_ROWS], items.len as usize);
-    each_row(
-        rows,
-        #[inline(always)]
-        |row| {
-            let index = index(tile, rows, row);
-            // SAFETY: the caller promises live inputs, and this index is under their length.
-            let value = unsafe { value_of::<K, true>(args, items, index.min(len - 1)) };
-            values[row] = convert(row, value, index < len);
-        },
-    );
-    values
+impl Column {
+    /// This thread's column in a tile, whose strips have that many rows, of a launch on `len` items.
+    #[inline(always)]
+    pub fn new(tile: usize, rows: usize, len: usize) -> Self {
+        let first = (tile * STRIPS + warp_in_block().0 as usize) * rows * ROW + lane() as usize;
+        Self { rows, first, rest: len.saturating_sub(first).min(rows * ROW) as u32 }
+    }
+
+    /// The index of the item in a row, if there is one.
+    #[inline(always)]
+    pub fn index(self, row: usize) -> Option<usize> {
+        (((row * ROW) as u32) < self.rest).then_some(self.first + row * ROW)
+    }
+
+    /// Computes the value of each item, and returns `convert(row, value)` for each, or else zeros.
+    ///
+    /// # Safety
+    ///
+    /// `arrays` must describe live inputs of `K`'s types, as long as the launch.
+    #[inline(always)]
+    pub unsafe fn values<K: Function, T: Pod>(
+        self,
+        args: &Args<K>,
+        arrays: &Items,
+        mut convert: impl FnMut(usize, K::Value) -> T,
+    ) -> [T; MOST_ROWS] {
+        // SAFETY: the caller promises live inputs, and a column's indices are under their length.
+        let load =
+            |row: usize| self.index(row).map(|index| unsafe { arrays.item::<_, _, true>(index) });
+        // If the items fit in registers, all are loaded before any is used.
+        let is_preloaded = is_short() && self.rows <= super::rows(K::Left::BYTES + K::Right::BYTES);
+        let mut items = [(K::Left::blank(), K::Right::blank()); MOST_ROWS];
+        unrolled(
+            if is_preloaded { self.rows } else { 0 },
+            #[inline(always)]
+            |row| items[row] = load(row).unwrap_or(items[row]),
+        );
+        let mut values = [T::zeroed(); MOST_ROWS];
+        each_row(
+            self.rows,
+            #[inline(always)]
+            |row| {
+                let item =
+                    if is_preloaded { self.index(row).map(|_| items[row]) } else { load(row) };
+                if let Some((left, right)) = item {
+                    values[row] = convert(row, K::value(args, left, right));
+                }
+            },
+        );
+        values
+    }
 }
 
 /// The totals that blocks publish for one another, in global memory.
@@ -72,6 +104,10 @@ impl Ledger<'_> {
     /// The whole block must call this together, and have [`shared_bytes`](super::shared_bytes).
     #[inline(always)]
     pub unsafe fn next_tile(&self, tiles: usize) -> Option<usize> {
+        if is_short() {
+            // Four blocks then fit on a multiprocessor, and some load while the others wait.
+            limit_registers::<64>();
+        }
         let (shared, is_first) =
             (shared_memory().cast::<u64>(), warp_in_block().0 == 0 && lane() == 0);
         // SAFETY: the barrier puts this write before the reads, and those in `offsets` put the reads

@@ -28,17 +28,17 @@ const MOST_GPU_COPIES: usize = 1024;
 struct Window {
     origin: i32,
     limbs: i32,
+    /// The limb that ends just above the greatest term, so that terms of about that size fall wholly in it.
+    main: i32,
 }
 
 impl Window {
     /// The window for terms whose lowest bits have this range of exponents, with a margin of bits.
-    ///
-    /// A limb ends just above the greatest term, so terms of about that size fall wholly within it.
     fn around([least, greatest]: [i32; 2], bits: i32, margin: i32) -> Self {
         let top = greatest + LIMB_BITS.min(bits + 1);
         let limbs_for = |bits: i32| (bits + LIMB_BITS - 1) / LIMB_BITS;
         let (below, above) = (limbs_for(top - least + margin), limbs_for(margin));
-        Self { origin: top - LIMB_BITS * below, limbs: below + above }
+        Self { origin: top - LIMB_BITS * below, limbs: below + above, main: below - 1 }
     }
 
     /// The number of exponents at which a term of that many bits fits.
@@ -48,6 +48,13 @@ impl Window {
 
     fn holds(self, [least, greatest]: [i32; 2], bits: i32) -> bool {
         least >= self.origin && ((greatest - self.origin) as u32) < self.reach(bits)
+    }
+
+    /// Widens the range of exponents that a table has seen by those of the main limb, which it does not note.
+    fn with_main(self, seen: Option<[i32; 2]>, bits: i32) -> [i32; 2] {
+        let lowest = self.origin + LIMB_BITS * self.main;
+        let [least, greatest] = seen.unwrap_or([lowest; 2]);
+        [least.min(lowest), greatest.max(lowest + LIMB_BITS - bits)]
     }
 
     /// The limbs that terms with those exponents fall in.
@@ -101,17 +108,13 @@ impl Scatter<'_> {
                 self.add(table, start..len.min(start + self.round))?;
             }
             let found = seen(&scratch)?;
-            match found.exponents {
-                // These exponents are those of all the terms, so this happens at most once.
-                Some(exponents) if !window.holds(exponents, bits) => {
-                    window = Window::around(exponents, bits, 0);
-                    continue;
-                }
-                Some(exponents) if len <= self.round => {
-                    table.limbs = window.limbs_of(exponents, bits)
-                }
-                Some(_) => {}
-                None => table.limbs = [0, 0],
+            let exponents = window.with_main(found.exponents, bits);
+            if !window.holds(exponents, bits) {
+                // These exponents cover all the terms, so this happens at most once.
+                window = Window::around(exponents, bits, 0);
+                continue;
+            } else if len <= self.round {
+                table.limbs = window.limbs_of(exponents, bits);
             }
             table.has_infinities = found.has_infinities.into();
             self.settle(table, ROUND)?;
@@ -160,6 +163,7 @@ impl Scatter<'_> {
             origin: window.origin,
             reach: window.reach(self.plan.bits),
             limbs: [0, limbs as u32],
+            main_limb: window.main as u32,
             has_infinities: 0,
         };
         Ok((scratch, table))

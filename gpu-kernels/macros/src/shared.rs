@@ -57,10 +57,21 @@ fn of_struct(item: &DeriveInput, fields: &Fields) -> TokenStream {
 
         impl #root::Shared for #name {
             const LAYOUT: u64 = #root::shared::layout::of_type::<Self>(#names, &[#(#shared::LAYOUT),*]);
+            const TYPE: #root::shared::Type = #root::shared::Type::Struct(
+                concat!(module_path!(), "::", stringify!(#name)),
+                &[#((stringify!(#members), #shared::TYPE)),*],
+            );
 
             #[inline(always)]
             fn canonical(self) -> Self {
                 Self { #(#members: #shared::canonical(self.#members),)* }
+            }
+
+            #[inline(always)]
+            fn distance(self, _other: Self) -> f64 {
+                let most = 0.0;
+                #(let most = #root::shared::farther(most, #shared::distance(self.#members, _other.#members));)*
+                most
             }
         }
     }
@@ -70,14 +81,12 @@ fn of_enum(item: &DeriveInput, data: &DataEnum) -> TokenStream {
     let (name, root) = (&item.ident, quote!(::samebits_kernels));
     let has_repr = item.attrs.iter().any(|attribute| attribute.path().is_ident("repr"));
     let repr = (!has_repr).then(|| quote!(#[repr(i32)]));
-    let variants = data.variants.iter().map(|variant| {
+    let conditions = |variant: &syn::Variant| {
         let conditions = variant.attrs.iter().filter(|attribute| attribute.path().is_ident("cfg"));
-        let variant = &variant.ident;
-        quote! {
-            #(#conditions)*
-            #root::shared::layout::of_type::<Self>(stringify!(#variant), &[Self::#variant as u64])
-        }
-    });
+        quote!(#(#conditions)*)
+    };
+    let conditions: Vec<_> = data.variants.iter().map(conditions).collect();
+    let variants: Vec<_> = data.variants.iter().map(|variant| &variant.ident).collect();
     quote! {
         #repr
         #[derive(Clone, Copy, Debug, PartialEq)]
@@ -85,7 +94,15 @@ fn of_enum(item: &DeriveInput, data: &DataEnum) -> TokenStream {
 
         // SAFETY: an enum without fields is an integer, and `LAYOUT` hashes its size and values.
         unsafe impl #root::shared::Param for #name {
-            const LAYOUT: u64 = #root::shared::layout::combine(&[#(#variants),*]);
+            const LAYOUT: u64 = #root::shared::layout::combine(&[#(
+                #conditions
+                #root::shared::layout::of_type::<Self>(stringify!(#variants), &[Self::#variants as u64])
+            ),*]);
+            const TYPE: #root::shared::Type = #root::shared::Type::Enum(
+                concat!(module_path!(), "::", stringify!(#name)),
+                size_of::<Self>(),
+                &[#(#conditions (stringify!(#variants), Self::#variants as i128)),*],
+            );
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The types that a kernel can take by value.
 
-use super::{Shared, layout};
+use super::{Shared, Type, layout};
 use core::mem::offset_of;
 
 /// A value that goes from the host to a kernel, and never back.
@@ -17,17 +17,22 @@ use core::mem::offset_of;
 pub unsafe trait Param: Copy + Send + Sync {
     /// A hash of the type; see [`Shared::LAYOUT`].
     const LAYOUT: u64;
+    /// The type as other languages see it. By default they cannot make a value of it.
+    #[doc(hidden)]
+    const TYPE: Type = Type::Unknown;
 }
 
 // SAFETY: a shared type is plain data, whose layout is hashed.
 #[diagnostic::do_not_recommend]
 unsafe impl<T: Shared> Param for T {
     const LAYOUT: u64 = layout::of::<T>();
+    const TYPE: Type = <T as Shared>::TYPE;
 }
 
 // SAFETY: a `bool` is one byte, 0 or 1, on every target.
 unsafe impl Param for bool {
     const LAYOUT: u64 = layout::of_type::<Self>("bool", &[]);
+    const TYPE: Type = Type::Scalar("bool");
 }
 
 /// Implements [`Param`] for each tuple that adds more of the types to those in brackets.
@@ -40,6 +45,10 @@ macro_rules! tuples {
             const LAYOUT: u64 = layout::of_type::<Self>("tuple", &[
                 $($type::LAYOUT, offset_of!(Self, $index) as u64,)*
                 $last::LAYOUT, offset_of!(Self, $last_index) as u64,
+            ]);
+            const TYPE: Type = Type::Tuple(&[
+                $((offset_of!(Self, $index), $type::TYPE),)*
+                (offset_of!(Self, $last_index), $last::TYPE),
             ]);
         }
         tuples!([$($index $type)* $last_index $last] $($rest)*);

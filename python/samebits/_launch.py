@@ -1,5 +1,6 @@
 """Converts users' arrays to the plain, contiguous ones that kernels take, and launches those."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -38,6 +39,34 @@ def converted(library: NumPy, array: Array, dtype: Dtype) -> Array:
         return library.copy(array, dtype)
 
 
+def losslessly(library: NumPy, array: Array, dtype: Dtype, is_literal: bool) -> Array:
+    """The array in any type of number. It raises ValueError rather than change a value.
+
+    Integers are narrowed if they all fit. Floats are only if they are literals, as in a list, whose
+    type the user did not choose.
+    """
+    own = library.dtype(array)
+    if own == dtype:
+        return array
+    if own.kind in "biufc" and np.can_cast(own, dtype):
+        return converted(library, array, dtype)
+    if own.kind in "iu" and dtype.kind in "iu":
+        whole, limits = library.to_host(array), np.iinfo(dtype)
+        changed = whole[(whole < limits.min) | (whole > limits.max)]
+    elif own.kind in "iu" or (is_literal and np.can_cast(own, dtype, "same_kind")):
+        whole = library.to_host(converted(library, array, F64) if own.kind in "iu" else array)
+        with np.errstate(over="ignore"):
+            changed = whole[(whole.astype(dtype) != whole) & ~np.isnan(whole)]
+    elif is_literal and 0 in array.shape:
+        changed = np.empty(0)
+    else:
+        raise ValueError(f"it must be of {dtype}, which cannot hold {own}; convert it yourself")
+    if changed.size:
+        raise ValueError(f"{dtype} cannot hold {changed[0]} exactly; convert it yourself")
+    with library.scope():
+        return library.copy(array, dtype)
+
+
 def spread(library: NumPy, array: Array, shape: Shape) -> Array:
     """The array, broadcast to a shape."""
     return array if array.shape == shape else library.xp.broadcast_to(array, shape)
@@ -69,26 +98,34 @@ def returned(library: NumPy, result: Array, out: Array | None) -> Array:
     return result[()] if library is HOST and out is None and result.ndim == 0 else result
 
 
+def _copy_back(outputs: list[Array], stand_ins: list[Array]) -> None:
+    for out, stand_in in zip(outputs, stand_ins, strict=True):
+        if stand_in is not out:
+            out[...] = stand_in
+
+
 def launch(
     library: NumPy,
-    kernel: tuple[str, str, int],
+    kernel: tuple[str, str, int] | _native.Bound,
     inputs: list[Array],
     outputs: list[Array],
     device: str,
-    number: tuple[float, float] | None = None,
+    settings: Any = None,
+    run: Callable[..., Any] = _native.launch,
 ) -> Any:
     """Runs a kernel. Copies stand in for arrays that are strided, misaligned or overlapping.
 
     `kernel` is the operation's name, NumPy's code for the inputs' type, and a variant: the side of
-    a matrix, 1 for alpha on S.1503's sphere, or else 0. `number` is the real and imaginary parts of
-    a second operand that is not an array.
+    a matrix, 1 for alpha on S.1503's sphere, or else 0. `settings` are the real and imaginary parts
+    of a second operand that is not an array. For a crate's kernel, `run` is `_native.launch_bound`,
+    which takes a kernel and settings of its own.
     """
     arrays, copied = inputs + outputs, set[int]()
     with library.scope():
         while True:
             try:
                 memory = [library.export(array) for array in arrays]
-                answer = _native.launch(kernel, memory, len(inputs), device, number)
+                answer = run(kernel, memory, len(inputs), device, settings)
                 break
             except _native.Unfit as unfit:
                 [index] = unfit.args
@@ -96,7 +133,9 @@ def launch(
                     raise
                 copied.add(index)
                 arrays[index] = library.copy(arrays[index], library.dtype(arrays[index]))
-        for index in copied:
-            if index >= len(inputs):
-                outputs[index - len(inputs)][...] = arrays[index]
+            except _native.ConvergenceError:
+                _copy_back(outputs, arrays[len(inputs) :])
+                raise
+        if copied:
+            _copy_back(outputs, arrays[len(inputs) :])
     return answer

@@ -68,9 +68,30 @@ class NumPy:
             _refuse_rounded(value, array)
         return array
 
-    def check_output(self, out: Array) -> None:
+    def check_output(self, out: Array, name: str = "`out`") -> None:
         """Refuses an array of this library that cannot take a result. It is about to be written."""
-        _refuse_masked([out])
+        if type(out) is not np.ndarray:
+            _refuse_masked([out])
+        if not out.flags.writeable:
+            raise ValueError(f"{name} is read-only")
+
+    def writable(self, value: Array) -> Array:
+        """An array of this library with the value's own memory, which is about to be written."""
+        if self.holds(value):
+            return value
+        torch = sys.modules.get("torch")
+        if self is HOST and torch and isinstance(value, torch.Tensor):
+            PyTorch(torch, 0).check_output(value, "it")
+            return value.detach().numpy()
+        raise ValueError(f"it is written, so it must be an array of {type(self).__name__}")
+
+    def as_numbers(self, records: Array, number: Dtype) -> Array:
+        """A view of records, each as a last axis of numbers."""
+        return records[..., None].view(number)
+
+    def as_records(self, numbers: Array, dtype: Dtype, is_uniform: bool) -> Array:
+        """Undoes `as_numbers` for a contiguous array. A uniform record has one type of number."""
+        return numbers.view(dtype)[..., 0]
 
     def dtype(self, array: Array) -> Dtype:
         dtype: Dtype = array.dtype
@@ -101,9 +122,9 @@ class NumPy:
 HOST = NumPy()
 
 
-def _refuse_broadcast(shape: Shape, strides: Shape) -> None:
+def _refuse_broadcast(name: str, shape: Shape, strides: Shape) -> None:
     if any(length > 1 and stride == 0 for length, stride in zip(shape, strides, strict=True)):
-        raise ValueError("`out` is a broadcast view, whose elements share their memory")
+        raise ValueError(f"{name} is a broadcast view, whose elements share their memory")
 
 
 class CuPy(NumPy):
@@ -135,16 +156,23 @@ class CuPy(NumPy):
     def plain(self, value: Array) -> Array:
         if self.is_aligned(value):
             return value
-        shape, strides = (*value.shape, value.itemsize), (*value.strides, 1)
         with self.scope():
-            its_bytes = self.xp.ndarray(shape, np.uint8, value.data, strides)
-            return its_bytes.copy().view(value.dtype)[..., 0]
+            return self.as_numbers(value, np.dtype(np.uint8)).copy().view(value.dtype)[..., 0]
 
-    def check_output(self, out: Array) -> None:
+    def as_numbers(self, records: Array, number: Dtype) -> Array:
+        shape = (*records.shape, records.itemsize // number.itemsize)
+        with self.scope():
+            return self.xp.ndarray(shape, number, records.data, (*records.strides, number.itemsize))
+
+    def as_records(self, numbers: Array, dtype: Dtype, is_uniform: bool) -> Array:
+        with self.scope():
+            return self.xp.ndarray(numbers.shape[:-1], dtype, numbers.data)
+
+    def check_output(self, out: Array, name: str = "`out`") -> None:
         if not self.is_aligned(out):
-            raise ValueError("`out` is a view whose elements are not aligned")
+            raise ValueError(f"{name} is a view whose elements are not aligned")
         if not out.flags.c_contiguous:
-            _refuse_broadcast(out.shape, out.strides)
+            _refuse_broadcast(name, out.shape, out.strides)
 
     def upload(self, array: NDArray[Any]) -> Array:
         return self.xp.asarray(array)
@@ -190,12 +218,25 @@ class PyTorch(CuPy):
         # A conjugate or a negative may be only a flag on the tensor.
         return (value.detach() if value.requires_grad else value).resolve_conj().resolve_neg()
 
-    def check_output(self, out: Array) -> None:
+    def check_output(self, out: Array, name: str = "`out`") -> None:
         self.check(out)
         if not out.is_contiguous():
-            _refuse_broadcast(out.shape, out.stride())
+            _refuse_broadcast(name, out.shape, out.stride())
         # Autograd then refuses to go back through the values that it had saved.
         self.xp.autograd.graph.increment_version(out)
+
+    def as_records(self, numbers: Array, dtype: Dtype, is_uniform: bool) -> Array:
+        """PyTorch has no records. Unless their numbers will do, this gives a dict of their fields."""
+        if is_uniform:
+            return numbers
+        base = dtype.base
+        its_bytes = numbers.unflatten(-1, (*dtype.shape, base.itemsize))
+        if base.fields is None:
+            return its_bytes.view(getattr(self.xp, base.name))[..., 0]
+        return {
+            name: self.as_records(its_bytes[..., start : start + part.itemsize], part, False)
+            for name, (part, start, *_) in base.fields.items()
+        }
 
     def in_order(self, array: Array) -> Array:
         return array.contiguous()

@@ -86,12 +86,7 @@ pub fn launch(
     let operands = &Operands::new(&arrays, inputs, code_at)?;
     let run = |device: &Device| Call { device, operands, number }.run(request, dtype);
     let card = operands.card()?;
-    let choice = match device.parse().map_err(raised)? {
-        // Copying the host's arrays to a GPU takes longer than computing them where they are.
-        Choice::Auto => card.map_or(Choice::Cpu, Choice::Gpu),
-        Choice::Gpu(0) if device.eq_ignore_ascii_case("gpu") => Choice::Gpu(card.unwrap_or(0)),
-        other => other,
-    };
+    let choice = runtime::choose(device, card)?;
     if choice == Choice::Cpu && operands.most_bytes() <= SMALL_BYTES {
         return run(&Device::cpu());
     }

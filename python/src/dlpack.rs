@@ -52,8 +52,13 @@ impl Element {
         let (integer, unsigned, float, complex) = (0, 1, 2, 5);
         let (code, bits) = match code {
             'B' => (unsigned, 8),
+            'H' => (unsigned, 16),
+            'I' => (unsigned, 32),
+            'L' | 'Q' => (unsigned, 64),
+            'b' => (integer, 8),
+            'h' => (integer, 16),
             'i' => (integer, 32),
-            'q' => (integer, 64),
+            'l' | 'q' => (integer, 64),
             'f' => (float, 32),
             'd' => (float, 64),
             'F' => (complex, 64),

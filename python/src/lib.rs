@@ -2,7 +2,9 @@
 //! the devices and the threads.
 
 mod arrays;
+mod bound;
 mod dlpack;
+mod library;
 mod memory;
 mod relay;
 mod runtime;
@@ -47,6 +49,11 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
     module.add("Unfit", module.py().get_type::<memory::Unfit>())?;
     module.add_function(wrap_pyfunction!(arrays::launch, module)?)?;
+    module.add("ConvergenceError", module.py().get_type::<bound::ConvergenceError>())?;
+    module.add_class::<library::Code>()?;
+    module.add_class::<bound::Bound>()?;
+    module.add_function(wrap_pyfunction!(library::open_library, module)?)?;
+    module.add_function(wrap_pyfunction!(bound::launch_bound, module)?)?;
     module.add_function(wrap_pyfunction!(studies::run, module)?)?;
     module.add_function(wrap_pyfunction!(studies::run_steps, module)?)
 }

@@ -6,6 +6,8 @@ use pyo3::exceptions::{PyBufferError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::PyCapsule;
 use samebits::device::{Input, Target};
+use samebits::kernels::kernel::RawSlice;
+use samebits::kernels::launch::{Access, Operand};
 use samebits::kernels::shapes::alignment;
 use samebits::kernels::shared::Shared;
 use samebits::{Array, Device};
@@ -85,6 +87,9 @@ impl Operands {
                 Err(_) if object.is_none() => return Err(Unfit::new_err(index)),
                 Err(_) => Span::of_buffer(buffers.push_mut(PyUntypedBuffer::get(object)?)),
             };
+            if span.is_in_order && spans.iter().skip(inputs).any(|other| other.overlaps(&span)) {
+                return Err(PyValueError::new_err("two arrays that are written overlap"));
+            }
             let is_free = || span.is_writable && !spans.iter().any(|other| other.overlaps(&span));
             if !(span.is_in_order && (index < inputs || is_free())) {
                 return Err(Unfit::new_err(index));
@@ -124,27 +129,49 @@ impl Operands {
         if size_of::<T>() == 0 {
             return Ok(View::Host(on_host(ptr::dangling_mut(), usize::MAX)));
         }
+        let layout = [size_of::<T>(), align_of::<T>(), alignment::<T>()];
+        let (RawSlice { address, len }, is_on_host) = self.locate(device, index, layout)?;
+        Ok(if is_on_host {
+            View::Host(on_host(ptr::with_exposed_provenance_mut(address as usize), len as usize))
+        } else {
+            // SAFETY: `self` holds the capsule, which keeps the memory alive, and CuPy and PyTorch
+            // allocate in the card's primary context.
+            View::Resident(unsafe { device.borrow(address, len as usize) }.map_err(raised)?)
+        })
+    }
+
+    /// Finds an operand's elements, and says whether they are on the host or else on the device.
+    /// `layout` is the size of an element, and its alignments on the host and on a GPU.
+    fn locate(&self, device: &Device, index: usize, layout: [usize; 3]) -> PyResult<(RawSlice, bool)> {
         let Span { address, bytes, card, .. } = self.spans[index];
-        let step = if card.is_some() { alignment::<T>() } else { align_of::<T>() };
+        let step = layout[if card.is_some() { 2 } else { 1 }];
         // An empty array may have any address, null included.
         let address = if bytes == 0 { step } else { address };
         if !address.is_multiple_of(step) {
             return Err(Unfit::new_err(index));
         }
-        let len = bytes / size_of::<T>();
-        Ok(match card {
-            None => View::Host(on_host(ptr::with_exposed_provenance_mut(address), len)),
-            Some(_) if device.ordinal() == card => {
-                // SAFETY: `self` holds the capsule, which keeps the memory alive, and CuPy and PyTorch
-                // allocate in the card's primary context.
-                View::Resident(unsafe { device.borrow(address as u64, len) }.map_err(raised)?)
-            }
-            Some(card) => {
-                let cause =
-                    format!("the arrays are on gpu:{card}; leave `device` as auto, or copy them");
-                return Err(PyValueError::new_err(cause));
-            }
-        })
+        if let Some(card) = card.filter(|_| device.ordinal() != card) {
+            let cause = format!("the arrays are on gpu:{card}; leave `device` as auto, or copy them");
+            return Err(PyValueError::new_err(cause));
+        }
+        let len = bytes.checked_div(layout[0]).unwrap_or(0);
+        Ok((RawSlice { address: address as u64, len: len as u64 }, card.is_none()))
+    }
+
+    /// Describes an operand of which only the layout, as for [`locate`](Self::locate), is known.
+    pub fn untyped(
+        &self,
+        device: &Device,
+        index: usize,
+        layout: [usize; 3],
+        access: Access,
+    ) -> PyResult<Operand> {
+        let (array, is_on_host) = self.locate(device, index, layout)?;
+        if !is_on_host {
+            // SAFETY: as in `view`. Borrowing the bytes checks that the card holds them.
+            unsafe { device.borrow::<u8>(array.address, self.spans[index].bytes) }.map_err(raised)?;
+        }
+        Ok(Operand { array, element_bytes: layout[0], is_on_host, access })
     }
 
     pub fn input<T: Shared>(&self, device: &Device, index: usize) -> PyResult<View<&[T], T>> {

@@ -50,6 +50,21 @@ fn shared_pool() -> Result<Arc<ThreadPool>> {
     })
 }
 
+/// The CPU, for a launch from a thread that is not in the shared pool.
+pub fn cpu() -> Result<Device> {
+    shared_pool().map(Device::cpu_on)
+}
+
+/// The device that a call's `device` means, for arrays that are on `card` or else on the host.
+pub fn choose(device: &str, card: Option<u32>) -> PyResult<Choice> {
+    Ok(match device.parse().map_err(raised)? {
+        // Copying the host's arrays to a GPU takes longer than computing them where they are.
+        Choice::Auto => card.map_or(Choice::Cpu, Choice::Gpu),
+        Choice::Gpu(0) if device.eq_ignore_ascii_case("gpu") => Choice::Gpu(card.unwrap_or(0)),
+        other => other,
+    })
+}
+
 /// Like [`Choice::open`], but keeps a GPU open for later calls. With no cost of starting it, `Auto`
 /// then chooses it for shorter jobs.
 pub fn open(choice: Choice, core_seconds: f64) -> Result<Device> {

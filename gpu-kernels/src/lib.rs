@@ -24,10 +24,13 @@ pub mod arc;
 pub mod arrays;
 #[cfg(target_arch = "nvptx64")]
 mod device;
+#[doc(hidden)]
 pub mod draws;
 pub mod exact;
 pub mod geometry;
+pub mod items;
 pub mod kernel;
+pub mod launch;
 pub mod lava;
 pub mod math;
 pub mod matrix;
@@ -36,6 +39,7 @@ pub mod orbit;
 pub mod own;
 #[doc(hidden)]
 pub mod probe;
+pub mod random;
 pub mod real;
 pub mod reduce;
 pub mod shapes;
@@ -45,8 +49,10 @@ pub mod spectrum;
 pub use glam::DVec3;
 pub use kernel::Attempt;
 pub use num_complex::Complex;
+pub use random::Random;
 pub use real::Real;
 pub use reduce::{Least, Product};
 pub use samebits_macros::{kernel, shared};
+pub use shapes::grid::{Around, Border, Grid, Stepped, Steps};
 pub use shared::Shared;
 pub use {bytemuck, glam, nalgebra, num_complex, num_traits};

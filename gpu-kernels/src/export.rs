@@ -43,7 +43,8 @@ impl Argument {
 
     /// An `#[index]`, which is described as an array of coordinates.
     pub const fn index<C: Coordinates>(name: &'static str) -> Self {
-        let coordinate = if C::BYTES == 4 { &<u32 as Shared>::TYPE } else { &<u64 as Shared>::TYPE };
+        let coordinate =
+            if C::BYTES == 4 { &<u32 as Shared>::TYPE } else { &<u64 as Shared>::TYPE };
         Self { name, role: "index", kind: Type::Array(coordinate, C::AXES), layout: [0; 3] }
     }
 }
@@ -111,7 +112,8 @@ impl Export {
 impl Display for Export {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         let Function { path, line, doc, shape, axes, arguments } = self.function;
-        let ([path, doc, generics], params) = ([path, doc, self.generics].map(json_text), self.params);
+        let ([path, doc, generics], params) =
+            ([path, doc, self.generics].map(json_text), self.params);
         let arguments = json_list(arguments, |Argument { name, role, kind, layout }, f| {
             write!(f, r#"{{"name":"{name}","role":"{role}","type":{kind},"layout":{layout:?}}}"#)
         });
@@ -141,7 +143,8 @@ pub type SourceFunction = extern "C" fn() -> u64;
 /// The type of `samebits_export`.
 pub type ExportFunction = extern "C" fn(usize, &mut MaybeUninit<Exported>) -> bool;
 /// The type of `samebits_call`.
-pub type CallFunction = unsafe extern "C" fn(CpuEntry, *const (), &mut MaybeUninit<Message>) -> bool;
+pub type CallFunction =
+    unsafe extern "C" fn(CpuEntry, *const (), &mut MaybeUninit<Message>) -> bool;
 /// A panic's message, cut short if it is long, with a zero after it.
 pub type Message = [c_char; 1024];
 

@@ -27,6 +27,9 @@ mod device;
 #[doc(hidden)]
 pub mod draws;
 pub mod exact;
+#[cfg(target_os = "linux")]
+#[doc(hidden)]
+pub mod export;
 pub mod geometry;
 pub mod items;
 pub mod kernel;

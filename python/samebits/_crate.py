@@ -97,7 +97,9 @@ def _build(manifest: Path, features: Sequence[str]) -> Path:
     """Has cargo build a package's library for loading, and returns the file."""
     cargo = os.environ.get("CARGO") or shutil.which("cargo")
     if not cargo:
-        raise RuntimeError("cargo is not on the PATH; install Rust, or load a library that is built")
+        raise RuntimeError(
+            "cargo is not on the PATH; install Rust, or load a library that is built"
+        )
     command = [cargo, *_CARGO.split(), "--color=never", "--message-format=json-render-diagnostics"]
     command += [f"--manifest-path={manifest}", *(f"--features={name}" for name in features)]
     said = []
@@ -119,7 +121,9 @@ def _build(manifest: Path, features: Sequence[str]) -> Path:
             raise RuntimeError(f"cargo cannot build {manifest.parent}:\n{''.join(said)}")
         messages.seek(0)
         # Procedural macros may print lines of their own.
-        made = [json.loads(line) for line in messages if line.startswith(b'{"reason":"compiler-art')]
+        made = [
+            json.loads(line) for line in messages if line.startswith(b'{"reason":"compiler-art')
+        ]
     return Path(made[-1]["filenames"][0])
 
 

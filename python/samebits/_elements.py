@@ -152,9 +152,9 @@ class Element:
 
     def pack(self, value: Any) -> bytes:
         """The bytes of a parameter. Floats are rounded to its precision, as literals are."""
-        if type(value) in (np.ndarray, np.void) and value.dtype == self.dtype:
-            if value.shape == self.shown_axes:
-                return bytes((value.swapaxes(-1, -2) if self.is_matrix else value).tobytes())
+        is_array = type(value) in (np.ndarray, np.void)
+        if is_array and value.dtype == self.dtype and value.shape == self.shown_axes:
+            return bytes((value.swapaxes(-1, -2) if self.is_matrix else value).tobytes())
         own = np.empty(self.axes, self.dtype)
         self._store(own, value, may_round=True)
         return own.tobytes()
@@ -195,7 +195,10 @@ class Element:
             else:
                 is_list = isinstance(value, list | tuple)
                 array = losslessly(HOST, HOST.take(value), self.dtype, is_list)
-            if array.shape[array.ndim - len(self.axes) :] != self.shown_axes or array.ndim > into.ndim:
+            if (
+                array.shape[array.ndim - len(self.axes) :] != self.shown_axes
+                or array.ndim > into.ndim
+            ):
                 raise ValueError(f"it must be {self}, and has the shape {array.shape}")
             into[...] = array.swapaxes(-1, -2) if self.is_matrix else array
 
@@ -207,7 +210,11 @@ def _is_records(value: Any) -> bool:
 def _rounded(value: Any, dtype: Dtype) -> Array:
     """A value as an array on the host. Floats may lose precision, but nothing else may change."""
     array = HOST.take(value)
-    if array.dtype.kind in "fc" and dtype.kind in "fc" and np.can_cast(array.dtype, dtype, "same_kind"):
+    if (
+        array.dtype.kind in "fc"
+        and dtype.kind in "fc"
+        and np.can_cast(array.dtype, dtype, "same_kind")
+    ):
         with np.errstate(over="ignore"):
             narrow = array.astype(dtype)
         if dtype.itemsize < array.itemsize and (np.isinf(narrow) & np.isfinite(array)).any():
@@ -255,9 +262,9 @@ class Param:
 
 
 def _flag(value: Any) -> bytes:
-    if not isinstance(value, bool | np.bool_):
-        raise ValueError(f"it must be True or False, not {value!r}")
-    return b"\1" if value else b"\0"
+    if isinstance(value, bool | np.bool_):
+        return b"\1" if value else b"\0"
+    raise ValueError(f"it must be True or False, not {value!r}")
 
 
 def _choice(size: int, variants: list[tuple[str, int]]) -> Callable[[Any], bytes]:
@@ -266,7 +273,7 @@ def _choice(size: int, variants: list[tuple[str, int]]) -> Callable[[Any], bytes
     def pack(value: Any) -> bytes:
         if not isinstance(value, str) or value not in packed:
             raise ValueError(f"it must be one of {list(packed)}, not {value!r}")
-        return packed[value]
+        return bytes(packed[value])
 
     return pack
 
@@ -278,8 +285,10 @@ def _number(element: Element) -> Callable[[Any], bytes]:
     quick = struct.Struct(f"={code}").pack
 
     def pack(value: Any) -> bytes:
+        # Every float type holds the integers under 2²⁴.
+        is_quick = isinstance(value, usual) or (type(value) is int and abs(value) < 1 << 24)
         try:
-            return quick(value) if type(value) is usual else element.pack(value)
+            return quick(value) if is_quick else element.pack(value)
         except (struct.error, OverflowError):
             raise ValueError(f"{value} does not fit in {element}") from None
 

@@ -69,7 +69,9 @@ class Instance:
         self._ranges, self._tables = places("index"), places("table")
         self._inputs, self._updated = places("input"), places("updated")
         params: list[tuple[int, Param]] = places("param")
-        offsets = [at for at, _ in description["params"][1]] if len(params) > 1 else [0] * len(params)
+        offsets = (
+            [at for at, _ in description["params"][1]] if len(params) > 1 else [0] * len(params)
+        )
         self._params = [(at, offset, own.pack) for (at, own), offset in zip(params, offsets)]
 
         # The first output has a launch's last slot.
@@ -85,7 +87,9 @@ class Instance:
         taken = [*self.options, *(argument.name for argument in self.arguments)]
         while keyword.iskeyword(name) or name in taken:
             name += "_"
-        self.arguments.append(Argument(name, role, (param_of if role == "param" else element_of)(kind)))
+        self.arguments.append(
+            Argument(name, role, (param_of if role == "param" else element_of)(kind))
+        )
 
     def call(self, values: tuple[Any, ...], options: dict[str, Any]) -> Any:
         """Runs the kernel, given a value for each argument and each option."""
@@ -108,7 +112,9 @@ class Instance:
                 if shape is not None and own != shape:
                     raise ValueError(f"it must have {shape} elements, and has {own}")
                 if self.shape == "grid" and len(own) != self.axes:
-                    raise ValueError(f"the grid must have {self.axes} axes, and has the shape {own}")
+                    raise ValueError(
+                        f"the grid must have {self.axes} axes, and has the shape {own}"
+                    )
                 shape = own
             is_fixed = shape is not None
             for at, element in self._inputs:
@@ -133,7 +139,13 @@ class Instance:
         written += results[1:] + results[:1]
         try:
             answer = launch(
-                library, self._bound, tables, written, options["device"], settings, _native.launch_bound
+                library,
+                self._bound,
+                tables,
+                written,
+                options["device"],
+                settings,
+                _native.launch_bound,
             )
         except ValueError as error:
             raise ValueError(f"kernel `{self.name}`: {error}") from None
@@ -162,7 +174,9 @@ class Instance:
             return (None,) * count
         given = out if isinstance(out, tuple) else (out,)
         if len(given) != count:
-            raise self.refusal("out", f"it must be a tuple with an array for each of {count} outputs")
+            raise self.refusal(
+                "out", f"it must be a tuple with an array for each of {count} outputs"
+            )
         return given
 
     def _results(
@@ -182,7 +196,9 @@ class Instance:
             for out, element in zip(given, self.outputs):
                 if out is None:
                     assert shape is not None
-                    results.append(output(library, None, shape + element.plain_axes, element.number))
+                    results.append(
+                        output(library, None, shape + element.plain_axes, element.number)
+                    )
                     continue
                 results.append(array := element.written(library, out))
                 own = element.leading(array.shape)
@@ -218,7 +234,9 @@ class Instance:
         def count(name: str, default: int, least: int) -> int:
             value = default if options[name] is None else options[name]
             if not hasattr(value, "__index__") or not least <= value < 1 << 64:
-                raise self.refusal(name, f"it must be a whole number from {least} up, not {value!r}")
+                raise self.refusal(
+                    name, f"it must be a whole number from {least} up, not {value!r}"
+                )
             return int(value)
 
         steps = count("steps", 1 if tolerance is None else MOST_STEPS, 0)

@@ -100,7 +100,9 @@ class _Chooser:
         totals = {}
         for instance in self.instances:
             pairs = zip(self._arrays(instance), forms, strict=True)
-            costs = [_cost(own, form[0], form[1], written) for (own, written), form in pairs if form]
+            costs = [
+                _cost(own, form[0], form[1], written) for (own, written), form in pairs if form
+            ]
             if None not in costs:
                 totals[instance] = sum(filter(None, costs))
         return [instance for instance, total in totals.items() if total == min(totals.values())]
@@ -122,9 +124,15 @@ class _Chooser:
         listed = ", ".join(f"{name}{own.generics}" for own in found or self.instances)
         if found:
             example = f'kernels["{name}{found[0].generics}"]'
-            raise ValueError(f"kernel `{name}`: the arguments suit {listed}; name one, as in {example}")
+            raise ValueError(
+                f"kernel `{name}`: the arguments suit {listed}; name one, as in {example}"
+            )
         names = [self.first.arguments[at].name for at in self.places] + ["out"] * len(forms)
-        given = [f"`{at}` of {own[0]} {list(own[1]) or ''}".strip() for at, own in zip(names, forms) if own]
+        given = [
+            f"`{at}` of {own[0]} {list(own[1]) or ''}".strip()
+            for at, own in zip(names, forms)
+            if own
+        ]
         raise ValueError(f"kernel `{name}`: none of {listed} takes {', '.join(given)}")
 
 

@@ -1,6 +1,7 @@
 """Converts users' arrays to the plain, contiguous ones that kernels take, and launches those."""
 
 from collections.abc import Callable
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,8 @@ from ._libraries import HOST, Array, Dtype, NumPy, Shape, not_a_float
 
 F32, F64, C64, C128 = (np.dtype(code) for code in "fdFD")
 I64 = np.dtype(np.int64)
+MOST_ALIGNMENT = 256
+"""The greatest alignment of a shared type, in bytes."""
 
 
 def float_type(*dtypes: Dtype) -> Dtype:
@@ -98,6 +101,14 @@ def returned(library: NumPy, result: Array, out: Array | None) -> Array:
     return result[()] if library is HOST and out is None and result.ndim == 0 else result
 
 
+def _fully_aligned(array: Array) -> Array:
+    """A copy on the host for a struct that needs more alignment than NumPy gives."""
+    room = np.empty(array.nbytes + MOST_ALIGNMENT, np.uint8)
+    copy = np.ndarray(array.shape, array.dtype, room, -room.ctypes.data % MOST_ALIGNMENT)
+    copy[...] = array
+    return copy
+
+
 def _copy_back(outputs: list[Array], stand_ins: list[Array]) -> None:
     for out, stand_in in zip(outputs, stand_ins, strict=True):
         if stand_in is not out:
@@ -120,7 +131,7 @@ def launch(
     of a second operand that is not an array. For a crate's kernel, `run` is `_native.launch_bound`,
     which takes a kernel and settings of its own.
     """
-    arrays, copied = inputs + outputs, set[int]()
+    arrays, copied = inputs + outputs, list[int]()
     with library.scope():
         while True:
             try:
@@ -129,10 +140,15 @@ def launch(
                 break
             except _native.Unfit as unfit:
                 [index] = unfit.args
-                if index in copied:
+                if not copied and any(library.overlap(*two) for two in combinations(outputs, 2)):
+                    raise ValueError("two arrays that are written overlap") from None
+                copied.append(index)
+                if copied.count(index) == 1:
+                    arrays[index] = library.copy(arrays[index], library.dtype(arrays[index]))
+                elif copied.count(index) == 2 and library is HOST:
+                    arrays[index] = _fully_aligned(arrays[index])
+                else:
                     raise
-                copied.add(index)
-                arrays[index] = library.copy(arrays[index], library.dtype(arrays[index]))
             except _native.ConvergenceError:
                 _copy_back(outputs, arrays[len(inputs) :])
                 raise

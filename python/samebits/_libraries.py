@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager, nullcontext
 from functools import cache, cached_property
 from itertools import chain
 from numbers import Integral
+from types import SimpleNamespace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -110,6 +111,10 @@ class NumPy:
     def to_host(self, array: Array) -> NDArray[Any]:
         return np.asarray(array)
 
+    def overlap(self, a: Array, b: Array) -> bool:
+        """Whether two arrays have any byte in common."""
+        return np.shares_memory(a, b)
+
     def export(self, array: Array) -> object:
         """What the native side borrows the memory from, or None if only a copy can serve."""
         return array if array.ndim else array.reshape(1)
@@ -174,6 +179,20 @@ class CuPy(NumPy):
         if not out.flags.c_contiguous:
             _refuse_broadcast(name, out.shape, out.strides)
 
+    def placement(self, array: Array) -> tuple[int, Shape]:
+        """An array's address, and its strides in bytes."""
+        return array.data.ptr, array.strides
+
+    def overlap(self, a: Array, b: Array) -> bool:
+        def outline(array: Array) -> NDArray[Any]:
+            # NumPy compares only the addresses, and reads nothing there.
+            (address, strides), typestr = self.placement(array), self.dtype(array).str
+            form = {"shape": tuple(array.shape), "strides": strides, "typestr": typestr}
+            interface = form | {"data": (address, True), "version": 3}
+            return np.asarray(SimpleNamespace(__array_interface__=interface))
+
+        return 0 not in (*a.shape, *b.shape) and np.shares_memory(outline(a), outline(b))
+
     def upload(self, array: NDArray[Any]) -> Array:
         return self.xp.asarray(array)
 
@@ -237,6 +256,9 @@ class PyTorch(CuPy):
             name: self.as_records(its_bytes[..., start : start + part.itemsize], part, False)
             for name, (part, start, *_) in base.fields.items()
         }
+
+    def placement(self, array: Array) -> tuple[int, Shape]:
+        return array.data_ptr(), tuple(step * array.element_size() for step in array.stride())
 
     def in_order(self, array: Array) -> Array:
         return array.contiguous()

@@ -1,7 +1,18 @@
 from collections.abc import Sequence
 from typing import Any, Self, final
 
-__all__ = ["VERSION", "Bound", "Code", "ConvergenceError", "Unfit", "launch", "launch_bound", "open_library", "run", "run_steps"]
+__all__ = [
+    "VERSION",
+    "Bound",
+    "Code",
+    "ConvergenceError",
+    "Unfit",
+    "launch",
+    "launch_bound",
+    "open_library",
+    "run",
+    "run_steps",
+]
 
 VERSION: str
 
@@ -13,10 +24,14 @@ class Code: ...
 
 @final
 class Bound:
-    def __new__(cls, code: Code, slots: Sequence[tuple[str, bool, Sequence[int]]], tables: int) -> Self: ...
+    def __new__(
+        cls, code: Code, slots: Sequence[tuple[str, bool, Sequence[int]]], tables: int
+    ) -> Self: ...
 
 def open_library(path: str) -> list[tuple[str, Code]]: ...
-def launch_bound(kernel: Bound, arrays: Sequence[object], inputs: int, device: str, settings: Any) -> bytes: ...
+def launch_bound(
+    kernel: Bound, arrays: Sequence[object], inputs: int, device: str, settings: Any
+) -> bytes: ...
 def launch(
     kernel: tuple[str, str, int],
     arrays: Sequence[object],

@@ -90,7 +90,11 @@ pub fn launch_bound(
             _ => runtime::open(choice, 0.0),
         };
         let device = device.map_err(raised)?;
-        if size / 4 < brief_size.load(Relaxed) { run(&device) } else { runtime::watch(&device, run)? }
+        if size / 4 < brief_size.load(Relaxed) {
+            run(&device)
+        } else {
+            runtime::watch(&device, run)?
+        }
     })
 }
 
@@ -104,7 +108,12 @@ impl Bound {
     ) -> PyResult<Vec<u8>> {
         let operand = |(index, &(_, is_updated, layout)): (usize, &Slot)| {
             let written = if is_updated { Access::Update } else { Access::Write };
-            operands.untyped(device, index, layout, if index < inputs { Access::Read } else { written })
+            operands.untyped(
+                device,
+                index,
+                layout,
+                if index < inputs { Access::Read } else { written },
+            )
         };
         let mut arrays: Vec<Operand> =
             self.slots.iter().enumerate().map(operand).collect::<PyResult<_>>()?;
@@ -115,7 +124,8 @@ impl Bound {
         let borders = <[usize; 3]>::from(*borders)
             .map(|code| [Border::Fixed, Border::Periodic, Border::Clamped][code]);
         let steps = Steps { most: *most, tolerance: *tolerance, test_every: *test_every };
-        let arguments = Arguments { tables, items, output, range: range.map(Into::into), borders, steps };
+        let arguments =
+            Arguments { tables, items, output, range: range.map(Into::into), borders, steps };
 
         let mut params: Vec<_> = params.iter().copied().map(MaybeUninit::new).collect();
         params.resize(compiled.params_bytes, MaybeUninit::uninit());
@@ -131,7 +141,9 @@ impl Bound {
                 let message = message.strip_prefix("a kernel ").unwrap_or(message);
                 PyRuntimeError::new_err(format!("kernel `{name}` {}", printable(message)))
             }
-            (Error::NotConverged(_), _) => ConvergenceError::new_err(format!("kernel `{name}`: {error}")),
+            (Error::NotConverged(_), _) => {
+                ConvergenceError::new_err(format!("kernel `{name}`: {error}"))
+            }
             _ => raised(error),
         })
     }

@@ -13,7 +13,7 @@ use std::sync::OnceLock;
 use std::{panic, slice, str};
 
 /// One kernel of a library. The library is never unloaded, since plans and GPUs' caches point into it.
-#[pyclass(frozen, skip_from_py_object, module = "samebits._native")]
+#[pyclass(frozen, module = "samebits._native")]
 #[derive(Clone, Copy)]
 pub struct Code {
     name: &'static str,
@@ -28,9 +28,8 @@ pub struct Code {
 #[pyfunction]
 pub fn open_library(path: PathBuf) -> PyResult<Vec<(&'static str, Code)>> {
     // SAFETY: the user has asked for this library to be run, as by an import.
-    let library = unsafe { libloading::Library::new(&path) }.map_err(|error| {
-        PyValueError::new_err(error.source().unwrap_or(&error).to_string())
-    })?;
+    let library = unsafe { libloading::Library::new(&path) }
+        .map_err(|error| PyValueError::new_err(error.source().unwrap_or(&error).to_string()))?;
     let library: &'static _ = Box::leak(Box::new(library));
     let foreign = |_| PyValueError::new_err("it is not a library of samebits kernels");
     // SAFETY: the symbol has this type in every version.
@@ -57,7 +56,8 @@ pub fn open_library(path: PathBuf) -> PyResult<Vec<(&'static str, Code)>> {
         let text = |RawSlice { address, len }| unsafe {
             str::from_utf8_unchecked(slice::from_raw_parts(address as *const u8, len as usize))
         };
-        let [name, ptx, description] = [exported.name, exported.ptx, exported.description].map(text);
+        let [name, ptx, description] =
+            [exported.name, exported.ptx, exported.description].map(text);
         let module = format!("loaded/{ptx:p}").leak();
         Some((description, Code { name, module, ptx, call, compiled: exported.code }))
     };

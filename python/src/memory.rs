@@ -87,9 +87,6 @@ impl Operands {
                 Err(_) if object.is_none() => return Err(Unfit::new_err(index)),
                 Err(_) => Span::of_buffer(buffers.push_mut(PyUntypedBuffer::get(object)?)),
             };
-            if span.is_in_order && spans.iter().skip(inputs).any(|other| other.overlaps(&span)) {
-                return Err(PyValueError::new_err("two arrays that are written overlap"));
-            }
             let is_free = || span.is_writable && !spans.iter().any(|other| other.overlaps(&span));
             if !(span.is_in_order && (index < inputs || is_free())) {
                 return Err(Unfit::new_err(index));
@@ -142,7 +139,12 @@ impl Operands {
 
     /// Finds an operand's elements, and says whether they are on the host or else on the device.
     /// `layout` is the size of an element, and its alignments on the host and on a GPU.
-    fn locate(&self, device: &Device, index: usize, layout: [usize; 3]) -> PyResult<(RawSlice, bool)> {
+    fn locate(
+        &self,
+        device: &Device,
+        index: usize,
+        layout: [usize; 3],
+    ) -> PyResult<(RawSlice, bool)> {
         let Span { address, bytes, card, .. } = self.spans[index];
         let step = layout[if card.is_some() { 2 } else { 1 }];
         // An empty array may have any address, null included.
@@ -151,7 +153,8 @@ impl Operands {
             return Err(Unfit::new_err(index));
         }
         if let Some(card) = card.filter(|_| device.ordinal() != card) {
-            let cause = format!("the arrays are on gpu:{card}; leave `device` as auto, or copy them");
+            let cause =
+                format!("the arrays are on gpu:{card}; leave `device` as auto, or copy them");
             return Err(PyValueError::new_err(cause));
         }
         let len = bytes.checked_div(layout[0]).unwrap_or(0);
@@ -169,7 +172,8 @@ impl Operands {
         let (array, is_on_host) = self.locate(device, index, layout)?;
         if !is_on_host {
             // SAFETY: as in `view`. Borrowing the bytes checks that the card holds them.
-            unsafe { device.borrow::<u8>(array.address, self.spans[index].bytes) }.map_err(raised)?;
+            unsafe { device.borrow::<u8>(array.address, self.spans[index].bytes) }
+                .map_err(raised)?;
         }
         Ok(Operand { array, element_bytes: layout[0], is_on_host, access })
     }

@@ -27,7 +27,8 @@ EXAMPLES = [
     pytest.param(code, id=f"{page.stem}-{index}")
     for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
     for index, code in enumerate(blocks(page, "python"))
-    if code != STUDY
+    # test_crates.py runs the example that needs a crate.
+    if code != STUDY and page.stem != "python-kernels"
 ]
 
 

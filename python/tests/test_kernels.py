@@ -115,7 +115,9 @@ def test_inputs_broadcast_and_widen(kernels, place, random):
     x, y = random.normal(size=(4, 1)).astype("f4"), random.normal(size=5)
     assert_same(place.get(kernels.axpy(2, place.put(x), y, **place.on)), 2 * x + y)
     assert_same(place.get(kernels.axpy(2, place.put(x), 0.1, **place.on)), 2 * x + np.float32(0.1))
-    assert_same(place.get(kernels.axpy(2, place.put(np.arange(5)), y, **place.on)), np.arange(0, 10, 2) + y)
+    assert_same(
+        place.get(kernels.axpy(2, place.put(np.arange(5)), y, **place.on)), np.arange(0, 10, 2) + y
+    )
     assert_same(kernels.axpy(2, 3, 0.1, **place.on), np.float64(6.1))
 
 
@@ -134,7 +136,9 @@ def test_an_index_names_an_instance_or_a_module(kernels, device):
 def test_several_outputs(kernels, place, random):
     x, count = random.normal(size=99), random.integers(256, size=99, dtype="u1")
     z, total, out = (x + 2j).astype("c8"), place.put(np.ones(99, "i4")), place.put(np.zeros(99))
-    results = kernels.three(*map(place.put, (x, count, z)), total, out=(out, None, None), **place.on)
+    results = kernels.three(
+        *map(place.put, (x, count, z)), total, out=(out, None, None), **place.on
+    )
     assert results[0] is out
     expected = (-x, 2 * count.astype("u2"), z.conj(), 1 + count.astype("i4"))
     for result, answer in zip((*results, total), expected, strict=True):
@@ -192,7 +196,9 @@ def test_other_forms_of_records_are_read_by_name(kernels, bodies):
 
 
 def test_a_matrix_is_indexed_by_row_and_then_column(kernels, place, random):
-    turn, matrices, x = (random.integers(9, size=n).astype(float) for n in [(3, 3), (6, 2, 3), (6, 3)])
+    turn, matrices, x = (
+        random.integers(9, size=n).astype(float) for n in [(3, 3), (6, 2, 3), (6, 3)]
+    )
     expected = np.einsum("nij,jk,nk->ni", matrices, turn, x), turn * x[:, :1, None]
     out = (None, place.put(np.zeros((6, 3, 3))))
     for given, own in [(None, turn), (out, turn.tolist())]:
@@ -233,9 +239,23 @@ def test_strided_misaligned_and_overlapping_arrays(kernels, place, bodies, rando
     kernels.kick(1, flat, x, v, potential)
     assert_same(place.get(own), np.column_stack([v, potential]))
 
+    with pytest.raises(ValueError, match="`kick`: two arrays that are written overlap"):
+        kernels.kick(1, flat, x, own[:, :3], own[:, 2], **place.on)
+
     own = place.put(np.arange(41, dtype="f4"))
     kernels.double(own[1:].reshape(10, 4), **place.on)
-    assert_same(place.get(own)[1:].reshape(10, 4)[:, :3], 2 * np.arange(1, 41, dtype="f4").reshape(10, 4)[:, :3])
+    assert_same(
+        place.get(own)[1:].reshape(10, 4)[:, :3],
+        2 * np.arange(1, 41, dtype="f4").reshape(10, 4)[:, :3],
+    )
+
+
+def test_a_struct_with_more_alignment_than_numpy_gives(kernels, place, random):
+    for count in range(1, 9):
+        pages = random.random((count, 32))
+        own = place.put(pages)
+        kernels.flip(own, **place.on)
+        assert_same(place.get(own), pages[:, ::-1])
 
 
 def test_reductions(kernels, place, bodies, random):
@@ -245,7 +265,7 @@ def test_reductions(kernels, place, bodies, random):
     assert_same(kernels.total(place.put(np.array([1e100, 1, -1e100])), **on), np.float64(1))
     assert_same(kernels.squares(1000, **on), np.uint64(sum(i * i for i in range(1000))))
     whole, x = random.integers(-999, 999, size=(9, 9), dtype="i2"), random.normal(size=999)
-    assert_same(kernels.least(place.put(whole), **on), whole.min())
+    assert_same(kernels.lowest(place.put(whole), **on), whole.min())
     assert_same(kernels.most(place.put(x.astype("f4")), **on), x.astype("f4").max())
     assert kernels.lightest(own, **on).item() == (bodies["mass"].argmin(), bodies["mass"].min())
     assert kernels.heaviest(own, **on)["index"] == bodies["mass"].argmax()
@@ -291,7 +311,9 @@ def test_stencil(kernels, place, random, borders):
             widths = [(int(axis == 0),) * 2, (int(axis == 1),) * 2]
             wide = np.pad(wide, widths, "wrap" if border == "periodic" else "edge")
         inner = (slice(1, -1),) * 2 if borders == "fixed" else ...
-        u[inner] = (0.25 * (wide[:-2, 1:-1] + wide[2:, 1:-1] + wide[1:-1, :-2] + wide[1:-1, 2:]))[inner]
+        u[inner] = (0.25 * (wide[:-2, 1:-1] + wide[2:, 1:-1] + wide[1:-1, :-2] + wide[1:-1, 2:]))[
+            inner
+        ]
     assert_same(place.get(own), u)
     assert stepped.item() == (9, abs(u - before).max())
 
@@ -335,7 +357,12 @@ REFUSALS = [
     ("size", (True, "Sum", 1.5, 0, [0, 0]), {}, "`add`: it must be of uint8"),
     ("size", (True, "Sum", 0, 2**53 + 1, [0, 0]), {}, "`scale`: 9007199254740993 is not exactly"),
     ("size", (True, "Sum", 0, "1", [0, 0]), {}, "`scale`: it must be of float64"),
-    ("size", (True, "Sum", 0, [1, 2], [0, 0]), {}, r"`scale`: it must be float64, and has the shape"),
+    (
+        "size",
+        (True, "Sum", 0, [1, 2], [0, 0]),
+        {},
+        r"`scale`: it must be float64, and has the shape",
+    ),
     ("size", (True, "Sum", 0, 0, ONES), {}, r"`x`: it must be float64 of shape \(..., 2\)"),
     ("axpy<f32>", (1e39, 0, 0), {}, "`a`: 1e[+]39 does not fit"),
     ("axpy", (1, 1j * ONES, 0), {}, "none of axpy<f32>, axpy<f64> takes `x` of complex128"),
@@ -358,8 +385,18 @@ REFUSALS = [
     ("double", (np.broadcast_to(np.float32(1), 4),), {}, "`x`: it is read-only"),
     ("kick", (1, CELLS, ONES, ONES, ONES), {}, r"`potential`: it must have \(\) elements"),
     ("kick", (1, CELLS, np.eye(3), ONES, np.ones(())), {}, "`x`: .* do not broadcast"),
-    ("kick", (1, CELLS, ONES, ONES, ONES[:1].reshape(())), {}, "two arrays that are written overlap"),
-    ("heavy", (0, CELLS), {"out": np.ones((3, 4))}, "keeps 4 values, but the output has room for 3"),
+    (
+        "kick",
+        (1, CELLS, ONES, ONES, ONES[:1].reshape(())),
+        {},
+        "two arrays that are written overlap",
+    ),
+    (
+        "heavy",
+        (0, CELLS),
+        {"out": np.ones((3, 4))},
+        "keeps 4 values, but the output has room for 3",
+    ),
     ("table", (5, 1), {}, "`shape`: it must be 2 lengths"),
     ("squares", (1 << 32,), {}, "`i`: 4294967296 does not fit"),
     ("squares", (-1,), {}, "`i`: -1 is negative"),
@@ -377,7 +414,12 @@ def test_bad_input_names_the_kernel_and_the_argument(kernels, name, values, opti
 
 
 def test_a_call_that_does_not_fit_the_signature(kernels):
-    for values, named in [((1, 1), {}), ((1, 1, 1, 1), {}), ((1, 1, 1), {"a": 1}), ((1, 1), {"z": 1})]:
+    for values, named in [
+        ((1, 1), {}),
+        ((1, 1, 1, 1), {}),
+        ((1, 1, 1), {"a": 1}),
+        ((1, 1), {"z": 1}),
+    ]:
         with pytest.raises(TypeError, match="kernel `axpy`"):
             kernels.axpy(*values, **named)
 

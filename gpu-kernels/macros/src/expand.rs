@@ -1,5 +1,6 @@
 //! Writes all that `#[kernel]` adds to a function: a type, its traits, its launch and its entries.
 
+use crate::export::export;
 use crate::launch::launch;
 use crate::options::Instance;
 use crate::signature::Signature;
@@ -21,6 +22,7 @@ pub fn kernel(signature: Signature) -> TokenStream {
     let bounds = &generics.where_clause;
     let head = Head::of(&signature, &kernel);
     let (traits, launch) = (traits(&signature, &head), launch(&signature, &head));
+    let export = export(&signature, &kernel, &head);
     let entries = signature.instances.iter().map(|instance| entry(&signature, &kernel, instance));
     quote! {
         #[inline(always)]
@@ -34,6 +36,7 @@ pub fn kernel(signature: Signature) -> TokenStream {
         #traits
         #launch
         #(#entries)*
+        #export
     }
 }
 

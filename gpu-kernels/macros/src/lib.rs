@@ -2,6 +2,7 @@
 
 mod dependencies;
 mod expand;
+mod export;
 mod launch;
 mod options;
 mod shared;

@@ -57,6 +57,9 @@ fn distance_of_parts<T: Shared, V: Pod>(a: V, b: V) -> f64 {
     a.iter().zip(b).fold(0.0, |most, (&a, &b)| farther(most, a.distance(b)))
 }
 
+/// The greatest alignment that a shared type may have, in bytes. A GPU's allocations have this much.
+pub const MOST_ALIGNMENT: usize = 256;
+
 /// The only `f64` NaN that a kernel writes. Converted to `f32`, it is the only `f32` NaN written.
 pub const NAN: f64 = f64::from_bits(0x7ff8_0000_0000_0000);
 

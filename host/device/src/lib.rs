@@ -147,6 +147,12 @@ impl Device {
         Self::of(Backend::Cpu(cpu::Cpu::best()))
     }
 
+    /// The CPU at its best instruction set, on that pool. A short launch stays on the calling thread.
+    #[doc(hidden)]
+    pub fn cpu_on(pool: Arc<rayon::ThreadPool>) -> Self {
+        Self::of(Backend::Cpu(cpu::Cpu::on(pool)))
+    }
+
     fn of(backend: Backend) -> Self {
         let (scratch, stop, launched, launch_time, why_not_gpu) = Default::default();
         Self { backend, scratch, stop, launched, launch_time, why_not_gpu }

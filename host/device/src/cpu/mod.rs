@@ -44,6 +44,10 @@ impl Cpu {
         Self { instruction_set: InstructionSet::available()[0], pool: None, stop: Stop::default() }
     }
 
+    pub fn on(pool: Arc<rayon::ThreadPool>) -> Self {
+        Self { pool: Some(pool), ..Self::best() }
+    }
+
     pub fn new(instruction_set: InstructionSet, threads: usize) -> Result<Self> {
         let available = InstructionSet::available();
         require!(available.contains(&instruction_set), "this CPU lacks {instruction_set}");

@@ -5,7 +5,9 @@
 
 use samebits_kernels::glam::{DAffine3, DMat3, Vec3A};
 use samebits_kernels::nalgebra::{Isometry3, Matrix2x3, Point3, Vector2, Vector3};
-use samebits_kernels::{Around, Complex, DVec3, Least, Real, geometry::length, kernel, math, shared};
+use samebits_kernels::{
+    Around, Complex, DVec3, Least, Real, geometry::length, kernel, math, shared,
+};
 
 #[shared]
 pub struct Body {
@@ -26,6 +28,10 @@ pub struct Frame {
     pub turn: DMat3,
     pub bodies: [Body; 2],
 }
+
+#[shared]
+#[repr(align(256))]
+pub struct Page([f64; 32]);
 
 #[shared]
 pub enum Norm {
@@ -83,7 +89,13 @@ pub fn nearest(point: DVec3, #[over] body: Body) -> f64 {
 
 /// Rust orders these parameters in memory as it likes.
 #[kernel]
-pub fn size(#[param] negated: bool, #[param] norm: Norm, #[param] add: u8, #[param] scale: f64, x: [f64; 2]) -> f64 {
+pub fn size(
+    #[param] negated: bool,
+    #[param] norm: Norm,
+    #[param] add: u8,
+    #[param] scale: f64,
+    x: [f64; 2],
+) -> f64 {
     let size = if norm == Norm::Sum { x[0] + x[1] } else { x[0].max(x[1]) };
     (if negated { -size } else { size }) * scale + f64::from(add)
 }
@@ -119,6 +131,11 @@ pub fn double(x: &mut Vec3A) {
     *x *= 2.0;
 }
 
+#[kernel]
+pub fn flip(page: &mut Page) {
+    page.0.reverse();
+}
+
 /// Its arguments have names that Python or a call has other uses for.
 #[kernel]
 pub fn awkward(lambda: f64, out: f64, r#in: f64, [a, b]: [f64; 2]) -> f64 {
@@ -151,7 +168,7 @@ pub fn squares(#[index] i: u32) -> u64 {
 }
 
 #[kernel(min)]
-pub fn least(x: i16) -> i16 {
+pub fn lowest(x: i16) -> i16 {
     x
 }
 
@@ -206,7 +223,12 @@ pub fn heat(u: Around<f64>) -> f64 {
 }
 
 #[kernel(stencil)]
-pub fn drift(#[index] [z, _, _]: [u32; 3], #[param] rate: f64, source: DVec3, u: Around<DVec3, 3>) -> DVec3 {
+pub fn drift(
+    #[index] [z, _, _]: [u32; 3],
+    #[param] rate: f64,
+    source: DVec3,
+    u: Around<DVec3, 3>,
+) -> DVec3 {
     u[[-1, 0, 1]] + source * rate + f64::from(z)
 }
 

@@ -13,7 +13,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from ._launch import losslessly
-from ._libraries import HOST, Array, Dtype, NumPy, Shape
+from ._libraries import HOST, Array, Dtype, NumPy, Shape, library_of
 
 Description: TypeAlias = list[Any]
 BYTE = np.dtype(np.uint8)
@@ -99,22 +99,31 @@ class Element:
         if type(value) in PYTHON_NUMBERS and not self.fields:
             value = _rounded(value, self.dtype)
         elif self.fields and (isinstance(value, Mapping) or _is_records(value)):
-            value = self._flattened(library, value)
+            value = self._flattened(value)
+        elif self.fields and isinstance(value, list) and value and self._is_one(value[0]):
+            records = np.empty(len(value), self.dtype)
+            replace(self, axes=records.shape)._store(records, value, may_round=False)
+            value = self._flattened(records)
         array = library.take(value)
         if self.number is BYTE and self.fields and library.dtype(array) != BYTE:
             raise ValueError(f"it must be records of {self}, not {library.dtype(array)}")
         array = losslessly(library, array, self.number, isinstance(value, list | tuple))
         return array.swapaxes(-1, -2) if self.is_matrix and array.ndim > 1 else array
 
-    def _flattened(self, library: NumPy, records: Any) -> Array:
+    def _is_one(self, value: Any) -> bool:
+        """Whether a value has the form of a single record."""
+        is_tuple = isinstance(value, tuple) and len(value) == len(self.fields)
+        return is_tuple or isinstance(value, Mapping | np.void)
+
+    def _flattened(self, records: Any) -> Array:
         """Records, or a mapping of their fields, as a plain array on the records' own device."""
         if isinstance(records, Mapping):
             shapes = [np.shape(part) for part in self._parts(records)]
             axes = [len(part.shown_axes) for part in self.fields.values()]
             leading = (shape[: len(shape) - count] for shape, count in zip(shapes, axes))
             shape = np.broadcast_shapes(*leading)
-        elif library.holds(records) and library is not HOST:
-            return library.as_numbers(self._checked(records), self.number)
+        elif (owner := library_of(records)) is not HOST:
+            return owner.as_numbers(self._checked(records), self.number)
         elif (records := HOST.take(records)).dtype == self.dtype:
             return HOST.as_numbers(records, self.number)
         else:

@@ -3,7 +3,7 @@
 import keyword
 import math
 from dataclasses import dataclass
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any
 
 from . import _native
@@ -233,7 +233,7 @@ class Instance:
 
         def count(name: str, default: int, least: int) -> int:
             value = default if options[name] is None else options[name]
-            if not hasattr(value, "__index__") or not least <= value < 1 << 64:
+            if not isinstance(value, Integral) or not least <= int(value) < 1 << 64:
                 raise self.refusal(
                     name, f"it must be a whole number from {least} up, not {value!r}"
                 )

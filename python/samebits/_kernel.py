@@ -40,7 +40,8 @@ def _help(instances: list[Instance]) -> str:
         lines.append(f"{argument.name}: {_ROLES[argument.role].format(kinds)}")
     lines += [f"{name}: {_OPTIONS[name]}" for name in first.options]
     if first.total:
-        lines.append(f"Returns {either(str(instance.total) for instance in instances)}.")
+        fields = f", a record of {' and '.join(first.total.fields)}" if first.total.fields else ""
+        lines.append(f"Returns {either(str(instance.total) for instance in instances)}{fields}.")
     for place in range(len(first.outputs)):
         lines.append(f"Returns an array of {either(str(own.outputs[place]) for own in instances)}.")
     return "\n".join([textwrap.dedent(first.doc), *lines]).strip()

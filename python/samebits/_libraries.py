@@ -22,12 +22,17 @@ LEGACY_STREAM = 1
 DLPACK_VERSION = (1, 0)
 
 
+def _is_masked(value: object) -> bool:
+    # The mask of records has their fields, and so is read as bytes.
+    return isinstance(value, np.ma.MaskedArray) and b"\1" in np.ma.getmask(value).tobytes()
+
+
 def _refuse_masked(values: list[Any] | tuple[Any, ...]) -> None:
     """Raises if any element is masked, even in nested lists, where NumPy silently drops masks."""
     while values:
         kinds = set(map(type, values))
         if any(issubclass(kind, np.ma.MaskedArray) for kind in kinds) and any(
-            map(np.ma.is_masked, values)
+            map(_is_masked, values)
         ):
             raise ValueError("the array has masked elements; use its .filled() or .compressed()")
         if not any(issubclass(kind, list | tuple) for kind in kinds):

@@ -138,8 +138,9 @@ impl Bound {
         let name = samebits::device::Code::name(&running);
         outcome.map_err(|error| match (&error, running.panic.get()) {
             (Error::KernelPanic(_), Some(message)) => {
-                let message = message.strip_prefix("a kernel ").unwrap_or(message);
-                PyRuntimeError::new_err(format!("kernel `{name}` {}", printable(message)))
+                let message =
+                    message.strip_prefix("a kernel ").unwrap_or(message).replace('\n', " ");
+                PyRuntimeError::new_err(format!("kernel `{name}` {}", printable(&message)))
             }
             (Error::NotConverged(_), _) => {
                 ConvergenceError::new_err(format!("kernel `{name}`: {error}"))

@@ -9,11 +9,11 @@ import os
 import signal
 import threading
 import time
-from pathlib import Path
 
 import numpy as np
 import pytest
 import samebits
+from conftest import ROOT
 from numpy.lib.recfunctions import structured_to_unstructured
 from numpy.testing import assert_allclose
 from test_resident import Library, assert_same
@@ -21,7 +21,9 @@ from test_resident import Library, assert_same
 
 @pytest.fixture(scope="module")
 def kernels():
-    return samebits.load(os.environ.get("SAMEBITS_TEST_KERNELS", Path(__file__).parent / "kernels"))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("CARGO_TARGET_DIR", str(ROOT / "target/tutorial"))
+        return samebits.load(os.environ.get("SAMEBITS_TEST_KERNELS", ROOT / "python/tests/kernels"))
 
 
 class Place:
@@ -191,8 +193,23 @@ def test_other_forms_of_records_are_read_by_name(kernels, bodies):
     other = np.empty(1000, [("mass", ">f8"), ("position", "f8", 3)])
     columns = {"mass": bodies["mass"], "position": bodies["position"]}
     other["mass"], other["position"] = columns.values()
-    for form in (other, columns, structured_to_unstructured(bodies), np.repeat(bodies, 2)[::2]):
+    for form in (
+        other,
+        columns,
+        structured_to_unstructured(bodies),
+        np.repeat(bodies, 2)[::2],
+        bodies.tolist(),
+        list(bodies),
+        np.ma.array(bodies),
+    ):
         assert_same(kernels.mass_of(form, [5, 999]), bodies["mass"][[5, 999]])
+
+
+def test_masked_records_are_refused(kernels, bodies):
+    masked = np.ma.array(bodies)
+    masked["mass"][7] = np.ma.masked
+    with pytest.raises(ValueError, match="`bodies`: the array has masked elements"):
+        kernels.mass_of(masked, 0)
 
 
 def test_a_matrix_is_indexed_by_row_and_then_column(kernels, place, random):
@@ -337,6 +354,12 @@ def test_convergence(kernels, place):
     assert_same(place.get(own), three_steps.T)
     assert kernels.heat(own, tolerance=1e-12, **place.on)["change"] <= 1e-12
     assert_allclose(place.get(own), plane, atol=1e-9)
+
+
+def test_a_tensor_on_the_host_is_written_in_place(kernels):
+    tensor = pytest.importorskip("torch").ones(5, 4)
+    kernels.double(tensor)
+    assert tensor[:, :3].tolist() == [[2.0] * 3] * 5 and tensor._version > 0
 
 
 def test_a_panic_is_an_exception(kernels, place, bodies):

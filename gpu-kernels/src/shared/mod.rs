@@ -1,9 +1,12 @@
 //! The traits of types that cross between the host and a device.
 
 mod algebra;
+pub(crate) mod description;
 pub mod layout;
 mod param;
 
+#[doc(hidden)]
+pub use description::Type;
 pub use param::Param;
 
 use bytemuck::Pod;
@@ -19,6 +22,9 @@ use num_complex::Complex;
 pub trait Shared: Pod + Send + Sync {
     /// A hash of the type, which the host and a kernel's compiled code must agree on.
     const LAYOUT: u64 = layout::of_type::<Self>("", &[]);
+    /// The type as other languages see it. By default they see its bytes.
+    #[doc(hidden)]
+    const TYPE: Type = Type::array::<u8, Self>();
 
     /// The value with every NaN replaced by [`NAN`].
     ///
@@ -59,6 +65,7 @@ pub const NAN: f64 = f64::from_bits(0x7ff8_0000_0000_0000);
 
 impl Shared for f64 {
     const LAYOUT: u64 = layout::of_name("f64");
+    const TYPE: Type = Type::Scalar("f64");
 
     #[inline(always)]
     fn canonical(self) -> Self {
@@ -76,6 +83,7 @@ impl Shared for f64 {
 
 impl Shared for f32 {
     const LAYOUT: u64 = layout::of_name("f32");
+    const TYPE: Type = Type::Scalar("f32");
 
     #[inline(always)]
     fn canonical(self) -> Self {
@@ -92,6 +100,7 @@ impl Shared for f32 {
 
 impl<T: Shared> Shared for Complex<T> {
     const LAYOUT: u64 = layout::of_type::<Self>("Complex", &[T::LAYOUT]);
+    const TYPE: Type = Type::Complex(&T::TYPE);
 
     #[inline(always)]
     fn canonical(self) -> Self {
@@ -106,6 +115,7 @@ impl<T: Shared> Shared for Complex<T> {
 
 impl<T: Shared, const N: usize> Shared for [T; N] {
     const LAYOUT: u64 = layout::combine(&[T::LAYOUT, N as u64]);
+    const TYPE: Type = Type::Array(&T::TYPE, N);
 
     #[inline(always)]
     fn canonical(mut self) -> Self {
@@ -125,6 +135,7 @@ macro_rules! without_nan {
     ($($type:ty $(: $difference:ident)?),*) => {$(
         impl Shared for $type {
             const LAYOUT: u64 = layout::of_name(stringify!($type));
+            const TYPE: Type = Type::Scalar(stringify!($type));
 
             #[inline(always)]
             fn canonical(self) -> Self {

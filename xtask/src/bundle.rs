@@ -17,9 +17,12 @@ pub fn build() -> Result<()> {
     let workspace = "--package samebits --package samebits-tests \
         --bin samebits --bin samebits-bench --test suite";
     let mut output = printed(cargo().args(build).args(workspace.split(' ')))?;
-    let user_crate =
-        ["--manifest-path=tests/user-crate/Cargo.toml", "--target-dir=target/tutorial"];
-    output.extend(printed(cargo().args(build).args(user_crate))?);
+    for outside in ["tests/user-crate", "examples/kernels"] {
+        let manifest = format!("--manifest-path={outside}/Cargo.toml");
+        output.extend(printed(
+            cargo().args(build).args([&manifest, "--target-dir=target/tutorial"]),
+        )?);
+    }
     let messages = serde_json::Deserializer::from_slice(&output).into_iter::<Value>();
     let messages = messages.collect::<Result<Vec<_>, _>>()?;
     let built = |target: &str| {
@@ -37,6 +40,12 @@ pub fn build() -> Result<()> {
         ("suite", "samebits-suite.gz"),
         ("check", "user-check.gz"),
         ("timings", "user-timings.gz"),
+        ("arc", "example-arc.gz"),
+        ("deposit", "example-deposit.gz"),
+        ("heat", "example-heat.gz"),
+        ("nbody", "example-nbody.gz"),
+        ("pendulums", "example-pendulums.gz"),
+        ("walks", "example-walks.gz"),
     ] {
         let mut packed = GzEncoder::new(File::create(folder.join(name))?, Compression::default());
         io::copy(&mut File::open(built(target)?)?, &mut packed)?;

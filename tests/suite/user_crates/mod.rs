@@ -1,5 +1,6 @@
 //! Kernels in crates outside the workspace.
 
+mod examples;
 mod new;
 mod refusals;
 mod release;
@@ -14,6 +15,7 @@ pub fn register(suite: &mut Suite) {
     suite.with_toolchain(|suite| {
         suite.once(every_kind_of_kernel_gives_the_same_bits);
         tutorial::register(suite);
+        examples::register(suite);
         new::register(suite);
         release::register(suite);
         refusals::register(suite);

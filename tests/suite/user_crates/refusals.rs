@@ -9,7 +9,7 @@ pub fn register(suite: &mut Suite) {
     suite.once(mistakes_in_the_library_name_the_kernel_and_the_cure);
 }
 
-const IN_A_PROGRAM: [(&str, &str); 18] = [
+const IN_A_PROGRAM: &[(&str, &str)] = &[
     ("#[shared] struct S { p: *const f64 }", "`*const f64` cannot cross to a device"),
     ("#[shared] struct S { v: Vec<f64> }", "`Vec<f64>` cannot cross to a device"),
     ("#[shared] struct S { on: bool }", "a `bool` or enum only as a #[param]"),
@@ -30,7 +30,7 @@ const IN_A_PROGRAM: [(&str, &str); 18] = [
         "From<&[f32; 1]>",
     ),
     ("fn f(d: Device) { d.run::<MassOf>((), (), (&[1],), &mut [0.0]); }", "ArraysOf<(Body,)>"),
-    ("#[kernel] fn f(x: f64, out: &mut [f64]) -> f64 { x }", "writes only by returning"),
+    ("#[kernel] fn f(x: f64, out: &mut [f64]) -> f64 { x }", "none may write a whole array"),
     ("#[kernel] fn f<const CAREFUL: bool>(x: f64) -> f64 { x }", "returns `Attempt<T>`"),
     (
         "#[kernel(T = f32)] fn f<T, const N: usize>(x: [T; N]) -> u8 { 0 }",
@@ -40,16 +40,66 @@ const IN_A_PROGRAM: [(&str, &str); 18] = [
         "#[kernel] fn f(#[row] row: usize, x: f64) -> f64 { x }",
         "only a #[kernel(map)] has a #[row]",
     ),
-    ("#[kernel(sum)] fn f(x: u32) -> u32 { x }", "a sum takes real or complex floats"),
+    ("#[kernel(sum)] fn f(body: Body) -> Body { body }", "a sum takes numbers, vectors"),
+    ("#[kernel(argmin)] fn f(x: u32) -> u32 { x }", "an argmin or argmax takes floats"),
+    ("#[kernel(histogram)] fn f(x: f64) -> f64 { x }", "`Place` is not implemented for `f64`"),
+    ("#[kernel(scatter_sum)] fn f(x: f64) -> f64 { x }", "its kernel returns `(cell, amount)`"),
+    ("#[kernel(filter)] fn f(x: f64) -> bool { x > 0.0 }", "it returns `Some(value)` to keep"),
+    ("#[kernel(running_sum)] fn f(body: Body) -> Body { body }", "`Summable`"),
+    ("#[kernel(total)] fn f(x: f64) -> f64 { x }", "the options are sum, min, max"),
+    ("#[kernel(sum, filter)] fn f(x: f64) -> f64 { x }", "at most one of #[over] and the options"),
+    ("#[kernel] unsafe fn f(x: f64) -> f64 { x }", "a plain, safe function"),
+    ("#[kernel] fn f(x: &f64) -> f64 { *x }", "an element by value, or a whole table"),
+    ("#[kernel] fn f(#[param] a: &f64, x: f64) -> f64 { x }", "is passed by value"),
+    ("#[kernel] fn f(#[param] a: f64) -> f64 { a }", "a `&mut` element, or an #[index]"),
+    ("#[kernel] fn f(x: f64) {}", "returns its result, or takes `&mut T`"),
+    ("#[kernel(sum)] fn f(x: &mut f64) -> f64 { *x }", "only a plain #[kernel] takes `&mut T`"),
+    ("#[kernel] fn f(#[index] i: u32, #[index] j: u32) -> u32 { i }", "has one #[index]"),
+    ("#[kernel] fn f(#[index] at: [u32; 4]) -> u32 { 0 }", "a range has one, two or three axes"),
+    ("#[kernel] fn f(#[index] i: i32) -> i32 { i }", "`i32` cannot be a kernel's #[index]"),
+    ("#[kernel(map)] fn f(x: f64, y: f64) -> f64 { x }", "has one input, and no #[index]"),
+    ("#[kernel(stencil)] fn f(u: f64) -> f64 { u }", "takes one `Around<T>`"),
+    ("#[kernel] fn f(u: Around<f64>) -> f64 { u[[0, 0]] }", "and no other kernel takes any"),
+    ("#[kernel(stencil)] fn f(u: Around<f64>) -> f32 { 0.0 }", "expected `f64`, found `f32`"),
     ("#[shared(bytes = 4)] struct S { x: f64 }", "assertion failed: size_of::<S>() == 4"),
     ("#[kernel] fn f(x: f64) -> f64 { x }", "declare kernels in the package's library"),
 ];
 
+/// Statements that can use a device `d` and an array `a` of `f64`, and what the compiler must say.
+const IN_A_LAUNCH: [(&str, &str); 10] = [
+    ("Axpy::<f64>::launch(&d, 1f32, &[1.0], &[1.0], &mut a)", "expected `f64`, found `f32`"),
+    ("Axpy::<f64>::launch(&d, 1.0, &[1f32], &[1.0], &mut a)", "[f32; 1]"),
+    ("Axpy::<f64>::launch(&d, 1.0, &[1.0], &[1.0])", "takes 5 arguments but 4"),
+    ("Axpy::<f64>::launch(&d, 1.0, &[1.0], &[1.0], &a)", "Target<'_, f64>"),
+    ("Axpy::<f64>::launch(&d, 1.0, &a, &[1.0], &mut a)", "also borrowed as immutable"),
+    ("Axpy::<f64>::launch(d, 1.0, &[1.0], &[1.0], &mut a)", "consider borrowing"),
+    ("Dot::launch(&d, &[1.0], &[1.0], &mut a)", "takes 3 arguments but 4"),
+    ("Distances::launch(&d, 6, &[], &[], &mut a)", "expected `[usize; 2]`"),
+    ("Relax::launch(&d, &mut a, &[0.0], Grid::new([1; 3], Border::Fixed), 1)", "a size of 2"),
+    ("CountUpTo::launch(&d, 1.0, &[1.0], &mut a)", "Target<'_, u64>"),
+];
+
+/// Kernels that have one too many of an argument, and what the compiler must say.
+fn over_the_limits() -> [(String, &'static str); 3] {
+    [
+        ("_: f64", 31, "at most 32 inputs and outputs"),
+        ("#[param] _: f64", 13, "at most twelve #[param]s"),
+        ("_: &[f64]", 13, "at most twelve tables"),
+    ]
+    .map(|(argument, count, message)| {
+        let arguments = vec![argument; count].join(", ");
+        (format!("#[kernel] fn f(x: f64, {arguments}) -> f64 {{ x }}"), message)
+    })
+}
+
 fn mistakes_in_a_program_do_not_compile() -> Result<()> {
     let package = tutorial::package("wrong-program")?;
-    for (code, message) in IN_A_PROGRAM {
-        let imports =
-            "use {my_kernels::*, samebits_device::Device, samebits_kernels::{kernel, shared}};";
+    let items = IN_A_PROGRAM.iter().map(|&(code, message)| (code.to_owned(), message));
+    let launches = IN_A_LAUNCH.map(|(code, message)| {
+        (format!("fn f(d: Device, mut a: Vec<f64>) {{ {code}; }}"), message)
+    });
+    for (code, message) in items.chain(launches).chain(over_the_limits()) {
+        let imports = "use {my_kernels::*, samebits_device::Device, samebits_kernels::{Around, Border, Grid, kernel, shared}};";
         package.write("examples/wrong.rs", &format!("{imports}\n{code}\nfn main() {{}}"))?;
         package.refuses("build --example wrong", &[message])?;
     }

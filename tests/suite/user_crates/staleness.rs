@@ -31,7 +31,7 @@ const LIBRARY: &str = r#"#![no_std]
 const PROGRAM: &str = r#"use samebits_kernels::kernel::Entry;
     fn main() -> samebits_device::Result<()> {
         let (mut out, ptx) = ([0.0], my_kernels::Weight::ptx());
-        samebits_device::Device::cpu().run::<my_kernels::Weight>((), (), (&[1.0],), &mut out)?;
+        my_kernels::Weight::launch(&samebits_device::Device::cpu(), &[1.0], &mut out)?;
         // The GPU's code must multiply by the same constant, in the same precision.
         let gravity = format!("{:X}", physics::gravity().to_bits());
         assert!(ptx.contains(&gravity) && ptx.contains("mul.rn.f64") == (size_of_val(&out) == 8));

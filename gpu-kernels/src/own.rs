@@ -170,7 +170,7 @@ macro_rules! own_entry {
                 $crate::own::check_dependencies!($name);
                 let index = include!(concat!(env!("OUT_DIR"), "/samebits/signatures.rs"));
                 match $crate::own::signature_in(index, $crate::kernel_key!($name)) {
-                    Some(SAMEBITS_OF_TYPES) => {}
+                    Some(signature) if signature == SAMEBITS_OF_TYPES => {}
                     Some(_) => panic!(concat!(
                         "kernel `",
                         stringify!($name),

@@ -17,7 +17,8 @@ use num_complex::Complex;
 pub trait Summable: Shared {
     /// The type of each of its parts.
     type Number: Number;
-    /// The type of a sum: the same, but with any integers widened to 64 bits.
+    /// The type of a sum: the same, but with any integers widened to 64 bits. For glam's integer vectors it
+    /// is an array.
     type Sum: Summable<Number = <Self::Number as Number>::Wide>;
     /// An accumulator for each part.
     #[doc(hidden)]
@@ -38,6 +39,7 @@ pub trait Summable: Shared {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<T: Real> Summable for T {
     type Number = T;
     type Sum = T;
@@ -79,6 +81,14 @@ macro_rules! integers {
 }
 macro_rules! vectors {
     ($number:ty: $($type:ident)*) => { summable!($(glam::$type: $number => Self;)*); };
+}
+summable! {
+    glam::IVec2: i32 => [i64; 2];
+    glam::IVec3: i32 => [i64; 3];
+    glam::IVec4: i32 => [i64; 4];
+    glam::UVec2: u32 => [u64; 2];
+    glam::UVec3: u32 => [u64; 3];
+    glam::UVec4: u32 => [u64; 4];
 }
 integers!(u64: u8, u16, u32, u64);
 integers!(i64: i8, i16, i32, i64);

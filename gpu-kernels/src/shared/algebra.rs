@@ -40,6 +40,8 @@ glam_types!(f64, array(): DVec2 DVec3 DVec4 DQuat);
 glam_types!(f64, matrix(2): DMat2 DAffine2);
 glam_types!(f64, matrix(3): DMat3 DAffine3);
 glam_types!(f64, matrix(4): DMat4);
+glam_types!(i32, array(): IVec2 IVec3 IVec4);
+glam_types!(u32, array(): UVec2 UVec3 UVec4);
 
 /// Describes an isometry in that many dimensions, whose rotation has that type.
 macro_rules! isometry {

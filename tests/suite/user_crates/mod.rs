@@ -1,5 +1,6 @@
 //! Kernels in crates outside the workspace.
 
+mod examples;
 mod new;
 mod refusals;
 mod release;
@@ -14,6 +15,7 @@ pub fn register(suite: &mut Suite) {
     suite.with_toolchain(|suite| {
         suite.once(every_kind_of_kernel_gives_the_same_bits);
         tutorial::register(suite);
+        examples::register(suite);
         new::register(suite);
         release::register(suite);
         refusals::register(suite);
@@ -25,7 +27,7 @@ pub fn register(suite: &mut Suite) {
 fn every_kind_of_kernel_gives_the_same_bits() -> Result<()> {
     let package = Package::new()?;
     let ran =
-        Ran::of(package.cargo("run --locked").current_dir(checkout().join("tests/user-crate")))?;
+        Ran::of(package.cargo("run --locked -- large").current_dir(checkout().join("tests/user-crate")))?;
     let cpus = ran.stdout.lines().filter(|line| line.starts_with("on cpu")).count();
     ensure!(
         ran.code == Some(0) && cpus == InstructionSet::available().len(),

@@ -1,9 +1,10 @@
 //! Reductions of vectors and integers, scatter-sums and histograms.
 
+use samebits_kernels::glam::IVec2;
 use samebits_kernels::nalgebra::Matrix2;
 use samebits_kernels::{DVec3, kernel};
 
-#[kernel(sum, T = [DVec3, Matrix2::<f32>, u8, i64, u64])]
+#[kernel(sum, T = [DVec3, IVec2, Matrix2::<f32>, u8, i64, u64])]
 pub fn total<T>(x: T) -> T {
     x
 }

@@ -2,6 +2,7 @@
 
 use crate::{Devices, doubles, expect, moderate, refused, words};
 use samebits_device::{Device, Error, Result};
+use samebits_kernels::glam::IVec2;
 use samebits_kernels::nalgebra::Matrix2;
 use samebits_kernels::{DVec3, Least};
 use user_crate::sums::*;
@@ -81,6 +82,7 @@ fn reductions(device: &Device) -> Result<()> {
         [Matrix2::new(1e8, 1.0, 2.0, 3.0), Matrix2::repeat(1.0), Matrix2::new(-1e8, 0.0, 0.0, 0.0)];
     assert_eq!(Total::<Matrix2<f32>>::launch(device, &matrices)?, Matrix2::new(1.0, 2.0, 3.0, 4.0));
 
+    assert_eq!(Total::<IVec2>::launch(device, &[IVec2::new(i32::MIN, 1); 4])?, [-1 << 33, 4]);
     assert_eq!(Total::<u8>::launch(device, &[255; 70_000])?, 255 * 70_000);
     assert_eq!(Total::<i64>::launch(device, &[[i64::MAX; 500], [-i64::MAX; 500]].concat())?, 0);
     assert_eq!(Total::<u64>::launch(device, &[u64::MAX - 1, 1])?, u64::MAX);

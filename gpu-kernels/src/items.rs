@@ -164,6 +164,10 @@ pub trait Source: Copy + sealed::Source {
     /// Any value, to fill an array that is about to be written.
     fn blank() -> Self;
 
+    /// Calls `visit(slot, element_bytes)` for each of its arrays, whose slots start at `slot`.
+    #[doc(hidden)]
+    fn arrays(slot: usize, visit: &mut impl FnMut(usize, usize));
+
     /// Reads the value for an item. On a GPU it uses the widest loads that the elements' sizes allow.
     ///
     /// # Safety
@@ -231,6 +235,13 @@ impl<T: Shared> Source for T {
     }
 
     #[inline(always)]
+    fn arrays(slot: usize, visit: &mut impl FnMut(usize, usize)) {
+        if size_of::<T>() > 0 {
+            visit(slot, size_of::<T>());
+        }
+    }
+
+    #[inline(always)]
     unsafe fn load<const ON_GPU: bool>(items: &Items, slot: usize, index: usize) -> Self {
         let element = items.element::<T>(slot, index);
         // SAFETY: the caller promises that the element is live. It is aligned as in `write`.
@@ -263,6 +274,9 @@ impl<C: Coordinates> Source for Index<C> {
     }
 
     #[inline(always)]
+    fn arrays(_: usize, _: &mut impl FnMut(usize, usize)) {}
+
+    #[inline(always)]
     unsafe fn load<const ON_GPU: bool>(items: &Items, _: usize, index: usize) -> Self {
         Self(C::of(items.place(index, C::AXES)))
     }
@@ -276,6 +290,12 @@ impl<A: Source, B: Source> Source for And<A, B> {
     #[inline(always)]
     fn blank() -> Self {
         Self(A::blank(), B::blank())
+    }
+
+    #[inline(always)]
+    fn arrays(slot: usize, visit: &mut impl FnMut(usize, usize)) {
+        A::arrays(slot, visit);
+        B::arrays(slot + A::ARRAYS, visit);
     }
 
     #[inline(always)]

@@ -149,6 +149,13 @@ pub fn limit_registers<const MOST: u32>() {
     unsafe { asm!("// .maxnreg {}", const MOST, options(nomem, nostack)) }
 }
 
+/// Asks for the line of global memory at an address to be brought into the L2 cache.
+#[inline(always)]
+pub fn prefetch(address: u64) {
+    // SAFETY: a prefetch changes no value, and does not fault.
+    unsafe { asm!("prefetch.global.L2 [{}];", in(reg64) address, options(nomem, nostack)) }
+}
+
 /// An acquire-release fence for the whole GPU. It is needed because the back end ignores the
 /// `Ordering` of atomic operations.
 #[inline(always)]

@@ -6,7 +6,10 @@ use crate::shapes::sink::Sink;
 use crate::shared::layout;
 
 /// An integer that numbers a bin of a histogram, or a cell of a scatter.
-#[diagnostic::on_unimplemented(message = "`{Self}` cannot number a bin or a cell", note = "convert it to an integer")]
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot number a bin or a cell",
+    note = "convert it to an integer"
+)]
 pub trait Place: Copy {
     /// The integer. A negative one wraps round, and so is past the end of any array.
     fn widened(self) -> u64;

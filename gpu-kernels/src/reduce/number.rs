@@ -17,7 +17,7 @@ pub const TERMS: usize = 4;
 pub type Terms = [u64; TERMS];
 
 /// A number as ± `significand` × 2^`exponent`.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Binary {
     pub significand: u64,
     pub exponent: i32,

@@ -145,13 +145,20 @@ unsafe fn in_runs<K: Function, T: Copy>(
     }
 }
 
-/// Calls `f` on `0..count`, for a `count` of at most 16. The calls are unrolled, so that arrays indexed
+/// Calls `f` on `0..count`, for a `count` of at most 8. The calls are unrolled, so that arrays indexed
 /// by the argument stay in registers.
 #[inline(always)]
-pub(crate) fn unrolled(count: usize, mut f: impl FnMut(usize)) {
+pub(crate) fn unrolled(count: usize, f: impl FnMut(usize)) {
+    unrolled_within::<8>(count, f)
+}
+
+/// An [`unrolled`] for a `count` of at most `MOST`, which is at most 16. `f` is inlined `MOST` times before the
+/// count is known, so a low limit saves compile time.
+#[inline(always)]
+fn unrolled_within<const MOST: usize>(count: usize, mut f: impl FnMut(usize)) {
     macro_rules! call {
         ($($index:literal)*) => {$(
-            if $index < count {
+            if const { $index < MOST } && $index < count {
                 f($index);
             }
         )*};

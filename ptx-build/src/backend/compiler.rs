@@ -1,5 +1,6 @@
 //! Runs cargo and rustc for the GPU's target.
 
+use super::stores::with_explicit_truncations;
 use super::{GPU_ARCHITECTURE, GPU_TARGET, ptx};
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -54,7 +55,7 @@ impl Compiler<'_> {
         let read = |kind| fs::read_to_string(path(kind)).map_err(crate::about(&path(kind)));
         let text = read("asm")?;
         ptx::check(&text, &read("llvm-ir")?)?;
-        Ok(ptx::limit_registers(ptx::with_stable_names(&text)))
+        Ok(ptx::limit_registers(ptx::with_stable_names(&with_explicit_truncations(&text))))
     }
 
     /// Compiles the library with exactly these comma-separated features, and returns the path of an

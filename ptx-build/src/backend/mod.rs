@@ -12,6 +12,7 @@ mod llvm;
 mod program;
 mod ptx;
 mod refusals;
+mod stores;
 
 pub use compiler::{Compiler, Product};
 pub use llvm::load as load_llvm;

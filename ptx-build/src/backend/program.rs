@@ -2,6 +2,7 @@
 
 use super::llvm::{FileType, Module, Target, Value};
 use super::refusals::Search;
+use super::stores::with_explicit_truncations;
 use super::{GPU_ARCHITECTURE, GPU_TARGET, arithmetic};
 use std::path::Path;
 use std::slice;
@@ -190,7 +191,7 @@ fn ptx_of(bitcode: &[Vec<u8>], kernel: &Kernel) -> Result<String, String> {
     }
     let ptx = String::from_utf8_lossy(&module.emit(FileType::Assembly)?).into_owned();
     super::ptx::check(&ptx, "").map_err(|why| format!("kernel `{}`: {why}", kernel.name()))?;
-    Ok(super::ptx::hoist_register_limit(ptx))
+    Ok(super::ptx::hoist_register_limit(with_explicit_truncations(&ptx)))
 }
 
 /// Optimises a module for its device, given the constants that `samebits_kernels` leaves to the build.

@@ -26,8 +26,9 @@ pub fn register(suite: &mut Suite) {
 /// On a machine without Rust, the bundle runs the same program.
 fn every_kind_of_kernel_gives_the_same_bits() -> Result<()> {
     let package = Package::new()?;
-    let ran =
-        Ran::of(package.cargo("run --locked -- large").current_dir(checkout().join("tests/user-crate")))?;
+    let ran = Ran::of(
+        package.cargo("run --locked -- large").current_dir(checkout().join("tests/user-crate")),
+    )?;
     let cpus = ran.stdout.lines().filter(|line| line.starts_with("on cpu")).count();
     ensure!(
         ran.code == Some(0) && cpus == InstructionSet::available().len(),

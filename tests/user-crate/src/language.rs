@@ -130,3 +130,10 @@ pub mod other {
         x.wrapping_mul(3)
     }
 }
+
+/// NVIDIA's assembler would convert these floats to integers, if the PTX stored their low bits directly.
+#[kernel]
+pub fn low_bits(x: f64) -> (u32, u16, u8, u16, [u8; 2]) {
+    let (double, single) = ((x * 3.0).to_bits(), (x as f32 * 3.0).to_bits());
+    (double as u32, double as u16, double as u8, single as u16, [single as u8, double as u8])
+}

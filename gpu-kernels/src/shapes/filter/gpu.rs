@@ -1,12 +1,12 @@
 //! The filter shape on the GPU: a running count over [tiles] gives each kept value its place.
 
 use super::{Element, Filter, Kept, RawShape};
-use crate::device::{WARP, ballot, lane, optimisation_barrier, shuffle, warp_in_block};
+use crate::device::{ballot, lane, optimisation_barrier, shuffle, warp_in_block};
 use crate::items::{Source, write};
 use crate::kernel::RawLaunch;
+use crate::shapes::spread_below;
 use crate::shapes::tiles::gpu::{Column, Ledger, each_row, is_short};
-use crate::shapes::tiles::{self, KEPT, ROW, STRIPS};
-use crate::shapes::{spread_below, unrolled};
+use crate::shapes::tiles::{self, KEPT, ROW, STRIPS, each_level};
 use core::sync::atomic::Ordering::Relaxed;
 
 /// The body of a PTX entry.
@@ -58,8 +58,7 @@ unsafe fn filter<K: Filter>(launch: &RawLaunch<RawShape, K::Params>, rows: usize
             );
             let keeps = optimisation_barrier(keeps);
             let mut count = keeps.count_ones();
-            unrolled(
-                WARP.ilog2() as usize,
+            each_level(
                 #[inline(always)]
                 |level| count = count.wrapping_add(shuffle(count, lane() ^ 1 << level)),
             );

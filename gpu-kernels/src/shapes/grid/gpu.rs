@@ -1,14 +1,18 @@
 //! The grid shape on the GPU: a block takes a patch of cells, and steps it in shared memory if it can.
 
-use super::{Border, HALO, Neighbours, Plan, RawShape, Update, reach};
+use super::{Border, HALO, Neighbours, Plan, RawShape, SHARED_ROWS, Update, reach};
 use crate::device::{WARP, block, lane, shared_memory, sync_block, warp_in_block};
 use crate::items::write;
 use crate::kernel::{Args, RawLaunch};
-use crate::shapes::{BLOCK_WARPS, unrolled};
+use crate::shapes::{BLOCK_WARPS, unrolled_within};
 use crate::shared::{Shared, farther};
+use bytemuck::Zeroable;
 
 const WARPS: i32 = BLOCK_WARPS as i32;
 const LANES: i32 = WARP as i32;
+/// The rows of a patch and its halo that each warp loads, and the most columns that each lane does.
+const TURNS: usize = (SHARED_ROWS / WARPS) as usize;
+const MOST_PASSES: usize = 2;
 
 /// The body of a PTX entry.
 ///
@@ -123,6 +127,22 @@ unsafe fn in_shared_memory<K: Update>(
     }
 }
 
+/// Calls `f(turn, pass)` for each cell that a thread loads. The calls are unrolled.
+#[inline(always)]
+fn each_cell(passes: usize, mut f: impl FnMut(usize, usize)) {
+    unrolled_within::<TURNS>(
+        TURNS,
+        #[inline(always)]
+        |turn| {
+            unrolled_within::<MOST_PASSES>(
+                passes,
+                #[inline(always)]
+                |pass| f(turn, pass),
+            )
+        },
+    );
+}
+
 /// A warp takes every eighth row of the patch and its halo, and a lane every 32nd column.
 ///
 /// # Safety
@@ -146,25 +166,23 @@ unsafe fn step_patch<K: Update, const IS_INNER: bool>(
     unsafe {
         let mut old = shared_memory().cast::<K::Cell>();
         let mut new = old.add((high * wide) as usize);
-        unrolled(
-            (high / WARPS) as usize,
+        // All of a thread's cells are loaded before any is stored, so that the loads are in flight together.
+        let mut loaded = [[K::Cell::zeroed(); MOST_PASSES]; TURNS];
+        each_cell(
+            passes,
             #[inline(always)]
-            |turn| {
-                let y = first_row + turn as i32 * WARPS;
-                let row = Line::new::<K, IS_INNER>(shape, 1, top, y);
-                unrolled(
-                    passes,
-                    #[inline(always)]
-                    |pass| {
-                        let from = (shape.from.address as *const K::Cell).add(shape.index([
-                            0,
-                            row.at,
-                            columns[pass].at,
-                        ]));
-                        old.add((y * wide + first_column + pass as i32 * LANES) as usize)
-                            .write(from.read());
-                    },
-                );
+            |turn, pass| {
+                let row = Line::new::<K, IS_INNER>(shape, 1, top, first_row + turn as i32 * WARPS);
+                let index = shape.index([0, row.at, columns[pass].at]);
+                loaded[turn][pass] = (shape.from.address as *const K::Cell).add(index).read();
+            },
+        );
+        each_cell(
+            passes,
+            #[inline(always)]
+            |turn, pass| {
+                let [y, x] = [first_row + turn as i32 * WARPS, first_column + pass as i32 * LANES];
+                old.add((y * wide + x) as usize).write(loaded[turn][pass]);
             },
         );
         for steps_left in (0..shape.steps as i32).rev() {
@@ -173,7 +191,7 @@ unsafe fn step_patch<K: Update, const IS_INNER: bool>(
             let mut y = margin + first_row;
             while y < high - margin {
                 let row = Line::new::<K, IS_INNER>(shape, 1, top, y);
-                unrolled(
+                unrolled_within::<MOST_PASSES>(
                     passes,
                     #[inline(always)]
                     |pass| {

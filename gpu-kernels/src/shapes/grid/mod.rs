@@ -197,6 +197,8 @@ pub struct Plan {
 
 /// The width of the halo round a patch in shared memory.
 const HALO: i32 = 4;
+/// The rows of such a patch, with its halo.
+const SHARED_ROWS: i32 = 48;
 
 impl Plan {
     /// A plane grid of small cells is stepped several times in shared memory, which saves both traffic to
@@ -204,7 +206,7 @@ impl Plan {
     /// copies of a patch and its halo fill the 48 kB that any card gives a block.
     const fn of<K: Update>() -> Self {
         let (bytes, reach) = (size_of::<K::Cell>() as i32, reach::<K>());
-        let (rows, columns) = (48, if bytes <= 8 { 64 } else { 32 });
+        let (rows, columns) = (SHARED_ROWS, if bytes <= 8 { 64 } else { 32 });
         match (K::AXES, K::REACH, bytes) {
             (2, 1..=2, ..=16) => Self {
                 reach,

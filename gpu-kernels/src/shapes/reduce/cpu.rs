@@ -55,28 +55,30 @@ pub unsafe fn reduce<K: Reduce>(args: &Args<K>, items: &Items, sink: &mut Thread
         let end = len.min(first + RUN);
         // A run that will be spilt whatever its values are is not computed twice.
         let is_tried = end - first == RUN && size_of::<Running<K>>() > 0;
-        let (mut next, mut unsure) = (lanes, u64::from(!is_tried));
+        let before = lanes;
+        let mut unsure = u64::from(!is_tried);
         for row in (first..if is_tried { end } else { first }).step_by(LANES) {
             for lane in 0..LANES {
                 let i = row + lane;
                 // SAFETY: the caller promises live inputs, and `i` is in a whole run of them.
                 let value = unsafe { value_of::<K, false>(args, items, i) };
-                let added = K::Reducer::add(next.get(lane), items.first + i as u64, value);
-                next.set(lane, added.value);
+                let added = K::Reducer::add(lanes.get(lane), items.first + i as u64, value);
+                lanes.set(lane, added.value);
                 unsure |= u64::from(!added.sure);
             }
         }
         if unsure != 0 {
             if !is_empty {
-                spill(&lanes, sink);
+                spill(&before, sink);
             }
+            lanes = start;
             for i in first..end {
                 // SAFETY: the caller promises live inputs, and `i` is under their length.
                 let value = unsafe { value_of::<K, false>(args, items, i) };
                 K::Reducer::spill_value(items.first + i as u64, value, sink);
             }
         }
-        (lanes, is_empty) = if unsure == 0 { (next, false) } else { (start, true) };
+        is_empty = unsure != 0;
     }
     if !is_empty {
         spill(&lanes, sink);

@@ -4,8 +4,8 @@ use super::{Scan, Sum, plus, rows, tile_len, widened};
 use crate::items::Items;
 use crate::kernel::Args;
 use crate::reduce::Summable;
-use crate::shapes::tiles::{FAN, ROW};
-use crate::shapes::{unrolled, value_of};
+use crate::shapes::tiles::{FAN, ROW, each_level};
+use crate::shapes::value_of;
 use crate::shared::Shared;
 use bytemuck::Zeroable;
 
@@ -13,8 +13,7 @@ use bytemuck::Zeroable;
 /// each first half is added to all of the second.
 #[inline(always)]
 fn sum_row<S: Summable>(row: &mut [S; ROW]) {
-    unrolled(
-        ROW.ilog2() as usize,
+    each_level(
         #[inline(always)]
         |level| {
             for pair in row.chunks_exact_mut(2 << level) {

@@ -4,8 +4,8 @@ use super::{RawShape, Scan, Sum, output_slot, plus, rows, tile_len, widened};
 use crate::device::{WARP, lane, optimisation_barrier, shuffle_value};
 use crate::items::{Destination, Source};
 use crate::kernel::RawLaunch;
+use crate::shapes::tiles::each_level;
 use crate::shapes::tiles::gpu::{Column, Ledger, each_row};
-use crate::shapes::unrolled;
 
 /// The body of a PTX entry.
 ///
@@ -36,8 +36,7 @@ pub unsafe fn on_gpu<K: Scan>(launch: &RawLaunch<RawShape, K::Params>) {
                 |row| {
                     // This is the tree of the CPU's `sum_row`.
                     let mut sum = sums[row];
-                    unrolled(
-                        WARP.ilog2() as usize,
+                    each_level(
                         #[inline(always)]
                         |level| {
                             let total = shuffle_value(

@@ -1,8 +1,9 @@
 //! The scatter shape on the GPU: a thread takes one item, or one cell, at a time.
 
-use super::{ADD, RawShape, Scatter};
+use super::{ADD, Amount, RawShape, Scatter, Terms};
 use crate::device::{WARP, lane, warp};
 use crate::kernel::RawLaunch;
+use crate::reduce::Summable;
 use crate::shapes::value_of;
 
 /// The body of a PTX entry.
@@ -28,7 +29,13 @@ pub unsafe fn on_gpu<K: Scatter>(launch: &RawLaunch<RawShape, K::Params>) {
             return;
         }
         for index in (thread as usize..shape.items.len as usize).step_by(threads) {
-            shape.add::<K, true>(&mut sums, &value_of::<K, true>(&args, &shape.items, index));
+            let terms = value_of::<K, true>(&args, &shape.items, index);
+            for term in 0..K::Value::MOST {
+                for part in 0..Amount::<K>::PARTS {
+                    let prepared = RawShape::for_main::<K>(&sums, &terms, [term, part]);
+                    shape.add::<K, true>(&mut sums, &terms, [term, part], prepared);
+                }
+            }
         }
         sums.report();
     }

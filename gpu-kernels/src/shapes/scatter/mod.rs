@@ -12,14 +12,14 @@ mod table;
 #[doc(hidden)]
 pub use table::{HEADER_WORDS, LIMB_BITS, MOST_TERMS, Seen, Table};
 
-use super::in_runs;
+use super::{RUN, in_runs};
 use crate::items::{Items, Source, write};
 use crate::kernel::{Args, Function, RawSlice, Shape, signature};
 use crate::launch::{self, Planned};
 use crate::reduce::{Bin, Number, Place, Summable};
 use crate::shared;
 use bytemuck::Zeroable;
-use table::Sums;
+use table::{MainTerm, Sums};
 
 /// What a `#[kernel(scatter_sum)]` returns: a `(cell, amount)`, an `Option` of one, or an array of either.
 #[diagnostic::on_unimplemented(
@@ -31,8 +31,8 @@ pub trait Terms: Copy {
     type Amount: Summable;
     /// The most terms that there can be.
     const MOST: usize;
-    /// Calls `take(cell, amount)` for each term.
-    fn for_each(&self, take: impl FnMut(u64, Self::Amount));
+    /// The cell and amount of the term at a place under [`MOST`](Self::MOST), if there is one.
+    fn term(&self, place: usize) -> Option<(u64, Self::Amount)>;
 }
 
 impl<P: Place, A: Summable> Terms for (P, A) {
@@ -40,8 +40,8 @@ impl<P: Place, A: Summable> Terms for (P, A) {
     const MOST: usize = 1;
 
     #[inline(always)]
-    fn for_each(&self, mut take: impl FnMut(u64, A)) {
-        take(self.0.widened(), self.1);
+    fn term(&self, _: usize) -> Option<(u64, A)> {
+        Some((self.0.widened(), self.1))
     }
 }
 
@@ -50,10 +50,8 @@ impl<T: Terms> Terms for Option<T> {
     const MOST: usize = T::MOST;
 
     #[inline(always)]
-    fn for_each(&self, take: impl FnMut(u64, T::Amount)) {
-        if let Some(terms) = self {
-            terms.for_each(take);
-        }
+    fn term(&self, place: usize) -> Option<(u64, T::Amount)> {
+        self.as_ref()?.term(place)
     }
 }
 
@@ -62,10 +60,8 @@ impl<T: Terms, const N: usize> Terms for [T; N] {
     const MOST: usize = N * T::MOST;
 
     #[inline(always)]
-    fn for_each(&self, mut take: impl FnMut(u64, T::Amount)) {
-        for terms in self {
-            terms.for_each(&mut take);
-        }
+    fn term(&self, place: usize) -> Option<(u64, T::Amount)> {
+        self[place / T::MOST].term(place % T::MOST)
     }
 }
 
@@ -78,8 +74,8 @@ impl<B: Bin> Terms for Count<B> {
     const MOST: usize = 1;
 
     #[inline(always)]
-    fn for_each(&self, take: impl FnMut(u64, u32)) {
-        self.0.bin().map(|bin| (bin, 1)).for_each(take);
+    fn term(&self, _: usize) -> Option<(u64, u32)> {
+        self.0.bin().map(|bin| (bin, 1))
     }
 }
 
@@ -118,13 +114,52 @@ pub struct RawShape {
 }
 
 impl RawShape {
-    /// Adds an item's terms to the table.
+    /// Prepares one number of an item's terms for the main limb. `[term, part]` says which.
     #[inline(always)]
-    fn add<K: Scatter, const ON_GPU: bool>(&self, sums: &mut Sums, terms: &K::Value) {
-        terms.for_each(
-            #[inline(always)]
-            |cell, amount| sums.add::<_, ON_GPU>(cell, self.output.len, amount),
-        );
+    fn for_main<K: Scatter>(sums: &Sums, terms: &K::Value, [term, part]: [usize; 2]) -> MainTerm {
+        // No array has a cell at `u64::MAX`.
+        let (cell, amount) = terms.term(term).unwrap_or((u64::MAX, Zeroable::zeroed()));
+        sums.for_main(sums.slot(cell, Amount::<K>::PARTS, part), amount.numbers()[part])
+    }
+
+    /// Adds that number to the table.
+    #[inline(always)]
+    fn add<K: Scatter, const ON_GPU: bool>(
+        &self,
+        sums: &mut Sums,
+        terms: &K::Value,
+        [term, part]: [usize; 2],
+        prepared: MainTerm,
+    ) {
+        if !sums.add_to_main::<ON_GPU>(prepared)
+            && let Some((cell, amount)) = terms.term(term)
+        {
+            core::hint::cold_path();
+            assert!(cell < self.output.len, "a term's cell is past the end of the output");
+            sums.add_anywhere::<ON_GPU>(
+                sums.slot(cell, Amount::<K>::PARTS, part),
+                amount.numbers()[part],
+            );
+        }
+    }
+
+    /// Adds the terms of a run of items on the CPU. The loop that prepares them vectorises. The one that adds
+    /// them is then so short that many of its cache misses overlap.
+    #[inline(always)]
+    fn add_run<K: Scatter>(&self, sums: &mut Sums, values: &[K::Value]) {
+        let (mut slots, mut lows, mut highs) = ([0; RUN], [0; RUN], [0; RUN]);
+        for term in 0..K::Value::MOST {
+            for part in 0..Amount::<K>::PARTS {
+                for (i, terms) in values.iter().enumerate().take(RUN) {
+                    MainTerm { slot: slots[i], halves: [lows[i], highs[i]] } =
+                        Self::for_main::<K>(sums, terms, [term, part]);
+                }
+                for (i, terms) in values.iter().enumerate().take(RUN) {
+                    let prepared = MainTerm { slot: slots[i], halves: [lows[i], highs[i]] };
+                    self.add::<K, false>(sums, terms, [term, part], prepared);
+                }
+            }
+        }
     }
 
     /// Carries or rounds the sums of one cell, as the phase says.
@@ -171,11 +206,7 @@ impl<K: Scatter> Shape<K> for RawShape {
                 &part.items,
                 core::convert::identity,
                 #[inline(always)]
-                |values| {
-                    for terms in values {
-                        part.add::<K, false>(&mut sums, terms);
-                    }
-                },
+                |values| part.add_run::<K>(&mut sums, values),
             );
             sums.report();
         }

@@ -8,7 +8,7 @@
 use crate::exact::{Wide, two_sum};
 use crate::kernel::RawSlice;
 use crate::math::power_of_two;
-use crate::reduce::{Binary, Number, Summable, add, infinities, sum_of_infinities};
+use crate::reduce::{Binary, Number, add, infinities, sum_of_infinities};
 use crate::shared;
 use bytemuck::Zeroable;
 use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -113,12 +113,25 @@ impl Table {
     }
 }
 
-/// Adds or subtracts the 64 bits of a limb.
+/// What a number adds to the main limb.
+#[derive(Clone, Copy)]
+pub struct MainTerm {
+    /// It is `usize::MAX` for a number that does not belong there.
+    pub slot: usize,
+    pub halves: [u64; 2],
+}
+
+/// The low and the high half of a limb, each with the number's sign.
 #[inline(always)]
-fn add_to_pair<const ON_GPU: bool>([low, high]: &[AtomicU64; 2], bits: u64, is_negative: bool) {
+fn halves(bits: u64, is_negative: bool) -> [u64; 2] {
     let sign = u64::from(is_negative).wrapping_neg();
-    add_to_word::<ON_GPU>(low, ((bits & 0xffff_ffff) ^ sign).wrapping_sub(sign));
-    add_to_word::<ON_GPU>(high, ((bits >> 32) ^ sign).wrapping_sub(sign));
+    [((bits & 0xffff_ffff) ^ sign).wrapping_sub(sign), ((bits >> 32) ^ sign).wrapping_sub(sign)]
+}
+
+#[inline(always)]
+fn add_to_pair<const ON_GPU: bool>(pair: &[AtomicU64; 2], halves: [u64; 2]) {
+    add_to_word::<ON_GPU>(&pair[0], halves[0]);
+    add_to_word::<ON_GPU>(&pair[1], halves[1]);
 }
 
 /// Adds to a word. On the CPU no other thread uses its copy of the table, so it needs no locked instruction.
@@ -142,39 +155,36 @@ impl Sums<'_> {
         &self.pairs[self.table.first_pair(plane, copy) + slot]
     }
 
-    /// Adds a term to a cell.
-    ///
-    /// # Panics
-    ///
-    /// If the cell is not one of `all_cells`.
+    /// The slot of one of a cell's numbers, if the cell is in this table.
     #[inline(always)]
-    pub fn add<A: Summable, const ON_GPU: bool>(&mut self, cell: u64, all_cells: u64, amount: A) {
-        let place = cell.wrapping_sub(self.table.cells[0]) as usize;
-        let is_own = place < (self.table.cells[1] - self.table.cells[0]) as usize;
-        let main_origin = self.table.origin + LIMB_BITS * self.table.main_limb as i32;
-        for (part, number) in amount.numbers().iter().enumerate() {
-            let slot = place.wrapping_mul(A::PARTS).wrapping_add(part);
-            let is_main = |term: Binary| {
-                (term.exponent - main_origin) as u32 <= (LIMB_BITS - A::Number::BITS) as u32
-            };
-            match number.binary() {
-                Ok(term) if is_own && is_main(term) => {
-                    let bits = term.significand << (term.exponent - main_origin);
-                    add_to_pair::<ON_GPU>(&self.main[slot], bits, term.is_negative);
-                }
-                other => {
-                    core::hint::cold_path();
-                    assert!(cell < all_cells, "a term's cell is past the end of the output");
-                    self.add_anywhere::<ON_GPU>(is_own.then_some(slot), other);
-                }
-            }
-        }
+    pub fn slot(&self, cell: u64, parts: usize, part: usize) -> Option<usize> {
+        let place = cell.wrapping_sub(self.table.cells[0]);
+        let slot = (place as usize).wrapping_mul(parts).wrapping_add(part);
+        (place < self.table.cells[1] - self.table.cells[0]).then_some(slot)
     }
 
-    /// Notes a term of any size and, if its slot is in this table, adds it there.
+    /// Prepares a number for the main limb. It has no branches, so that a loop of it vectorises.
     #[inline(always)]
-    fn add_anywhere<const ON_GPU: bool>(&mut self, slot: Option<usize>, term: Result<Binary, f64>) {
-        match (term, slot) {
+    pub fn for_main<N: Number>(&self, slot: Option<usize>, number: N) -> MainTerm {
+        let is_finite = number.binary().is_ok();
+        let term = number.binary().unwrap_or_default();
+        let shift =
+            (term.exponent - self.table.origin - LIMB_BITS * self.table.main_limb as i32) as u32;
+        let fits = is_finite & ((shift <= (LIMB_BITS - N::BITS) as u32) | (term.significand == 0));
+        let halves = halves(term.significand.wrapping_shl(shift), term.is_negative);
+        MainTerm { slot: slot.filter(|_| fits).unwrap_or(usize::MAX), halves }
+    }
+
+    /// Adds a term to the main limb, and returns true, unless it does not belong there.
+    #[inline(always)]
+    pub fn add_to_main<const ON_GPU: bool>(&self, term: MainTerm) -> bool {
+        self.main.get(term.slot).map(|pair| add_to_pair::<ON_GPU>(pair, term.halves)).is_some()
+    }
+
+    /// Notes a number of any size and, if it has a slot in this table, adds it there.
+    #[inline(always)]
+    pub fn add_anywhere<const ON_GPU: bool>(&mut self, slot: Option<usize>, number: impl Number) {
+        match (number.binary(), slot) {
             (Ok(Binary { significand: 0, .. }), _) | (Err(_), None) => {}
             (Ok(Binary { significand, exponent, is_negative }), _) => {
                 self.exponents = [self.exponents[0].min(exponent), self.exponents[1].max(exponent)];
@@ -183,15 +193,13 @@ impl Sums<'_> {
                 let (plane, shift) = (height / LIMB_BITS as u32 + 1, height % LIMB_BITS as u32);
                 add_to_pair::<ON_GPU>(
                     self.pair(plane, self.copy, slot),
-                    significand << shift,
-                    is_negative,
+                    halves(significand << shift, is_negative),
                 );
                 let above = significand >> 1 >> (63 - shift);
                 if above != 0 {
                     add_to_pair::<ON_GPU>(
                         self.pair(plane + 1, self.copy, slot),
-                        above,
-                        is_negative,
+                        halves(above, is_negative),
                     );
                 }
             }

@@ -2,18 +2,22 @@
 
 use super::{FAN, MOST_ROWS, ROW, SPAN_TOTALS, STRIPS, TILES_TAKEN, TOTALS};
 use crate::device::{
-    has_panicked, instructions, lane, limit_registers, shared_memory, shuffle_value,
+    has_panicked, instructions, lane, limit_registers, prefetch, shared_memory, shuffle_value,
 };
 use crate::device::{sync_block, sync_block_any, warp_in_block};
-use crate::items::{Items, Source};
+use crate::items::{And, Items, Source};
 use crate::kernel::{Args, Function};
-use crate::shapes::unrolled;
+use crate::shapes::unrolled_within;
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use core::slice;
 use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 /// An entry of more instructions than this is limited by arithmetic, and gains nothing by unrolling.
 const MOST_UNROLLED_INSTRUCTIONS: u32 = 1000;
+/// How many tiles ahead the inputs are prefetched. That is up to 8 MB, a part of the L2 cache.
+const TILES_AHEAD: usize = 256;
+/// The bytes in a line of that cache.
+const LINE_BYTES: usize = 128;
 /// The flag on each published word.
 const PUBLISHED: u64 = 1 << 32;
 
@@ -26,7 +30,7 @@ pub fn is_short() -> bool {
 /// Calls `f` on each row of a strip. For a short kernel the calls are unrolled.
 #[inline(always)]
 pub fn each_row(rows: usize, f: impl FnMut(usize)) {
-    if is_short() { unrolled(rows, f) } else { (0..rows).for_each(f) }
+    if is_short() { unrolled_within::<MOST_ROWS>(rows, f) } else { (0..rows).for_each(f) }
 }
 
 /// One thread's items in a strip: one in each row, until the items run out.
@@ -53,6 +57,23 @@ impl Column {
         (((row * ROW) as u32) < self.rest).then_some(self.first + row * ROW)
     }
 
+    /// Has the warp ask for the inputs of the same strip of a later tile. The card's memory then stays busy
+    /// while blocks wait for one another, and they wait less, since they find their inputs in the cache.
+    #[inline(always)]
+    fn prefetch<K: Function>(self, arrays: &Items) {
+        let strip = self.rows * ROW;
+        let first = self.first - lane() as usize + TILES_AHEAD * STRIPS * strip;
+        if first + strip <= arrays.len as usize {
+            And::<K::Left, K::Right>::arrays(0, &mut |slot, bytes| {
+                for offset in
+                    (lane() as usize * LINE_BYTES..strip * bytes).step_by(ROW * LINE_BYTES)
+                {
+                    prefetch(arrays.addresses[slot] + (first * bytes + offset) as u64);
+                }
+            });
+        }
+    }
+
     /// Computes the value of each item, and returns `convert(row, value)` for each, or else zeros.
     ///
     /// # Safety
@@ -71,11 +92,14 @@ impl Column {
         // If the items fit in registers, all are loaded before any is used.
         let is_preloaded = is_short() && self.rows <= super::rows(K::Left::BYTES + K::Right::BYTES);
         let mut items = [(K::Left::blank(), K::Right::blank()); MOST_ROWS];
-        unrolled(
+        unrolled_within::<MOST_ROWS>(
             if is_preloaded { self.rows } else { 0 },
             #[inline(always)]
             |row| items[row] = load(row).unwrap_or(items[row]),
         );
+        if is_preloaded && self.rows > 1 {
+            self.prefetch::<K>(arrays);
+        }
         let mut values = [T::zeroed(); MOST_ROWS];
         each_row(
             self.rows,

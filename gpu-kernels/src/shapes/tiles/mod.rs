@@ -45,3 +45,10 @@ pub const fn ledger_words(tiles: usize, total_bytes: usize) -> usize {
 pub const fn shared_bytes(total_bytes: usize) -> usize {
     16 + (STRIPS + 3) * total_bytes
 }
+
+/// Calls `f` on each level of a binary tree over a row, from the leaves up. The calls are unrolled.
+#[inline(always)]
+pub(super) fn each_level(f: impl FnMut(usize)) {
+    const LEVELS: usize = ROW.ilog2() as usize;
+    super::unrolled_within::<LEVELS>(LEVELS, f)
+}

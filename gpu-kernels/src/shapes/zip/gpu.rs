@@ -49,15 +49,20 @@ unsafe fn zip<K: Zip>(launch: &RawLaunch<RawShape, K::Params>, count: usize) {
         while first < len {
             let index = |k: usize| first + k * LANES + lane() as usize;
             let mut items = [(K::Left::blank(), K::Right::blank()); MOST_IN_FLIGHT];
-            // Lanes past the end repeat the last item, and store nothing. If it is updated in place
-            // they leave it alone, as they might see its new value.
-            let is_idle = |k: usize| K::IN_PLACE > 0 && index(k) >= len;
+            // Lanes past the end repeat the last item, and store nothing. That keeps the loads
+            // together. They do nothing if there are no loads, or if they might see the item's new value.
+            let repeats = K::IN_PLACE == 0 && K::Left::BYTES + K::Right::BYTES > 0;
+            let is_idle = |k: usize| !repeats && index(k) >= len;
             unrolled(
                 count,
                 #[inline(always)]
                 |k| {
                     if !is_idle(k) {
-                        items[k] = arrays.item::<_, _, true>(index(k).min(len - 1));
+                        items[k] = arrays.item::<_, _, true>(if repeats {
+                            index(k).min(len - 1)
+                        } else {
+                            index(k)
+                        });
                     }
                 },
             );

@@ -62,6 +62,15 @@ impl Cpu {
             .map_or_else(rayon::current_num_threads, |pool| pool.current_num_threads())
     }
 
+    /// Runs `work` on one of the pool's threads. While that shares out one round after another, the others stay
+    /// awake, whereas a thread outside the pool would have to be woken after each, and would let them sleep.
+    pub fn within_pool<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        match &self.pool {
+            Some(pool) => pool.install(work),
+            None => rayon::scope(|_| work()),
+        }
+    }
+
     /// Runs `work` on the calling thread, and turns a panic or an interruption into an error.
     fn run_here(&self, kernel: &'static str, work: impl FnOnce()) -> Result<()> {
         catch_unwind(AssertUnwindSafe(work)).map_err(|_| Error::KernelPanic(kernel))?;

@@ -37,7 +37,7 @@ impl Device {
         let job = unsafe { Job::new(self, call, arguments)? };
         let nothing = |()| Vec::new();
         // SAFETY: the caller promises that this is the kernel's own plan, and so its shape.
-        unsafe {
+        let run = || unsafe {
             match plan {
                 Plan::Zip(plan) => job.zip(plan).map(nothing),
                 Plan::Reduce(plan) => job.total(plan),
@@ -48,6 +48,18 @@ impl Device {
                     job.step(plan).map(|stepped| bytemuck::bytes_of(&stepped).into())
                 }
             }
+        };
+        let passes = if let Plan::Grid(_) = plan { arguments.steps.most } else { 1 };
+        let has_rounds = !matches!(plan, Plan::Zip(_) | Plan::Reduce(_)) && job.len() >= 1 << 15;
+        match job.cpu() {
+            Some(cpu)
+                if cpu.threads() > 1
+                    && has_rounds
+                    && job.items.len.saturating_mul(passes) >= 1 << 18 =>
+            {
+                cpu.within_pool(run)
+            }
+            _ => run(),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Rust's own operations must mean what they mean in an ordinary program.
 
-use crate::{COUNT, Devices, expect, pairs, words};
+use crate::{COUNT, Devices, doubles, expect, pairs, words};
 use samebits_device::{Error, Result};
 use user_crate::language::*;
 
@@ -37,6 +37,17 @@ pub fn check(devices: &Devices) -> Result<()> {
     zeros!(ZerosDouble f64, ZerosSingle f32);
     expect(devices.run::<Signs>((), (), (&x, &y))?, |i| signs(x[i], y[i]));
     expect(devices.run::<Casts>((), (), (&x,))?, |i| casts(x[i]));
+
+    let (numbers, results) =
+        (doubles::<f64>(1), Vec::from_iter(doubles(1).into_iter().map(low_bits)));
+    for device in &devices.0 {
+        let mut outputs =
+            (vec![0; COUNT], vec![0; COUNT], vec![0; COUNT], vec![0; COUNT], vec![[0; 2]; COUNT]);
+        let (a, b, c, d, e) = &mut outputs;
+        LowBits::launch(device, &numbers, a, b, c, d, e)?;
+        let (a, b, c, d, e) = outputs;
+        assert!((0..COUNT).all(|i| (a[i], b[i], c[i], d[i], e[i]) == results[i]), "on {device}");
+    }
 
     let [high, low] = [4, 5].map(|seed| words(seed).take(COUNT).collect::<Vec<_>>());
     expect(devices.run::<WideIntegers>((), (), (&high, &low))?, |i| wide_integers(high[i], low[i]));

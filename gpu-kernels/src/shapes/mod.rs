@@ -57,10 +57,6 @@ const fn spread_below<K: Entry>() -> usize {
     if K::BUILT_IN { 0 } else { 1 << 20 }
 }
 
-/// The number of warps in a block of the filter, scan and grid shapes, whose warps work together.
-#[doc(hidden)]
-pub const BLOCK_WARPS: usize = 8;
-
 /// The most items that a thread of the GPU loads at once.
 const MOST_IN_FLIGHT: usize = 8;
 

@@ -83,7 +83,7 @@ enum Backend {
 #[derive(Clone, Copy, Debug)]
 pub struct LaunchShape {
     /// Warps of 32 threads in a block, from 1 to 8. The stencil shape takes four times as many,
-    /// and the filter, scan and grid shapes always take 8.
+    /// and the filter, scan and grid shapes choose their own.
     pub warps_per_block: u32,
     /// The most blocks in a launch, from 1 to 2²⁴. If there is more work, each warp takes several tasks.
     pub max_blocks: u32,
@@ -103,8 +103,8 @@ enum Work {
     Tasks { tasks: u32, shared_bytes: u32 },
     /// This many tasks, shared among only as many warps as can be resident at once.
     AtOnce(u32),
-    /// Blocks whose warps work together, and so are always as many.
-    Blocks { blocks: u32, shared_bytes: u32 },
+    /// Blocks whose warps work together, and so are as many as their shape says.
+    Blocks { blocks: u32, warps: u32, shared_bytes: u32 },
     /// Groups of blocks that meet at barriers. Each group has work for about `tiles` warps.
     BlockGroups { groups: u32, tiles: u32 },
 }

@@ -65,3 +65,9 @@ pub fn distributions(#[param] seed: u64, stream: u64) -> [f64; 4] {
 pub fn normals(#[param] seed: u64, #[index] i: u64) -> f64 {
     Random::new(seed, i).normal()
 }
+
+#[kernel]
+pub fn normal_pairs(#[param] seed: u64, #[index] i: u64) -> [f64; 2] {
+    let mut random = Random::new(seed, i);
+    [random.normal(), random.normal()]
+}

@@ -5,7 +5,8 @@ use crate::device::{ballot, lane, optimisation_barrier, shuffle, warp_in_block};
 use crate::items::{Source, write};
 use crate::kernel::RawLaunch;
 use crate::shapes::spread_below;
-use crate::shapes::tiles::gpu::{Column, Ledger, each_row, is_short};
+use crate::shapes::tiles::column::{Column, each_row, is_short};
+use crate::shapes::tiles::ledger::Ledger;
 use crate::shapes::tiles::{self, KEPT, ROW, STRIPS, each_level};
 use core::sync::atomic::Ordering::Relaxed;
 
@@ -14,7 +15,7 @@ use core::sync::atomic::Ordering::Relaxed;
 /// # Safety
 ///
 /// `launch` must describe live arrays of `K`'s types, of which no other overlaps the output or the ledger.
-/// Blocks must have [`STRIPS`] warps, and [`tiles::shared_bytes`] for a `u32`.
+/// The output has at most [`MOST_ITEMS`](super::MOST_ITEMS) elements. Blocks must have [`STRIPS`] warps, and [`tiles::shared_bytes`] for a `u32`.
 #[inline(always)]
 pub unsafe fn on_gpu<K: Filter>(launch: &RawLaunch<RawShape, K::Params>) {
     // SAFETY: `filter` asks of its caller just what this function does.
@@ -57,12 +58,13 @@ unsafe fn filter<K: Filter>(launch: &RawLaunch<RawShape, K::Params>, rows: usize
                 },
             );
             let keeps = optimisation_barrier(keeps);
-            let mut count = keeps.count_ones();
-            each_level(
-                #[inline(always)]
-                |level| count = count.wrapping_add(shuffle(count, lane() ^ 1 << level)),
+            let count_in_warp = |count| sum_of_lanes(count);
+            let offsets = ledger.offsets(
+                tile,
+                count_in_warp(keeps.count_ones()),
+                u32::wrapping_add,
+                count_in_warp,
             );
-            let offsets = ledger.offsets(tile, count, u32::wrapping_add);
             let mut first = offsets.into_iter().fold(0, u32::wrapping_add);
             each_row(
                 rows,
@@ -71,7 +73,7 @@ unsafe fn filter<K: Filter>(launch: &RawLaunch<RawShape, K::Params>, rows: usize
                     let is_kept = keeps >> row & 1 != 0;
                     let lanes = ballot(is_kept);
                     let place = first.wrapping_add((lanes & ((1 << lane()) - 1)).count_ones());
-                    if is_kept && u64::from(place) < output.len {
+                    if is_kept & (place < output.len as u32) {
                         write::<_, true>(
                             (output.address as *mut Element<K>).add(place as usize),
                             values[row],
@@ -85,4 +87,19 @@ unsafe fn filter<K: Filter>(launch: &RawLaunch<RawShape, K::Params>, rows: usize
             }
         }
     }
+}
+
+/// Adds up a count from each lane.
+///
+/// # Safety
+///
+/// The whole warp must call this together.
+#[inline(always)]
+unsafe fn sum_of_lanes(mut count: u32) -> u32 {
+    each_level(
+        #[inline(always)]
+        // SAFETY: the caller promises the whole warp.
+        |level| count = count.wrapping_add(unsafe { shuffle(count, lane() ^ 1 << level) }),
+    );
+    count
 }

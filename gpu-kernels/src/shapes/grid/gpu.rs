@@ -1,14 +1,15 @@
 //! The grid shape on the GPU: a block takes a patch of cells, and steps it in shared memory if it can.
 
-use super::{Border, HALO, Neighbours, Plan, RawShape, SHARED_ROWS, Update, reach};
-use crate::device::{WARP, block, lane, shared_memory, sync_block, warp_in_block};
+use super::{
+    Border, HALO, Neighbours, Plan, RawShape, SHARED_ROWS, SHARED_WARPS as WARPS, Update, reach,
+};
+use crate::device::{WARP, block, lane, limit_registers, shared_memory, sync_block, warp_in_block};
 use crate::items::write;
 use crate::kernel::{Args, RawLaunch};
-use crate::shapes::{BLOCK_WARPS, unrolled_within};
+use crate::shapes::unrolled_within;
 use crate::shared::{Shared, farther};
 use bytemuck::Zeroable;
 
-const WARPS: i32 = BLOCK_WARPS as i32;
 const LANES: i32 = WARP as i32;
 /// The rows of a patch and its halo that each warp loads, and the most columns that each lane does.
 const TURNS: usize = (SHARED_ROWS / WARPS) as usize;
@@ -19,7 +20,7 @@ const MOST_PASSES: usize = 2;
 /// # Safety
 ///
 /// `launch` must describe live arrays of `K`'s types, of which no other overlaps `to`. Blocks must have
-/// [`BLOCK_WARPS`] warps and the plan's shared memory, and there must be under 2³¹ patches.
+/// the plan's warps and shared memory, and there must be under 2³¹ patches.
 #[inline(always)]
 pub unsafe fn on_gpu<K: Update>(launch: &RawLaunch<RawShape, K::Params>) {
     let (shape, plan, (mut patch, blocks)) = (&launch.shape, const { Plan::of::<K>() }, block());
@@ -59,7 +60,7 @@ unsafe fn directly<K: Update>(args: &Args<K>, shape: &RawShape, corner: [i32; 3]
             // SAFETY: the caller promises live arrays, and this cell is in the grid and is this thread's.
             change = farther(change, unsafe { shape.step_at::<K, true>(args, at) });
         }
-        cell += BLOCK_WARPS as u32 * WARP;
+        cell += const { Plan::of::<K>().warps } * WARP;
     }
     change
 }
@@ -113,6 +114,8 @@ unsafe fn in_shared_memory<K: Update>(
     [_, top, left]: [i32; 3],
 ) -> f64 {
     let ([_, high, wide], margin) = (const { Plan::of::<K>().patch }, HALO + K::REACH as i32);
+    // With more, a block of this many threads could not be launched.
+    limit_registers::<128>();
     let is_inner = (top >= margin)
         & (left >= margin)
         & (top + high + margin <= shape.size[1])
@@ -143,7 +146,7 @@ fn each_cell(passes: usize, mut f: impl FnMut(usize, usize)) {
     );
 }
 
-/// A warp takes every eighth row of the patch and its halo, and a lane every 32nd column.
+/// A warp takes every 16th row of the patch and its halo, and a lane every 32nd column.
 ///
 /// # Safety
 ///

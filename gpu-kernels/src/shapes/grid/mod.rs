@@ -191,6 +191,8 @@ pub struct Plan {
     pub patch: [i32; 3],
     /// The most steps in one launch.
     pub steps_at_once: u32,
+    /// The warps in a block.
+    pub warps: u32,
     /// The shared memory that a block needs.
     pub shared_bytes: u32,
 }
@@ -199,6 +201,8 @@ pub struct Plan {
 const HALO: i32 = 4;
 /// The rows of such a patch, with its halo.
 const SHARED_ROWS: i32 = 48;
+/// The warps that step such a patch. A small grid has one block on each multiprocessor, so they must be many.
+const SHARED_WARPS: i32 = 16;
 
 impl Plan {
     /// A plane grid of small cells is stepped several times in shared memory, which saves both traffic to
@@ -207,16 +211,20 @@ impl Plan {
     const fn of<K: Update>() -> Self {
         let (bytes, reach) = (size_of::<K::Cell>() as i32, reach::<K>());
         let (rows, columns) = (SHARED_ROWS, if bytes <= 8 { 64 } else { 32 });
+        let patch = match K::AXES {
+            1 => [1, 1, 1024],
+            2 => [1, 16, 32],
+            _ => [4, 8, 32],
+        };
         match (K::AXES, K::REACH, bytes) {
             (2, 1..=2, ..=16) => Self {
                 reach,
                 patch: [1, rows - 2 * HALO, columns - 2 * HALO],
                 steps_at_once: (HALO / reach[2]) as u32,
+                warps: SHARED_WARPS as u32,
                 shared_bytes: (2 * rows * columns * bytes) as u32,
             },
-            (1, ..) => Self { reach, patch: [1, 1, 1024], steps_at_once: 1, shared_bytes: 0 },
-            (2, ..) => Self { reach, patch: [1, 16, 32], steps_at_once: 1, shared_bytes: 0 },
-            _ => Self { reach, patch: [4, 8, 32], steps_at_once: 1, shared_bytes: 0 },
+            _ => Self { reach, patch, steps_at_once: 1, warps: 8, shared_bytes: 0 },
         }
     }
 

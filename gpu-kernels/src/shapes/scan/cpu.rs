@@ -4,7 +4,7 @@ use super::{Scan, Sum, plus, rows, tile_len, widened};
 use crate::items::Items;
 use crate::kernel::Args;
 use crate::reduce::Summable;
-use crate::shapes::tiles::{FAN, ROW, each_level};
+use crate::shapes::tiles::{GROUP, ROW, each_level};
 use crate::shapes::value_of;
 use crate::shared::Shared;
 use bytemuck::Zeroable;
@@ -35,7 +35,7 @@ pub unsafe fn within_tiles<K: Scan>(
     args: &Args<K>,
     items: &Items,
     output: &mut [Sum<K>],
-    offsets: &mut [[Sum<K>; 3]],
+    offsets: &mut [[Sum<K>; 2]],
 ) {
     let mut first = 0;
     for (tile, offsets) in output.chunks_mut(tile_len::<K>()).zip(offsets) {
@@ -68,28 +68,26 @@ pub unsafe fn within_tiles<K: Scan>(
     }
 }
 
-/// Replaces each tile's total with the sums of the earlier tiles in its group, the earlier groups in its
-/// span, and the earlier spans.
+/// Replaces each tile's total with the sums of the earlier tiles in its group, and of the earlier groups.
 #[inline(always)]
-pub fn offsets<S: Summable>(first_tile: usize, offsets: &mut [[S; 3]], next: &mut [S; 3]) {
+pub fn offsets<S: Summable>(first_tile: usize, offsets: &mut [[S; 2]], next: &mut [S; 2]) {
     for (done, own) in (first_tile + 1..).zip(offsets) {
-        let total = own[0];
+        let [tiles, groups] = [plus(next[0], own[0]), next[1]];
         *own = *next;
-        next[0] = plus(next[0], total);
-        for (level, tiles) in [FAN, FAN * FAN].into_iter().enumerate() {
-            if done.is_multiple_of(tiles) {
-                (next[level], next[level + 1]) = (S::zeroed(), plus(next[level + 1], next[level]));
-            }
-        }
+        *next = if done.is_multiple_of(GROUP) {
+            [S::zeroed(), plus(groups, tiles)]
+        } else {
+            [tiles, groups]
+        };
     }
 }
 
 /// Adds its tile's offsets to each output.
 #[inline(always)]
-pub fn shift<K: Scan>(output: &mut [Sum<K>], offsets: &[[Sum<K>; 3]]) {
-    for (tile, &[tiles, groups, spans]) in output.chunks_mut(tile_len::<K>()).zip(offsets) {
+pub fn shift<K: Scan>(output: &mut [Sum<K>], offsets: &[[Sum<K>; 2]]) {
+    for (tile, &[tiles, groups]) in output.chunks_mut(tile_len::<K>()).zip(offsets) {
         for sum in tile {
-            *sum = plus(spans, plus(groups, plus(tiles, *sum))).canonical();
+            *sum = plus(groups, plus(tiles, *sum)).canonical();
         }
     }
 }

@@ -4,8 +4,10 @@ use super::{RawShape, Scan, Sum, output_slot, plus, rows, tile_len, widened};
 use crate::device::{WARP, lane, optimisation_barrier, shuffle_value};
 use crate::items::{Destination, Source};
 use crate::kernel::RawLaunch;
+use crate::reduce::Summable;
+use crate::shapes::tiles::column::{Column, each_row};
 use crate::shapes::tiles::each_level;
-use crate::shapes::tiles::gpu::{Column, Ledger, each_row};
+use crate::shapes::tiles::ledger::Ledger;
 
 /// The body of a PTX entry.
 ///
@@ -51,18 +53,29 @@ pub unsafe fn on_gpu<K: Scan>(launch: &RawLaunch<RawShape, K::Params>) {
                     earlier_rows = plus(earlier_rows, shuffle_value(sum, WARP - 1));
                 },
             );
-            let [strips, tiles, groups, spans] =
-                ledger.offsets(first_tile + tile, earlier_rows, plus);
+            let [strips, tiles, groups] =
+                ledger.offsets(first_tile + tile, earlier_rows, plus, |total| sum_in_order(total));
             each_row(
                 rows,
                 #[inline(always)]
                 |row| {
                     if let Some(index) = column.index(row) {
-                        let sum = plus(spans, plus(groups, plus(tiles, plus(strips, sums[row]))));
+                        let sum = plus(groups, plus(tiles, plus(strips, sums[row])));
                         sum.store::<true>(items, output_slot::<K>(), index);
                     }
                 },
             );
         }
     }
+}
+
+/// Adds up a value from each lane, from the first to the last.
+///
+/// # Safety
+///
+/// The whole warp must call this together.
+#[inline(always)]
+unsafe fn sum_in_order<S: Summable>(own: S) -> S {
+    // SAFETY: the caller promises the whole warp, and each lane takes as many turns.
+    (0..WARP).fold(S::zeroed(), |sum, from| plus(sum, unsafe { shuffle_value(own, from) }))
 }

@@ -3,7 +3,7 @@
 //! Integers are summed exactly. Floats are rounded at each addition, in an order that depends only on the
 //! index and on the size of the type. Each [row](super::tiles) is summed as a binary tree. To that is added
 //! the total of the earlier rows in its strip, then of the earlier strips in its tile, and so on outwards.
-//! So no chain of additions is long, and the sum of terms that are not negative never falls.
+//! So only the chain of groups grows with the length, and the sum of terms that are not negative never falls.
 
 mod cpu;
 #[cfg(target_arch = "nvptx64")]
@@ -82,9 +82,9 @@ pub const SHIFT: u64 = 2;
 #[shared(bytes = 344)]
 pub struct Part {
     pub items: Items,
-    /// Three sums for each of those tiles.
+    /// Two sums for each of those tiles.
     pub offsets: RawSlice,
-    /// Three sums: the offsets of the next tile, which only [`OFFSETS`] uses. They start as zeros.
+    /// Two sums: the offsets of the next tile, which only [`OFFSETS`] uses. They start as zeros.
     pub next: RawSlice,
     pub phase: u64,
 }

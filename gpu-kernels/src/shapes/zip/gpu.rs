@@ -8,6 +8,7 @@ use crate::items::{Destination, Source};
 use crate::kernel::{Attempt, RawLaunch, RawSlice};
 use crate::shapes::{MOST_IN_FLIGHT, unrolled};
 use crate::shared::Shared;
+use core::ops::Range;
 
 const LANES: usize = WARP as usize;
 /// A kernel of more instructions than this is limited by arithmetic, and gains nothing by unrolling.
@@ -21,44 +22,54 @@ const MOST_UNROLLED_INSTRUCTIONS: u32 = 400;
 /// must be whole warps, with [`staging_bytes`] of shared memory for each.
 #[inline(always)]
 pub unsafe fn on_gpu<K: Zip>(launch: &RawLaunch<RawShape, K::Params>) {
-    // SAFETY: `zip` asks of its caller just what this function does.
+    let (len, loads) = (launch.shape.items.len as usize, loads::<K>());
+    // SAFETY: `zip` asks of its caller just what this function does, and the two ranges do not overlap.
     unsafe {
-        if loads::<K>().is_unrolled(launch.shape.items.len as usize, MOST_UNROLLED_INSTRUCTIONS) {
-            zip::<K>(launch, loads::<K>().in_flight)
-        } else {
-            zip::<K>(launch, 1)
+        if K::BUILT_IN {
+            return zip::<K, true>(launch, 0..len, loads.in_flight);
         }
+        // A user's kernel has a form that takes single items anyway. That does the last few, so the unrolled
+        // form need not look out for the end.
+        let is_unrolled = loads.is_unrolled(len, MOST_UNROLLED_INSTRUCTIONS);
+        let whole = if is_unrolled { len - len % (LANES * loads.in_flight) } else { 0 };
+        zip::<K, false>(launch, 0..whole, loads.in_flight);
+        zip::<K, true>(launch, whole..len, 1);
     }
 }
 
-/// Each thread takes `count` items at a time, which is a constant once this is inlined.
+/// Each thread takes `count` items at a time, which is a constant once this is inlined. Unless `IS_RAGGED`,
+/// the range is whole rounds of that many for each lane.
 ///
 /// # Safety
 ///
-/// As for [`on_gpu`].
+/// As for [`on_gpu`], and the range must be within the items.
 #[inline(always)]
-unsafe fn zip<K: Zip>(launch: &RawLaunch<RawShape, K::Params>, count: usize) {
+unsafe fn zip<K: Zip, const IS_RAGGED: bool>(
+    launch: &RawLaunch<RawShape, K::Params>,
+    range: Range<usize>,
+    count: usize,
+) {
     let (arrays, (task, warps)) = (&launch.shape.items, warp());
-    let (len, span) = (arrays.len as usize, LANES * count);
+    let (len, span) = (range.end, LANES * count);
     let (notes, output) = (note_slot::<K>(), output_slot::<K>());
     // SAFETY: the caller promises live arrays of `len` items. Every index is under `len`, and no other
     // warp stores to it. `first` is the same in every lane, so the whole warp calls `store_in_order`.
     unsafe {
         let args = launch.args::<K>();
-        let mut first = task as usize * span;
+        let mut first = range.start + task as usize * span;
         while first < len {
             let index = |k: usize| first + k * LANES + lane() as usize;
             let mut items = [(K::Left::blank(), K::Right::blank()); MOST_IN_FLIGHT];
-            // Lanes past the end repeat the last item, and store nothing. That keeps the loads
-            // together. They do nothing if there are no loads, or if they might see the item's new value.
-            let repeats = K::IN_PLACE == 0 && K::Left::BYTES + K::Right::BYTES > 0;
-            let is_idle = |k: usize| !repeats && index(k) >= len;
+            let is_present = |k: usize| !IS_RAGGED || index(k) < len;
+            // Lanes past the end repeat the last item, and store nothing. If it is updated in place they
+            // leave it alone, as they might see its new value.
+            let is_idle = |k: usize| K::IN_PLACE > 0 && !is_present(k);
             unrolled(
                 count,
                 #[inline(always)]
                 |k| {
                     if !is_idle(k) {
-                        items[k] = arrays.item::<_, _, true>(if repeats {
+                        items[k] = arrays.item::<_, _, true>(if IS_RAGGED {
                             index(k).min(len - 1)
                         } else {
                             index(k)
@@ -77,16 +88,16 @@ unsafe fn zip<K: Zip>(launch: &RawLaunch<RawShape, K::Params>, count: usize) {
                         K::apply::<false>(&args, items[k].0, items[k].1)
                     };
                     // The flag and the note come first, or what they are made from would stay in registers.
-                    let redo = u32::from(!quick.sure & (index(k) < len));
+                    let redo = u32::from(!quick.sure & is_present(k));
                     unsure |=
                         if size_of::<K::Left>() > 32 { optimisation_barrier(redo) } else { redo }
                             << k;
-                    if index(k) < len {
+                    if is_present(k) {
                         quick.value.1.store::<true>(arrays, notes, index(k));
                     }
                     let (value, whole) = (quick.value.0, arrays.slice::<K::Output>(output, 0..len));
                     match (staging_bytes::<K>(), align_of::<K::Output>()) {
-                        (0, _) if index(k) < len => value.store::<true>(arrays, output, index(k)),
+                        (0, _) if is_present(k) => value.store::<true>(arrays, output, index(k)),
                         (0, _) => {}
                         (_, 4) => store_in_order::<K, u32>(whole, first + k * LANES, value),
                         _ => store_in_order::<K, u64>(whole, first + k * LANES, value),

@@ -4,7 +4,6 @@ use super::{Gpu, LaunchShape, Work};
 use cust::error::{CudaError, CudaResult};
 use cust::function::{Function, FunctionAttribute};
 use cust::sys::{CUresult, cuLaunchCooperativeKernel};
-use samebits_kernels::shapes::BLOCK_WARPS;
 use std::ffi::c_void;
 
 const WARP: u32 = 32;
@@ -33,8 +32,8 @@ impl Gpu {
                 tasks.div_ceil(warps).min(layout.max_blocks)
             }
             Work::AtOnce(tasks) => tasks.div_ceil(warps).min(resident_blocks(warps)?),
-            Work::Blocks { blocks, shared_bytes } => {
-                (warps, shared) = (BLOCK_WARPS as u32, shared_bytes);
+            Work::Blocks { blocks, warps: own, shared_bytes } => {
+                (warps, shared) = (own, shared_bytes);
                 blocks.min(layout.max_blocks)
             }
             Work::BlockGroups { groups, tiles } => {

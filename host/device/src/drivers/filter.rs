@@ -36,7 +36,11 @@ impl Job<'_> {
     pub(super) fn blocks_for_tiles(&self, tiles: usize, total_bytes: usize) -> Result<Work> {
         // No multiprocessor holds more than eight such blocks.
         let blocks = tiles.min(8 * self.device.card()?.multiprocessors as usize) as u32;
-        Ok(Work::Blocks { blocks, shared_bytes: tiles::shared_bytes(total_bytes) as u32 })
+        Ok(Work::Blocks {
+            blocks,
+            warps: STRIPS as u32,
+            shared_bytes: tiles::shared_bytes(total_bytes) as u32,
+        })
     }
 
     fn filter_on_gpu(&self, room: usize) -> Result<usize> {

@@ -127,7 +127,7 @@ impl Job<'_> {
             let Some(cpu) = self.cpu() else {
                 let (queued, work) = (
                     launches.by_ref().take(MOST_QUEUED as usize),
-                    Work::Blocks { blocks, shared_bytes: plan.shared_bytes },
+                    Work::Blocks { blocks, warps: plan.warps, shared_bytes: plan.shared_bytes },
                 );
                 // SAFETY: the caller vouches for the arrays. The launches run in turn, with the plan's blocks.
                 unsafe { self.device.launch_on_gpu(&self.call, queued, work)? };

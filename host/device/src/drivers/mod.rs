@@ -49,16 +49,14 @@ impl Device {
                 }
             }
         };
-        let passes = if let Plan::Grid(_) = plan { arguments.steps.most } else { 1 };
-        let has_rounds = !matches!(plan, Plan::Zip(_) | Plan::Reduce(_)) && job.len() >= 1 << 15;
+        // These shapes share out their work in many rounds, if there is enough for several threads.
+        let has_rounds = match plan {
+            Plan::Zip(_) | Plan::Reduce(_) => false,
+            Plan::Grid(_) => job.len() >= 1 << 15,
+            _ => job.len() >= 1 << 18,
+        };
         match job.cpu() {
-            Some(cpu)
-                if cpu.threads() > 1
-                    && has_rounds
-                    && job.items.len.saturating_mul(passes) >= 1 << 18 =>
-            {
-                cpu.within_pool(run)
-            }
+            Some(cpu) if has_rounds && cpu.threads() > 1 => cpu.within_pool(run),
             _ => run(),
         }
     }

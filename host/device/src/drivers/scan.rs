@@ -10,7 +10,7 @@ use samebits_kernels::shapes::tiles::{self, TILES_TAKEN};
 use std::ops::Range;
 
 /// The largest sum, in bytes. A GPU's block must have shared memory for a few.
-const MOST_SUM_BYTES: usize = 4096;
+const MOST_SUM_BYTES: usize = 2048;
 
 impl Job<'_> {
     /// # Safety
@@ -43,9 +43,9 @@ impl Job<'_> {
         let all_tiles = self.len().div_ceil(tile_len);
         let round = (cpu.threads() * ROUND_BYTES / (tile_len * sum_bytes)).min(all_tiles).max(1);
         // The offsets of each tile in a round follow those of the next tile.
-        let sums = self.device.scratch((3 * sum_bytes * (1 + round)).div_ceil(8), 0)?;
+        let sums = self.device.scratch((2 * sum_bytes * (1 + round)).div_ceil(8), 0)?;
         let offsets = |first: usize, len: usize| RawSlice {
-            address: sums.raw.address + (3 * sum_bytes * first) as u64,
+            address: sums.raw.address + (2 * sum_bytes * first) as u64,
             len: len as u64,
         };
         for start in (0..all_tiles).step_by(round) {

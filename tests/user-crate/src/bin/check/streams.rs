@@ -91,7 +91,7 @@ pub fn check(devices: &Devices) -> Result<()> {
     Ok(())
 }
 
-/// More than two spans of tiles, which a GPU takes from the host in several launches.
+/// Many groups of tiles, which a GPU takes from the host in several launches.
 pub fn check_large(devices: &Devices) -> Result<()> {
     let values: Vec<f64> = moderate(1).take(9_000_001).collect();
     devices.0.iter().try_for_each(|device| check_filter(device, &values, 0.0))?;

@@ -8,7 +8,7 @@ use samebits_kernels::{Border, DVec3, Grid, Random};
 use std::hint::black_box;
 use std::time::Instant;
 use user_crate::grids::{Heat, HeatInSpace};
-use user_crate::random::Normals;
+use user_crate::random::{NormalPairs, Normals};
 use user_crate::streams::{Above, SoFar};
 use user_crate::sums::{Bins, Scatter, Total};
 
@@ -40,7 +40,9 @@ fn plain(work: &str, on: &str, items: usize, mut run: impl FnMut()) -> Result<()
 
 /// `on` is "GPU", "one core" or "all cores".
 pub fn time_all(device: &Device, on: &str, len: usize) -> Result<()> {
-    let mut out = device.zeros(len)?;
+    let mut pairs = device.zeros(len / 2)?;
+    time("normal draws, two to an item", on, len, || NormalPairs::launch(device, 1, len as u64 / 2, &mut pairs))?;
+    let mut out = pairs.cast()?;
     let mut plain_out = vec![0.0; if on == "one core" { len } else { 0 }];
     time("normal draws", on, len, || Normals::launch(device, 1, len as u64, &mut out))?;
     plain("normal draws", on, len, || {

@@ -31,7 +31,8 @@ macro_rules! own_entry {
     };
 }
 
-#[path = "../../../tests/user-crate/src/shapes.rs"]
+mod planned;
+#[path = "../../../../tests/user-crate/src/shapes.rs"]
 mod shapes;
 use shapes::*;
 

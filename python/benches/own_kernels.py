@@ -39,7 +39,12 @@ def gpu_rows(kernels: Any, count: int) -> Iterator[Row]:
     cupy, torch = import_module("cupy"), import_module("torch")
     values = torch.randn(count, dtype=torch.float64, device="cuda")
     out = torch.empty_like(values)
-    yield "normal draws", count, partial(kernels.normals, 1, count, out=out), {"PyTorch": out.normal_}
+    yield (
+        "normal draws",
+        count,
+        partial(kernels.normals, 1, count, out=out),
+        {"PyTorch": out.normal_},
+    )
 
     def index_add(sums: Array, cells: Array, is_deterministic: bool) -> None:
         torch.use_deterministic_algorithms(is_deterministic)
@@ -64,7 +69,12 @@ def gpu_rows(kernels: Any, count: int) -> Iterator[Row]:
     ours, peer = partial(kernels.so_far, values, out=out), partial(torch.cumsum, values, 0, out=out)
     yield "running sum", count, ours, {"PyTorch": peer}
     vectors = values[: count // 3 * 3].view(-1, 3)
-    yield "sum of vectors", count // 3, partial(kernels.total, vectors), {"PyTorch": partial(vectors.sum, 0)}
+    yield (
+        "sum of vectors",
+        count // 3,
+        partial(kernels.total, vectors),
+        {"PyTorch": partial(vectors.sum, 0)},
+    )
 
     step = cupy.RawKernel(HEAT, "heat")
 
@@ -94,26 +104,49 @@ def numpy_heat(u: Array, steps: int) -> None:
 def cpu_rows(kernels: Any, count: int) -> Iterator[Row]:
     generator = np.random.default_rng(1)
     values, out = generator.standard_normal(count), np.empty(count)
-    ours, peer = partial(kernels.normals, 1, count, out=out), partial(generator.standard_normal, out=out)
+    ours, peer = (
+        partial(kernels.normals, 1, count, out=out),
+        partial(generator.standard_normal, out=out),
+    )
     yield "normal draws", count, ours, {"NumPy": peer}
     for bits in CELL_BITS:
         # NumPy has the type of index that it is quickest with.
         cells = generator.integers(1 << bits, size=count, dtype=np.intp)
         unsigned = cells.astype(np.uint32)
         ours = partial(kernels.scatter, unsigned, values, 1 << bits)
-        yield f"scatter-sum to 2^{bits} cells", count, ours, {"NumPy": partial(np.bincount, cells, values)}
+        yield (
+            f"scatter-sum to 2^{bits} cells",
+            count,
+            ours,
+            {"NumPy": partial(np.bincount, cells, values)},
+        )
         if bits == 10:
             ours = partial(kernels.bins, unsigned, 1024)
             yield "histogram of 2^10 bins", count, ours, {"NumPy": partial(np.bincount, cells)}
-    yield "filter", count, partial(kernels.above, 0.0, values), {"NumPy": lambda: values[values > 0]}
+    yield (
+        "filter",
+        count,
+        partial(kernels.above, 0.0, values),
+        {"NumPy": lambda: values[values > 0]},
+    )
     ours = partial(kernels.so_far, values, out=out)
     yield "running sum", count, ours, {"NumPy": partial(np.cumsum, values, out=out)}
     vectors = values[: count // 3 * 3].reshape(-1, 3)
-    yield "sum of vectors", count // 3, partial(kernels.total, vectors), {"NumPy": partial(vectors.sum, 0)}
+    yield (
+        "sum of vectors",
+        count // 3,
+        partial(kernels.total, vectors),
+        {"NumPy": partial(vectors.sum, 0)},
+    )
     for side, steps in GRIDS:
         u = generator.random((side, side))
         ours = partial(kernels.heat, u, steps=steps)
-        yield f"heat on {side}^2", side * side * steps, ours, {"NumPy": partial(numpy_heat, u, steps)}
+        yield (
+            f"heat on {side}^2",
+            side * side * steps,
+            ours,
+            {"NumPy": partial(numpy_heat, u, steps)},
+        )
 
 
 def from_rust(timings: str, bits: int, devices: list[str]) -> dict[str, dict[str, float]]:

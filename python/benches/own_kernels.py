@@ -158,10 +158,10 @@ def from_rust(timings: str, bits: int, devices: list[str]) -> dict[str, dict[str
     return rates
 
 
-def print_rows(rates: dict[str, dict[str, float]], rows: Iterator[Row], wait: Run) -> None:
+def print_rows(rates: dict[str, dict[str, float]], rows: Iterator[Row], wait: Run, repeats: int) -> None:
     for work, items, ours, peers in rows:
         for name, run in {"Python": ours, **peers}.items():
-            seconds = wall_seconds(lambda run=run: (run(), wait()), 5)  # type: ignore[misc]
+            seconds = wall_seconds(lambda run=run: (run(), wait()), repeats)  # type: ignore[misc]
             rates[work][name] = items / seconds / 1e9
     for work, row in rates.items():
         print(f"| {work} |", " | ".join(f"{name}: {rate:.3g}" for name, rate in row.items()), "|")
@@ -177,10 +177,10 @@ def main() -> None:
     kernels, count = samebits.load(options.library), 1 << options.bits
     if "gpu" in options.devices:
         rates = from_rust(options.timings, options.bits, ["GPU"])
-        print_rows(rates, gpu_rows(kernels, count), import_module("torch").cuda.synchronize)
+        print_rows(rates, gpu_rows(kernels, count), import_module("torch").cuda.synchronize, 15)
     if "cpu" in options.devices:
         rates = from_rust(options.timings, options.bits, ["one core", "all cores"])
-        print_rows(rates, cpu_rows(kernels, count), lambda: None)
+        print_rows(rates, cpu_rows(kernels, count), lambda: None, 3)
 
 
 if __name__ == "__main__":

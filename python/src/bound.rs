@@ -69,13 +69,19 @@ pub fn launch_bound(
 ) -> PyResult<Vec<u8>> {
     assert_eq!(arrays.len(), kernel.slots.len());
     let operands = &Operands::new(&arrays, inputs, |index| kernel.slots[index].0)?;
-    let choice = runtime::choose(device, operands.card()?)?;
+    let card = operands.card()?;
+    let choice = runtime::choose(device, card)?;
 
     // Handing a launch to another thread, so that this one can watch for Ctrl-C, takes longer than a
     // small launch does. An item can take any time, so only the last launch can tell what is small.
     let Settings(_, range, (_, steps, ..)) = settings;
     let factors = [range.unwrap_or((1, 1, 1)).into(), [operands.most_bytes() as u64, steps, 1]];
     let size = factors.as_flattened().iter().fold(1u64, |size, &n| size.saturating_mul(n.max(1)));
+    // A GPU stops only between launches, and on its own arrays all but a stencil or a vast range need
+    // just a few.
+    let is_stencil = matches!(kernel.code.compiled.plan, Plan::Grid(_));
+    let items = factors[0].into_iter().fold(1, u64::saturating_mul);
+    let cannot_stop = card.is_some() && !is_stencil && items <= 1 << 28;
     let brief_size = &kernel.brief_size[usize::from(choice != Choice::Cpu)];
     let run = |device: &Device| {
         let start = Instant::now();
@@ -90,7 +96,7 @@ pub fn launch_bound(
             _ => runtime::open(choice, 0.0),
         };
         let device = device.map_err(raised)?;
-        if size / 4 < brief_size.load(Relaxed) {
+        if cannot_stop || size / 4 < brief_size.load(Relaxed) {
             run(&device)
         } else {
             runtime::watch(&device, run)?

@@ -35,10 +35,11 @@ pub trait Shared: Pod + Send + Sync {
     /// The greatest difference between any number in this value and its like in another. It is NaN if
     /// any difference is. A stencil's test of convergence uses it.
     ///
-    /// By default it is 0 for values with the same bytes, and ∞ for any others.
+    /// By default it is 0 for values whose canonical forms have the same bytes, and ∞ for any others.
     #[inline(always)]
     fn distance(self, other: Self) -> f64 {
-        if bytemuck::bytes_of(&self) == bytemuck::bytes_of(&other) { 0.0 } else { f64::INFINITY }
+        let [a, b] = [self.canonical(), other.canonical()];
+        if bytemuck::bytes_of(&a) == bytemuck::bytes_of(&b) { 0.0 } else { f64::INFINITY }
     }
 }
 

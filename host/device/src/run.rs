@@ -81,7 +81,8 @@ const fn fits<Own, Wanted>() -> bool {
 impl Device {
     /// # Safety
     ///
-    /// The call must be for `K` and `S`, and with the arguments must meet [`launch_planned`](Self::launch_planned).
+    /// The call must be for `K` and `S`, and with the arguments must meet
+    /// [`launch_planned`](Self::launch_planned).
     unsafe fn launch_typed<K: Kernel, S: Planned<K>>(
         &self,
         call: Call,

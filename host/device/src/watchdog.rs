@@ -48,7 +48,8 @@ impl Device {
     ///
     /// # Safety
     ///
-    /// `call`, and the `shape` of any range within `0..tasks`, must meet [`launch_on_gpu`](Self::launch_on_gpu).
+    /// `call`, and the `shape` of any range within `0..tasks`, must meet
+    /// [`launch_on_gpu`](Self::launch_on_gpu).
     pub(super) unsafe fn launch_tasks<S>(
         &self,
         call: &Call,

@@ -15,7 +15,8 @@ use core::sync::atomic::Ordering::Relaxed;
 /// # Safety
 ///
 /// `launch` must describe live arrays of `K`'s types, of which no other overlaps the output or the ledger.
-/// The output has at most [`MOST_ITEMS`](super::MOST_ITEMS) elements. Blocks must have [`STRIPS`] warps, and [`tiles::shared_bytes`] for a `u32`.
+/// The output has at most [`MOST_ITEMS`](super::MOST_ITEMS) elements. Blocks must have [`STRIPS`] warps,
+/// and [`tiles::shared_bytes`] for a `u32`.
 #[inline(always)]
 pub unsafe fn on_gpu<K: Filter>(launch: &RawLaunch<RawShape, K::Params>) {
     // SAFETY: `filter` asks of its caller just what this function does.

@@ -41,7 +41,8 @@ pub trait Fold: Kernel {
         left: Self::Left,
         right: Self::Right,
     ) -> Attempt<Running>;
-    /// Combines two accumulators, or returns `sure: false` if one cannot hold both. By default it cannot.
+    /// Combines two accumulators, or returns `sure: false` if one cannot hold both. A kernel need not provide
+    /// this: the shape spills each run on its own, since merging could make the result depend on the device.
     fn merge(a: Running, _b: Running) -> Attempt<Running> {
         Attempt { value: a, sure: false }
     }

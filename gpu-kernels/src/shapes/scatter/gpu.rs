@@ -1,4 +1,4 @@
-//! The scatter shape on the GPU: a thread takes one item, or one cell, at a time.
+//! The scatter shape on the GPU: a thread takes one item, or one sum, at a time.
 
 use super::{ADD, Amount, RawShape, Scatter, Terms};
 use crate::device::{WARP, lane, warp};
@@ -17,14 +17,14 @@ pub unsafe fn on_gpu<K: Scatter>(launch: &RawLaunch<RawShape, K::Params>) {
     let (shape, (warp, warps)) = (&launch.shape, warp());
     let (thread, threads) = (warp * WARP + lane(), (warps * WARP) as usize);
     // SAFETY: the caller promises live arrays of `K`'s types. Each index is under its array's length, and
-    // each cell is one thread's. The table is only used through atomics.
+    // each of the output's numbers is one thread's. The table is only used through atomics.
     unsafe {
         // Neighbouring threads add to different copies, so that they do not queue for one cell.
         let (args, mut sums) =
             (launch.args::<K>(), shape.table.sums(thread & (shape.table.copies - 1)));
         if shape.phase != ADD {
-            for cell in (shape.part[0] + u64::from(thread)..shape.part[1]).step_by(threads) {
-                shape.settle::<K, true>(&sums, cell);
+            for number in shape.numbers::<K>().skip(thread as usize).step_by(threads) {
+                shape.settle::<K, 1>(&sums, number);
             }
             return;
         }

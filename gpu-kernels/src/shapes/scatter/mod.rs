@@ -13,12 +13,13 @@ mod table;
 pub use table::{HEADER_WORDS, LIMB_BITS, MOST_TERMS, Seen, Table};
 
 use super::{RUN, in_runs};
-use crate::items::{Items, Source, write};
+use crate::items::{Items, Source};
 use crate::kernel::{Args, Function, RawSlice, Shape, signature};
 use crate::launch::{self, Planned};
 use crate::reduce::{Bin, Number, Place, Summable};
 use crate::shared;
 use bytemuck::Zeroable;
+use core::ops::Range;
 use table::{MainTerm, Sums};
 
 /// What a `#[kernel(scatter_sum)]` returns: a `(cell, amount)`, an `Option` of one, or an array of either.
@@ -162,25 +163,33 @@ impl RawShape {
         }
     }
 
-    /// Carries or rounds the sums of one cell, as the phase says.
+    /// Carries or rounds, as the phase says, the sums of up to `LANES` of the output's numbers, from `first`.
     ///
     /// # Safety
     ///
-    /// The output must be live, and hold that cell, which no other thread may use.
+    /// The output must be live, and no other thread may use those numbers, which must be in `part`.
     #[inline(always)]
-    unsafe fn settle<K: Scatter, const ON_GPU: bool>(&self, sums: &Sums, cell: u64) {
-        let slots = (cell - self.table.cells[0]) as usize * Amount::<K>::PARTS..;
+    unsafe fn settle<K: Scatter, const LANES: usize>(&self, sums: &Sums, first: usize) {
+        let len = LANES.min(self.numbers::<K>().end - first);
+        let slot = first - self.table.cells[0] as usize * Amount::<K>::PARTS;
         if self.phase == CARRY {
-            return slots.take(Amount::<K>::PARTS).for_each(|slot| sums.carry(slot));
+            return (slot..slot + len).for_each(|slot| sums.carry(slot));
         }
-        let mut total = Cell::<K::Value>::zeroed();
-        for (number, slot) in total.numbers_mut().iter_mut().zip(slots) {
-            *number = sums.rounded::<NumberOf<K>>(slot);
-        }
-        // SAFETY: the caller promises that this element of the output is live, and this thread's alone.
-        unsafe {
-            write::<_, ON_GPU>(self.output.pointer::<Cell<K::Value>>().add(cell as usize), total)
-        }
+        // SAFETY: a cell is an array of its numbers. The caller promises that these are live, and this
+        // thread's.
+        let totals = unsafe {
+            core::slice::from_raw_parts_mut(
+                self.output.pointer::<<NumberOf<K> as Number>::Wide>().add(first),
+                len,
+            )
+        };
+        sums.round::<NumberOf<K>, LANES>(slot, totals);
+    }
+
+    /// The indices in the output of the numbers of the cells in `part`.
+    #[inline(always)]
+    fn numbers<K: Scatter>(&self) -> Range<usize> {
+        self.part[0] as usize * Amount::<K>::PARTS..self.part[1] as usize * Amount::<K>::PARTS
     }
 }
 
@@ -198,8 +207,10 @@ impl<K: Scatter> Shape<K> for RawShape {
         unsafe {
             let mut sums = part.table.sums(part.copy);
             if part.phase != ADD {
-                return (part.part[0]..part.part[1])
-                    .for_each(|cell| part.settle::<K, false>(&sums, cell));
+                return part.numbers::<K>().step_by(32).for_each(
+                    #[inline(always)]
+                    |first| part.settle::<K, 32>(&sums, first),
+                );
             }
             in_runs(
                 args,

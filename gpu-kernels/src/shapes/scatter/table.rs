@@ -2,14 +2,15 @@
 //!
 //! A sum has *limbs* of 64 bits, and each limb is a pair of `i64`s that add up the halves of the terms'
 //! limbs. Terms can thus be added with no carries. A term falls in two limbs at most, and the host places
-//! the window so that most fall in just one, the *main* limb. The same limb of all the sums is one *plane*, so the planes
-//! that few terms reach take no room in the caches.
+//! the window so that most fall in just one, the *main* limb. The same limb of all the sums is one
+//! *plane*, so the planes that few terms reach take no room in the caches.
 
 use crate::exact::{Wide, two_sum};
 use crate::kernel::RawSlice;
 use crate::math::power_of_two;
 use crate::reduce::{Binary, Number, add, infinities, sum_of_infinities};
 use crate::shared;
+use crate::shared::Shared;
 use bytemuck::Zeroable;
 use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -241,46 +242,72 @@ impl Sums<'_> {
         }
     }
 
-    /// The sum of a slot's words in one plane, over all the copies.
+    /// The sums over all the copies of the words of `len` slots in one plane, from the slot `first`: first
+    /// the low words, and then the high ones.
     #[inline(always)]
-    fn merged(&self, plane: u32, slot: usize) -> [i64; 2] {
-        let (first, stride) = (self.table.first_pair(plane, 0) + slot, self.table.stride as usize);
-        let mut sums = [0; 2];
-        for pair in self.pairs[first..].iter().step_by(stride).take(self.table.copies as usize) {
-            // SAFETY: rounding is a phase of its own, in which nothing writes the planes. Unlike atomic
-            // loads, these can be reordered, and so be in flight together.
-            let [low, high] = pair.each_ref().map(|word| unsafe { word.as_ptr().read() } as i64);
-            sums = [sums[0] + low, sums[1] + high];
-        }
-        sums
-    }
-
-    /// A slot's sum, correctly rounded. An exact zero is +0.
-    #[inline(always)]
-    pub fn rounded<N: Number>(&self, slot: usize) -> N::Wide {
-        if self.table.has_infinities != 0
-            && let Some(sum) = sum_of_infinities(self.merged(0, slot).map(|count| count != 0))
-        {
-            return N::of_pair(sum, 0.0).value;
-        }
-        // Two floats nearly always hold the sum exactly.
-        let (mut terms, mut is_exact) = ([0; _], true);
-        for limb in self.table.limbs[0]..self.table.limbs[1] {
-            let (halves, lowest) =
-                (self.merged(limb + 1, slot), self.table.origin + LIMB_BITS * limb as i32);
-            if halves != [0; 2] {
-                // Within these exponents, nothing here underflows or overflows.
-                let exponent = lowest.clamp(-1000, 900);
-                is_exact &= exponent == lowest;
-                for (half, exponent) in halves.into_iter().zip([exponent, exponent + 32]) {
-                    is_exact &= half.unsigned_abs() < 1 << 53;
-                    is_exact &= add::<0, 2>(&mut terms, half as f64 * power_of_two(exponent));
+    fn merged<const LANES: usize>(
+        &self,
+        plane: u32,
+        first: usize,
+        len: usize,
+    ) -> [[i64; LANES]; 2] {
+        let [mut lows, mut highs] = [[0; LANES]; 2];
+        for copy in 0..self.table.copies {
+            let pairs = &self.pairs[self.table.first_pair(plane, copy) + first..][..len];
+            for ((pair, low), high) in pairs.iter().zip(&mut lows).zip(&mut highs) {
+                // SAFETY: rounding is a phase of its own, in which nothing writes the planes. Unlike atomic
+                // loads, these can be vectorised, or be in flight together.
+                unsafe {
+                    *low += pair[0].as_ptr().read() as i64;
+                    *high += pair[1].as_ptr().read() as i64;
                 }
             }
         }
-        let [high, low] = two_sum(f64::from_bits(terms[0]), f64::from_bits(terms[1]));
-        let quick = N::of_pair(high, low);
-        if quick.sure & is_exact { quick.value } else { self.rounded_from_digits::<N>(slot) }
+        [lows, highs]
+    }
+
+    /// Writes the correctly rounded sums of up to `LANES` slots, from the slot `first`. An exact zero is +0.
+    #[inline(always)]
+    pub fn round<N: Number, const LANES: usize>(&self, first: usize, totals: &mut [N::Wide]) {
+        // Two floats nearly always hold a sum exactly. The loops over the lanes vectorise.
+        let (len, mut is_exact) = (totals.len().min(LANES), [true; LANES]);
+        let [mut leading, mut trailing] = [[0; LANES]; 2];
+        for limb in self.table.limbs[0]..self.table.limbs[1] {
+            let [lows, highs] = self.merged::<LANES>(limb + 1, first, len);
+            if lows.iter().zip(&highs).fold(0, |any, (low, high)| any | low | high) == 0 {
+                continue;
+            }
+            // Within these exponents, nothing here underflows or overflows.
+            let lowest = self.table.origin + LIMB_BITS * limb as i32;
+            let exponent = lowest.clamp(-1000, 900);
+            for lane in 0..LANES {
+                let (low, high, mut terms) =
+                    (lows[lane], highs[lane], [leading[lane], trailing[lane], 0, 0]);
+                is_exact[lane] &= ((exponent == lowest) | (low | high == 0))
+                    & (low.unsigned_abs() | high.unsigned_abs() < 1 << 53)
+                    & add::<0, 2>(&mut terms, low as f64 * power_of_two(exponent))
+                    & add::<0, 2>(&mut terms, high as f64 * power_of_two(exponent + 32));
+                [leading[lane], trailing[lane], ..] = terms;
+            }
+        }
+        for lane in 0..len {
+            let [high, low] =
+                two_sum(f64::from_bits(leading[lane]), f64::from_bits(trailing[lane]));
+            let quick = N::of_pair(high, low);
+            (totals[lane], is_exact[lane]) = (quick.value, is_exact[lane] & quick.sure);
+        }
+        if self.table.has_infinities != 0 || is_exact != [true; LANES] {
+            for lane in 0..len {
+                let counts =
+                    (self.table.has_infinities != 0).then(|| self.merged(0, first + lane, 1));
+                match counts.and_then(|counts| sum_of_infinities(counts.map(|[count]| count != 0)))
+                {
+                    Some(sum) => totals[lane] = N::of_pair(sum, 0.0).value.canonical(),
+                    None if is_exact[lane] => {}
+                    None => totals[lane] = self.rounded_from_digits::<N>(first + lane),
+                }
+            }
+        }
     }
 
     #[inline(always)]
@@ -289,7 +316,7 @@ impl Sums<'_> {
         let mut digits = [[0; 2]; MOST_LIMBS + 1];
         let digits = &mut digits[..(end - first) as usize + 1];
         for (limb, halves) in (first..end).zip(&mut *digits) {
-            *halves = self.merged(limb + 1, slot);
+            *halves = self.merged(limb + 1, slot, 1).map(|[half]| half);
         }
         let sum = Wide::of_digits(
             digits.as_flattened_mut(),

@@ -76,7 +76,8 @@ impl Ledger<'_> {
     }
 
     /// Takes the total of this warp's strip, and returns three sums: of the earlier strips in its tile, the
-    /// earlier tiles in its group, and the earlier groups. `over_lanes` adds up a value from each lane of a warp.
+    /// earlier tiles in its group, and the earlier groups. `over_lanes` adds up a value from each lane of
+    /// a warp.
     ///
     /// # Safety
     ///

@@ -111,8 +111,8 @@ impl Job<'_> {
                         let to = ptr::with_exposed_provenance_mut(
                             output.address as usize + piece.place * size,
                         );
-                        // SAFETY: the piece is in the buffer, and is cut to fit in the output, of which a job has
-                        // sole use. No two pieces have a place in common.
+                        // SAFETY: the piece is in the buffer, and is cut to fit in the output, of which a
+                        // job has sole use. No two pieces have a place in common.
                         unsafe {
                             ptr::copy_nonoverlapping(
                                 from,

@@ -93,7 +93,8 @@ impl Scatter<'_> {
         let (len, bits, mut first) = (self.job.len(), self.plan.bits, 0);
         let mut window = Window::around([0, 0], bits, 0);
         if bits < LIMB_BITS {
-            // A table with no cells only finds the exponents. If all are zeros, terms near 1 are as likely as any.
+            // A table with no cells only finds the exponents. If all are zeros, terms near 1 are as
+            // likely as any.
             let (scratch, table) = self.table(Window::default(), 0..0)?;
             self.add(table, 0..len.min((len / 64).clamp(32, 4096)))?;
             window =
@@ -135,7 +136,7 @@ impl Scatter<'_> {
         let limbs = window.limbs as usize + usize::from(job.len() > self.round);
         let (slot_bytes, all_slots) = ((1 + limbs) * PAIR_BYTES, (cells.len() * parts).max(1));
         // Each copy costs time to clear and to merge, so it must have terms enough to repay that.
-        let repaid = (job.len() / all_slots).saturating_mul(self.plan.most_terms * parts);
+        let repaid = job.len().saturating_mul(self.plan.most_terms * parts) / all_slots;
         let wanted_copies = match job.cpu() {
             _ if cells.is_empty() => 1,
             Some(cpu) => cpu.threads().min(repaid + 1),

@@ -158,7 +158,9 @@ def from_rust(timings: str, bits: int, devices: list[str]) -> dict[str, dict[str
     return rates
 
 
-def print_rows(rates: dict[str, dict[str, float]], rows: Iterator[Row], wait: Run, repeats: int) -> None:
+def print_rows(
+    rates: dict[str, dict[str, float]], rows: Iterator[Row], wait: Run, repeats: int
+) -> None:
     for work, items, ours, peers in rows:
         for name, run in {"Python": ours, **peers}.items():
             seconds = wall_seconds(lambda run=run: (run(), wait()), repeats)  # type: ignore[misc]

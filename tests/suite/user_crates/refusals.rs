@@ -42,7 +42,7 @@ const IN_A_PROGRAM: &[(&str, &str)] = &[
     ),
     ("#[kernel(sum)] fn f(body: Body) -> Body { body }", "a sum takes numbers, vectors"),
     ("#[kernel(argmin)] fn f(x: u32) -> u32 { x }", "an argmin or argmax takes floats"),
-    ("#[kernel(histogram)] fn f(x: f64) -> f64 { x }", "`Place` is not implemented for `f64`"),
+    ("#[kernel(histogram)] fn f(x: f64) -> f64 { x }", "a histogram's kernel returns an integer"),
     ("#[kernel(scatter_sum)] fn f(x: f64) -> f64 { x }", "its kernel returns `(cell, amount)`"),
     ("#[kernel(filter)] fn f(x: f64) -> bool { x > 0.0 }", "it returns `Some(value)` to keep"),
     ("#[kernel(running_sum)] fn f(body: Body) -> Body { body }", "`Summable`"),

@@ -44,12 +44,12 @@ pub fn shared_out(#[param] cells: u32, x: f64) -> [Option<(u32, f64)>; 2] {
 /// Many terms for each item, all as large as a limb's half can be.
 #[kernel(scatter_sum)]
 pub fn heavy(#[index] i: u32) -> [(u32, f64); 64] {
-    [(i % 2, if i % 2 == 0 { 2.0 - f64::EPSILON } else { f64::EPSILON - 2.0 }); 64]
+    [(i % 2, if i.is_multiple_of(2) { 2.0 - f64::EPSILON } else { f64::EPSILON - 2.0 }); 64]
 }
 
 #[kernel(histogram)]
 pub fn residues(#[param] modulus: u32, #[index] i: u32) -> Option<u32> {
-    (i % 3 != 0).then_some(i % modulus)
+    (!i.is_multiple_of(3)).then_some(i % modulus)
 }
 
 #[kernel(histogram = 1000)]

@@ -32,6 +32,8 @@ pub trait Terms: Copy {
     type Amount: Summable;
     /// The most terms that there can be.
     const MOST: usize;
+    /// Whether there is at most one term, of 1, as in a histogram.
+    const IS_COUNT: bool = false;
     /// The cell and amount of the term at a place under [`MOST`](Self::MOST), if there is one.
     fn term(&self, place: usize) -> Option<(u64, Self::Amount)>;
 }
@@ -73,6 +75,7 @@ pub struct Count<B>(pub B);
 impl<B: Bin> Terms for Count<B> {
     type Amount = u32;
     const MOST: usize = 1;
+    const IS_COUNT: bool = true;
 
     #[inline(always)]
     fn term(&self, _: usize) -> Option<(u64, u32)> {
@@ -98,6 +101,9 @@ pub const CARRY: u32 = 1;
 /// The phase that rounds the sums of the cells in `part`, and writes them to the output.
 #[doc(hidden)]
 pub const ROUND: u32 = 2;
+/// Another form of [`ADD`], for a histogram on a GPU. Each block has a `u32` of shared memory for each bin.
+#[doc(hidden)]
+pub const COUNT: u32 = 3;
 
 /// The shape's arguments.
 #[doc(hidden)]
@@ -115,6 +121,13 @@ pub struct RawShape {
 }
 
 impl RawShape {
+    /// Returns a term's cell, or panics if the output has no such cell.
+    #[inline(always)]
+    fn checked(&self, cell: u64) -> u64 {
+        assert!(cell < self.output.len, "a term's cell is past the end of the output");
+        cell
+    }
+
     /// Prepares one number of an item's terms for the main limb. `[term, part]` says which.
     #[inline(always)]
     fn for_main<K: Scatter>(sums: &Sums, terms: &K::Value, [term, part]: [usize; 2]) -> MainTerm {
@@ -136,9 +149,8 @@ impl RawShape {
             && let Some((cell, amount)) = terms.term(term)
         {
             core::hint::cold_path();
-            assert!(cell < self.output.len, "a term's cell is past the end of the output");
             sums.add_anywhere::<ON_GPU>(
-                sums.slot(cell, Amount::<K>::PARTS, part),
+                sums.slot(self.checked(cell), Amount::<K>::PARTS, part),
                 amount.numbers()[part],
             );
         }
@@ -235,6 +247,8 @@ pub struct Plan {
     pub most_terms: usize,
     /// The most bits in a term's significand. It is [`LIMB_BITS`] only for integers.
     pub bits: i32,
+    /// Whether the kernel has the [`COUNT`] phase.
+    pub is_count: bool,
 }
 
 impl<K: Scatter> Planned<K> for RawShape {
@@ -243,5 +257,6 @@ impl<K: Scatter> Planned<K> for RawShape {
         parts: Amount::<K>::PARTS,
         most_terms: K::Value::MOST,
         bits: NumberOf::<K>::BITS,
+        is_count: K::Value::IS_COUNT,
     });
 }

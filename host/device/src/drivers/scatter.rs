@@ -6,7 +6,7 @@ use super::staging::Staging;
 use crate::{Result, Work};
 use samebits_kernels::items::Items;
 use samebits_kernels::kernel::RawSlice;
-use samebits_kernels::shapes::scatter::{ADD, CARRY, Plan, ROUND, RawShape};
+use samebits_kernels::shapes::scatter::{ADD, CARRY, COUNT, Plan, ROUND, RawShape};
 use samebits_kernels::shapes::scatter::{HEADER_WORDS, LIMB_BITS, MOST_TERMS, Seen, Table};
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
@@ -22,6 +22,8 @@ const TABLE_BYTES: usize = 1 << 30;
 const GPU_SLOTS: usize = 1 << 16;
 /// The most copies on a GPU, where one thread merges all those of a cell.
 const MOST_GPU_COPIES: usize = 1024;
+/// The most bins that a GPU's block counts for itself: they fill the 48 KiB of shared memory that it can have.
+const MOST_BLOCK_BINS: u64 = 12 << 10;
 
 /// The exponents that a table's limbs cover.
 #[derive(Clone, Copy, Default)]
@@ -140,7 +142,8 @@ impl Scatter<'_> {
         let wanted_copies = match job.cpu() {
             _ if cells.is_empty() => 1,
             Some(cpu) => cpu.threads().min(repaid + 1),
-            None => (GPU_SLOTS / all_slots).min(repaid / 64).clamp(1, MOST_GPU_COPIES),
+            // The time to merge grows with the copies, and the atomics' queues shrink with them.
+            None => (GPU_SLOTS / all_slots).min((repaid / 16).isqrt()).clamp(1, MOST_GPU_COPIES),
         };
         let allowed = TABLE_BYTES.max(8 * self.output.len as usize * job.output().element_bytes);
         let room =
@@ -174,18 +177,27 @@ impl Scatter<'_> {
         RawShape { items, table, output: self.output, part: table.cells, phase, copy: 0 }
     }
 
+    /// The phase and the work by which a GPU adds that many items.
+    fn gpu_work(&self, items: u64) -> Result<(u32, Work)> {
+        let bins = self.output.len;
+        if !self.plan.is_count || bins > MOST_BLOCK_BINS {
+            return Ok((ADD, Work::AtOnce(items.div_ceil(32) as u32)));
+        }
+        // Each block adds all its bins to the table, so it must have items enough to repay that.
+        let repaid = items.div_ceil((4 * bins).max(1024)) as u32;
+        let blocks = repaid.min(16 * self.job.device.card()?.multiprocessors);
+        Ok((COUNT, Work::Blocks { blocks, warps: 8, shared_bytes: 4 * bins as u32 }))
+    }
+
     /// Adds the terms of a range of the items.
     fn add(&self, table: Table, range: Range<usize>) -> Result<()> {
         let job = self.job;
         let Some(cpu) = job.cpu() else {
             return job.in_parts(range, [32, MOST_TERMS], |items| {
-                // SAFETY: `in_parts` gives aligned arrays on this card, and the table is this launch's own.
-                unsafe {
-                    job.launch(
-                        self.shape(table, items, ADD),
-                        Work::AtOnce(items.len.div_ceil(32) as u32),
-                    )
-                }
+                let (phase, work) = self.gpu_work(items.len)?;
+                // SAFETY: `in_parts` gives aligned arrays on this card, the table is this launch's own, and
+                // the work has the phase's shared memory.
+                unsafe { job.launch(self.shape(table, items, phase), work) }
             });
         };
         // A thread that finds no free copy leaves the work to those that have one.

@@ -68,7 +68,11 @@ pub fn check(devices: &Devices) -> Result<()> {
         let growing = (0..20_000).zip(moderate(3)).map(|(i, x)| libm::ldexp(x, i / 50 - 200));
         check_scatter(&devices.0, cells, std::iter::repeat_n(0.0, 5000).chain(growing))?;
     }
-    devices.0.iter().try_for_each(|device| reductions(device).and_then(|()| scatters(device)))?;
+    for device in &devices.0 {
+        reductions(device)?;
+        scatters(device)?;
+        histograms(device)?;
+    }
     println!("sums: all exact");
     Ok(())
 }
@@ -159,9 +163,25 @@ fn scatters(device: &Device) -> Result<()> {
     SharedOut::launch(device, 3, &[0.25, 1.5, 2.75, 40.0], &mut shares)?;
     assert_eq!(shares, [0.75, 0.75, 0.75]);
 
-    let mut counts = vec![9; 100_003];
-    Residues::launch(device, 100_003, 3 * 100_003, &mut counts)?;
-    expect(counts, |_| 2);
+    Ok(())
+}
+
+fn histograms(device: &Device) -> Result<()> {
+    // A GPU's blocks count up to 12,288 bins in their shared memory.
+    for (bins, rounds) in [(1, 30_000), (1000, 70), (12_287, 5), (12_289, 1), (100_003, 1)] {
+        let mut counts = vec![9; bins as usize];
+        Residues::launch(device, bins, 3 * rounds * bins, &mut counts)?;
+        expect(counts, |_| 2 * u64::from(rounds));
+    }
+    let mut counts = vec![9; 12_288];
+    Bins::launch(device, &[12_287, 0, 12_287], &mut counts)?;
+    expect(counts, |bin| u64::from(bin == 0) + 2 * u64::from(bin == 12_287));
+
+    let (mut bins, mut counts) = ([1; 5000], [9; 2]);
+    bins[1234] = 2;
+    assert!(matches!(Bins::launch(device, &bins, &mut counts), Err(Error::KernelPanic("bins"))));
+    Bins::launch(device, &[], &mut counts)?;
+    assert_eq!(counts, [0, 0]);
     Ok(())
 }
 

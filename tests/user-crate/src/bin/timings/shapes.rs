@@ -31,17 +31,21 @@ fn time<T>(
 
 /// Times a plain loop, if `on` is the device that it is compared with.
 fn plain(work: &str, on: &str, items: usize, mut run: impl FnMut()) -> Result<()> {
-    if on == "one core" {
-        time(work, "plain loop", items, || Ok(black_box(&mut run)()))
-    } else {
-        Ok(())
+    if on != "one core" {
+        return Ok(());
     }
+    time(work, "plain loop", items, || {
+        black_box(&mut run)();
+        Ok(())
+    })
 }
 
 /// `on` is "GPU", "one core" or "all cores".
 pub fn time_all(device: &Device, on: &str, len: usize) -> Result<()> {
     let mut pairs = device.zeros(len / 2)?;
-    time("normal draws, two to an item", on, len, || NormalPairs::launch(device, 1, len as u64 / 2, &mut pairs))?;
+    time("normal draws, two to an item", on, len, || {
+        NormalPairs::launch(device, 1, len as u64 / 2, &mut pairs)
+    })?;
     let mut out = pairs.cast()?;
     let mut plain_out = vec![0.0; if on == "one core" { len } else { 0 }];
     time("normal draws", on, len, || Normals::launch(device, 1, len as u64, &mut out))?;

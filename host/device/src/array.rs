@@ -207,7 +207,12 @@ impl<T: Shared> Array<T> {
     /// The array's address, for a kernel to write. It fails if the array is not on that device.
     pub(super) fn raw_mut(&mut self, device: &Device) -> Result<RawSlice> {
         match (&mut self.storage, &device.backend) {
-            (Storage::Host(values), Backend::Cpu(_)) => Ok(RawSlice::of_mut(values)),
+            // Unlike a slice's pointer, the `Vec`'s own stays valid when the host next reads or writes the
+            // array, as it does with working memory between the phases of a launch.
+            (Storage::Host(values), Backend::Cpu(_)) => Ok(RawSlice {
+                address: values.as_mut_ptr().expose_provenance() as u64,
+                len: values.len() as u64,
+            }),
             _ => self.raw(device),
         }
     }

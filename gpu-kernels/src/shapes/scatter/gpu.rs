@@ -1,10 +1,11 @@
 //! The scatter shape on the GPU: a thread takes one item, or one sum, at a time.
 
-use super::{ADD, Amount, COUNT, RawShape, Scatter, Terms};
+use super::{ADD, Amount, COUNT, RawShape, Scatter, Sums, Terms};
 use crate::device::{WARP, lane, shared_memory, sync_block, warp, warp_in_block};
-use crate::kernel::RawLaunch;
+use crate::items::Source;
+use crate::kernel::{Args, RawLaunch};
 use crate::reduce::Summable;
-use crate::shapes::value_of;
+use crate::shapes::{unrolled_within, value_of};
 use core::slice;
 use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
@@ -25,14 +26,8 @@ pub unsafe fn on_gpu<K: Scatter>(launch: &RawLaunch<RawShape, K::Params>) {
         // Neighbouring threads add to different copies, so that they do not queue for one cell.
         let (args, mut sums) =
             (launch.args::<K>(), shape.table.sums(thread & (shape.table.copies - 1)));
-        let own_items = (thread as usize..shape.items.len as usize).step_by(threads);
         if K::Value::IS_COUNT && shape.phase == COUNT {
-            let bins =
-                own_items.map(|index| value_of::<K, true>(&args, &shape.items, index).term(0));
-            let bins = bins.flatten().map(|(bin, _)| shape.checked(bin) as usize);
-            count_in_block(bins, shape.output.len as usize, |bin, count| {
-                sums.add_anywhere::<true>(sums.slot(bin as u64, 1, 0), count)
-            });
+            count_in_block::<K>(&args, shape, &mut sums);
             return sums.report();
         } else if shape.phase != ADD {
             for number in shape.numbers::<K>().skip(thread as usize).step_by(threads) {
@@ -40,7 +35,7 @@ pub unsafe fn on_gpu<K: Scatter>(launch: &RawLaunch<RawShape, K::Params>) {
             }
             return;
         }
-        for index in own_items {
+        for index in (thread as usize..shape.items.len as usize).step_by(threads) {
             let terms = value_of::<K, true>(&args, &shape.items, index);
             for term in 0..K::Value::MOST {
                 for part in 0..Amount::<K>::PARTS {
@@ -53,30 +48,50 @@ pub unsafe fn on_gpu<K: Scatter>(launch: &RawLaunch<RawShape, K::Params>) {
     }
 }
 
-/// Counts the `bins` of all the block's threads in shared memory, whose atomics are much quicker than global
-/// ones. One thread then calls `take` with each bin and its count.
+/// Counts a block's items in shared memory, whose atomics are much quicker than global ones, and then adds the
+/// counts to the table.
 ///
 /// # Safety
 ///
-/// The whole block must call this together, and have `len` words of 32 bits in shared memory.
+/// As for [`on_gpu`]. The whole block must call this together.
 #[inline(always)]
-unsafe fn count_in_block(
-    bins: impl Iterator<Item = usize>,
-    len: usize,
-    mut take: impl FnMut(usize, u32),
-) {
-    let (warp, warps) = warp_in_block();
-    let own = ((warp * WARP + lane()) as usize..len).step_by((warps * WARP) as usize);
-    // SAFETY: the caller promises the shared memory, and that all the threads come to each barrier. A
-    // barrier does not wait for one that has panicked.
+unsafe fn count_in_block<K: Scatter>(args: &Args<K>, shape: &RawShape, sums: &mut Sums) {
+    // Memory is kept busy by loading several small items before any is used.
+    const MOST_LOADS: usize = 4;
+    let loads = if K::Left::BYTES + K::Right::BYTES <= 16 { MOST_LOADS } else { 1 };
+    let threads = |(warp, warps)| ((warp * WARP + lane()) as usize, (warps * WARP) as usize);
+    let ((in_grid, of_grid), (in_block, of_block)) = (threads(warp()), threads(warp_in_block()));
+    let (len, bins) = (shape.items.len as usize, shape.output.len as usize);
+    let own_bins = (in_block..bins).step_by(of_block);
+    // SAFETY: the caller promises the shared memory, and that all the threads come to each barrier, which does
+    // not wait for one that has panicked. Each index that is loaded is under the live arrays' length.
     unsafe {
-        let counts = slice::from_raw_parts(shared_memory().cast::<AtomicU32>(), len);
-        own.clone().for_each(|bin| counts[bin].store(0, Relaxed));
+        let counts = slice::from_raw_parts(shared_memory().cast::<AtomicU32>(), bins);
+        own_bins.clone().for_each(|bin| counts[bin].store(0, Relaxed));
         sync_block();
-        for bin in bins {
-            counts[bin].fetch_add(1, Relaxed);
+        for first in (in_grid..len).step_by(loads * of_grid) {
+            let index = |load: usize| first + load * of_grid;
+            let mut items = [(K::Left::blank(), K::Right::blank()); MOST_LOADS];
+            unrolled_within::<MOST_LOADS>(
+                loads,
+                #[inline(always)]
+                |load| items[load] = shape.items.item::<_, _, true>(index(load).min(len - 1)),
+            );
+            unrolled_within::<MOST_LOADS>(
+                loads,
+                #[inline(always)]
+                |load| {
+                    if index(load) < len
+                        && let Some((bin, _)) = K::value(args, items[load].0, items[load].1).term(0)
+                    {
+                        counts[shape.checked(bin) as usize].fetch_add(1, Relaxed);
+                    }
+                },
+            );
         }
         sync_block();
-        own.for_each(|bin| take(bin, counts[bin].load(Relaxed)));
+        for bin in own_bins {
+            sums.add_anywhere::<true>(sums.slot(bin as u64, 1, 0), counts[bin].load(Relaxed));
+        }
     }
 }
